@@ -1,0 +1,22 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sparsor)
+get_target_property(SPARSOR_LIBRARY_TYPE sparsor TYPE)
+
+install(TARGETS sparsor EXPORT sparsor-targets)
+install(EXPORT sparsor-targets NAMESPACE sparsor:: DESTINATION ${package_dir})
+install(DIRECTORY include/sparsor TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+if(TARGET sparsor_tool)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(sparsor_tool PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  install(TARGETS sparsor_tool)
+endif()
+
+configure_package_config_file(cmake/sparsor-config.cmake.in sparsor-config.cmake
+  INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(sparsor-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/sparsor-config.cmake
+              ${PROJECT_BINARY_DIR}/sparsor-config-version.cmake
+              cmake/dependencies.cmake
+        DESTINATION ${package_dir})

@@ -1,0 +1,37 @@
+# Settings for Sparsor's own targets. None of them reaches a program that links the library.
+
+function(sparsor_set_warnings target)
+  # GCC 12 raises -Wrestrict inside its own std::string.
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+    $<$<BOOL:${SPARSOR_WERROR}>:-Werror>)
+endfunction()
+
+function(sparsor_add_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE sparsor::sparsor)
+  sparsor_set_warnings(${target})
+endfunction()
+
+function(sparsor_add_library target export_name)
+  add_library(${target} ${ARGN})
+  add_library(sparsor::${export_name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${export_name}
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    POSITION_INDEPENDENT_CODE ON
+    VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  # The error bounds hold only if the compiler neither fuses nor reorders arithmetic, whatever flags
+  # a parent project has. A parent with no build type still gets an optimised library.
+  target_compile_options(${target} PRIVATE
+    -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
+    $<$<CONFIG:,RelWithDebInfo>:-O3>
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  sparsor_set_warnings(${target})
+endfunction()

@@ -1,0 +1,56 @@
+// The memory behind a tensor: a counted handle that knows whether it may be written.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace sparsor::detail {
+
+class Buffer {
+ public:
+  Buffer() = default;
+  /// Uninitialised memory for `count` items; LimitError if the machine cannot hold it.
+  static Buffer allocate(std::size_t count, std::size_t item_bytes);
+  /// Memory that `owner` keeps alive and that nothing else reads or writes.
+  static Buffer adopt(void* data, std::shared_ptr<const void> owner);
+  /// The caller's memory, which is never written.
+  static Buffer borrow(const void* data, std::shared_ptr<const void> owner);
+
+  Buffer(const Buffer& other) noexcept : block_(other.block_) {
+    if (block_ != nullptr) block_->users.fetch_add(1, std::memory_order_relaxed);
+  }
+  Buffer(Buffer&& other) noexcept : block_(std::exchange(other.block_, nullptr)) {}
+  Buffer& operator=(Buffer other) noexcept {
+    std::swap(block_, other.block_);
+    return *this;
+  }
+  ~Buffer() {
+    if (block_ != nullptr) release(block_);
+  }
+
+  std::byte* data() const { return block_ != nullptr ? block_->data : nullptr; }
+  bool is_borrowed() const { return block_ != nullptr && block_->borrowed; }
+  /// True if a write through this handle is seen by no other.
+  bool is_exclusive() const {
+    return block_ != nullptr && !block_->borrowed &&
+           block_->users.load(std::memory_order_acquire) == 1;
+  }
+
+ private:
+  struct Block {
+    std::atomic<std::size_t> users = 1;
+    std::byte* data = nullptr;
+    std::size_t pooled_bytes = 0;
+    bool borrowed = false;
+    std::shared_ptr<const void> owner;
+  };
+
+  explicit Buffer(std::size_t trailing_bytes);
+  static void release(Block* block) noexcept;
+
+  Block* block_ = nullptr;
+};
+
+}  // namespace sparsor::detail

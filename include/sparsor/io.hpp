@@ -1,0 +1,35 @@
+// Reading and writing files. A bad file is an IoError that names the file, the line and the cause.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include <sparsor/sparse_tensor.hpp>
+
+namespace sparsor {
+
+/// What a file leaves open, or what to make of it.
+struct ReadOptions {
+  /// The result's dtype. An integer dtype refuses values that it cannot hold.
+  std::optional<DType> dtype{};
+  /// For .tns, when the largest index does not give it. Other files must agree with it.
+  std::optional<Shape> shape{};
+  /// 0 or 1. Left out, Matrix Market is 1-based, and so is a .tns that has no index of 0.
+  std::optional<int> index_base{};
+  /// For .tns: false when every column is an index, and each entry is 1.
+  bool has_values = true;
+  /// Called on the reading thread with the share of the file read so far, and last with 1.
+  std::function<void(double fraction)> progress{};
+};
+
+/// Reads a file as a sparse tensor. The format comes from the content, then the extension.
+SparseTensor load_sparse(const std::filesystem::path& path, const ReadOptions& options = {});
+/// Reads a file as a dense tensor. The format comes from the content, then the extension.
+Tensor load_dense(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// Writes the format that the extension names. The old file stays whole until the new one is.
+void save(const std::filesystem::path& path, const Tensor& x);
+void save(const std::filesystem::path& path, const SparseTensor& x);
+
+}  // namespace sparsor

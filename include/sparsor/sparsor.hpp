@@ -1,0 +1,11 @@
+// All of Sparsor, except <sparsor/eigen.hpp> and <sparsor/solve.hpp>.
+#pragma once
+
+#include <sparsor/convert.hpp>
+#include <sparsor/errors.hpp>
+#include <sparsor/factories.hpp>
+#include <sparsor/io.hpp>
+#include <sparsor/runtime.hpp>
+#include <sparsor/sparse_tensor.hpp>
+#include <sparsor/tensor.hpp>
+#include <sparsor/unary.hpp>

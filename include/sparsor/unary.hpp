@@ -1,0 +1,137 @@
+// Elementwise ops on one tensor. On a sparse tensor they map the values and the fill and share the
+// pattern. An argument passed with std::move gives its memory to the result.
+#pragma once
+
+#include <functional>
+#include <type_traits>
+
+#include <sparsor/op_names.hpp>
+#include <sparsor/sparse_tensor.hpp>
+
+namespace sparsor {
+
+/// Applies `op` to every element.
+Tensor apply(UnaryOp op, Tensor x);
+SparseTensor apply(UnaryOp op, SparseTensor x);
+
+#define SPARSOR_UNARY(op)                    \
+  template <AnyTensor T>                     \
+  T op(T x) {                                \
+    return apply(UnaryOp::op, std::move(x)); \
+  }
+
+/// -x.
+SPARSOR_UNARY(neg)
+/// |x|, which is real for a complex tensor too.
+SPARSOR_UNARY(abs)
+/// -1, 0 or 1; for a complex tensor z/|z|, and 0 at 0.
+SPARSOR_UNARY(sign)
+/// x * x.
+SPARSOR_UNARY(square)
+/// The principal square root.
+SPARSOR_UNARY(sqrt)
+/// 1 / sqrt(x).
+SPARSOR_UNARY(rsqrt)
+/// 1 / x.
+SPARSOR_UNARY(reciprocal)
+/// e to the power x.
+SPARSOR_UNARY(exp)
+/// exp(x) - 1, accurate near 0.
+SPARSOR_UNARY(expm1)
+/// The natural logarithm.
+SPARSOR_UNARY(log)
+/// log(1 + x), accurate near 0.
+SPARSOR_UNARY(log1p)
+/// The sine.
+SPARSOR_UNARY(sin)
+/// The cosine.
+SPARSOR_UNARY(cos)
+/// The tangent.
+SPARSOR_UNARY(tan)
+/// The inverse sine.
+SPARSOR_UNARY(asin)
+/// The inverse cosine.
+SPARSOR_UNARY(acos)
+/// The inverse tangent.
+SPARSOR_UNARY(atan)
+/// The hyperbolic sine.
+SPARSOR_UNARY(sinh)
+/// The hyperbolic cosine.
+SPARSOR_UNARY(cosh)
+/// The hyperbolic tangent.
+SPARSOR_UNARY(tanh)
+/// The inverse hyperbolic sine.
+SPARSOR_UNARY(asinh)
+/// The inverse hyperbolic cosine.
+SPARSOR_UNARY(acosh)
+/// The inverse hyperbolic tangent.
+SPARSOR_UNARY(atanh)
+/// The error function.
+SPARSOR_UNARY(erf)
+/// 1 / (1 + exp(-x)).
+SPARSOR_UNARY(sigmoid)
+/// The larger of x and 0; NaN stays NaN.
+SPARSOR_UNARY(relu)
+/// Rounds down.
+SPARSOR_UNARY(floor)
+/// Rounds up.
+SPARSOR_UNARY(ceil)
+/// Rounds to nearest, ties to even.
+SPARSOR_UNARY(round)
+/// Rounds towards zero.
+SPARSOR_UNARY(trunc)
+/// The complex conjugate.
+SPARSOR_UNARY(conj)
+/// The real part.
+SPARSOR_UNARY(real)
+/// The imaginary part.
+SPARSOR_UNARY(imag)
+/// The argument, in [-pi, pi].
+SPARSOR_UNARY(angle)
+/// True where x, or either of its parts, is NaN.
+SPARSOR_UNARY(isnan)
+/// True where x, or either of its parts, is infinite.
+SPARSOR_UNARY(isinf)
+/// True where x is neither infinite nor NaN.
+SPARSOR_UNARY(isfinite)
+/// True where x is zero.
+SPARSOR_UNARY(logical_not)
+
+#undef SPARSOR_UNARY
+
+/// The same as `neg`.
+template <AnyTensor T>
+T operator-(T x) {
+  return neg(std::move(x));
+}
+
+namespace detail {
+
+/// The caller's function, compiled into a loop over contiguous elements.
+struct UserLoop {
+  DType input, output;
+  std::function<void(void* out, const void* const* in, Index count)> run;
+};
+
+Tensor map_loop(const Tensor& x, const UserLoop& loop);
+SparseTensor map_loop(const SparseTensor& x, const UserLoop& loop);
+
+}  // namespace detail
+
+/// Applies `f` to every element (and the fill), converted to In: `map<double>(x, f)`. The result's
+/// dtype is f's return type. Several threads call `f` at once.
+template <Element In, AnyTensor T, std::invocable<In> F>
+T map(const T& x, F f) {
+  using Out = std::remove_cvref_t<std::invoke_result_t<F&, In>>;
+  static_assert(Element<Out>,
+                "map's function must return bool, int32_t, int64_t, float16, float, double or a "
+                "std::complex of float or double");
+  const auto run = [&f](void* out, const void* const* in, Index count) {
+    auto* results = static_cast<Out*>(out);
+    const auto* values = static_cast<const In*>(in[0]);
+    for (Index i = 0; i < count; ++i) results[i] = std::invoke(f, In(values[i]));
+  };
+  return detail::map_loop(x, {dtype_of<In>, dtype_of<Out>, run});
+}
+
+}  // namespace sparsor

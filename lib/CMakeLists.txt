@@ -1,0 +1,12 @@
+include(${PROJECT_SOURCE_DIR}/cmake/dependencies.cmake)
+sparsor_find_dependencies(find_package REQUIRED)
+
+# The kernels come first because they take longest to compile.
+set(sources)
+foreach(layer kernels core dense sparse io)
+  file(GLOB layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(APPEND sources ${layer_sources})
+endforeach()
+
+sparsor_add_library(sparsor sparsor ${sources})
+target_link_libraries(sparsor PRIVATE TBB::tbb hwy::hwy ZLIB::ZLIB)

@@ -1,0 +1,15 @@
+// How much memory a result may take. Linux overcommits, so an oversized request has to be refused
+// before it is made: it would succeed, and the process would be killed on touching it.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace sparsor::detail {
+
+/// The physical memory or the cgroup's limit, whichever is less, in bytes.
+std::size_t memory_limit();
+/// LimitError, with the size, if `bytes` is more than `memory_limit()`.
+void require_memory(std::string_view call, double bytes);
+
+}  // namespace sparsor::detail

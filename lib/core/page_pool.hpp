@@ -1,0 +1,21 @@
+// Large blocks of memory. Page faults cost more than most elementwise ops, so freed blocks are
+// kept for reuse, up to a bound, and fresh ones ask for huge pages.
+#pragma once
+
+#include <cstddef>
+
+namespace sparsor::detail {
+
+/// The least size that is worth pooling. Under a sanitizer nothing is, so that it sees every block.
+std::size_t least_pooled_bytes();
+
+struct Pages {
+  std::byte* data;
+  std::size_t bytes;
+};
+
+/// At least `bytes` of uninitialised memory, or a null pointer if the system has none.
+Pages acquire_pages(std::size_t bytes);
+void release_pages(Pages pages) noexcept;
+
+}  // namespace sparsor::detail

@@ -1,0 +1,39 @@
+// The one way into TBB. Chunk boundaries depend on the data alone, never on the thread count.
+#pragma once
+
+#include <vector>
+
+#include <sparsor/dtype.hpp>
+
+#include "core/function_ref.hpp"
+
+namespace sparsor::detail {
+
+/// How many cheap steps make a chunk worth handing to another thread.
+inline constexpr Index kGrain = Index{1} << 15;
+
+/// The grain for items that each cost `steps` cheap steps.
+constexpr Index grain_for(Index steps) {
+  return steps >= kGrain ? 1 : kGrain / (steps > 0 ? steps : 1);
+}
+
+void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body);
+
+/// Calls body(begin, end) on [0, grain), [grain, 2 grain) and so on up to `count`, in the caller's
+/// arena. If chunks throw, the exception of the earliest one is rethrown.
+inline void parallel_for(Index count, Index grain, FunctionRef<void(Index, Index)> body) {
+  if (count > grain) {
+    run_chunks(count, grain, body);
+  } else if (count > 0) {
+    body(0, count);
+  }
+}
+
+/// Where each chunk's output starts, given how much each makes; the total comes last.
+std::vector<Index> chunk_offsets(Index count, Index grain,
+                                 FunctionRef<Index(Index, Index)> output_size);
+
+/// True if `holds(begin, end)` is true of every chunk.
+bool all_chunks(Index count, FunctionRef<bool(Index, Index)> holds);
+
+}  // namespace sparsor::detail

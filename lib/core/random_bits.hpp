@@ -1,0 +1,42 @@
+// Counter-based random bits: draw i depends on the seed and i alone, so any thread can make it.
+#pragma once
+
+#include <cstdint>
+
+namespace sparsor::detail {
+
+class RandomBits {
+ public:
+  /// Each `stream` of one seed is an independent sequence.
+  RandomBits(std::uint64_t seed, std::uint64_t stream) : origin_(mix(mix(seed) + stream)) {}
+
+  std::uint64_t operator()(std::uint64_t i) const { return mix(origin_ + (i * kGoldenGamma)); }
+
+  /// Uniform in [0, 1), on a grid of `digits` binary digits.
+  double fraction(std::uint64_t i, int digits) const {
+    return static_cast<double>((*this)(i) >> (64 - digits)) /
+           static_cast<double>(std::uint64_t{1} << digits);
+  }
+
+  /// Uniform in [0, bound). Draws that would favour low numbers are mixed again.
+  std::uint64_t below(std::uint64_t i, std::uint64_t bound) const {
+    std::uint64_t bits = (*this)(i);
+    while (bits < -bound % bound) bits = mix(bits);
+    return bits % bound;
+  }
+
+ private:
+  static constexpr std::uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;
+
+  /// SplitMix64's output function.
+  static std::uint64_t mix(std::uint64_t z) {
+    z += kGoldenGamma;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+    return z ^ (z >> 31);
+  }
+
+  std::uint64_t origin_;
+};
+
+}  // namespace sparsor::detail

@@ -1,0 +1,51 @@
+// Checks and arithmetic on shapes and axes. `call` is the name that an error starts with.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <sparsor/shape.hpp>
+
+namespace sparsor::detail {
+
+inline constexpr int kMaxRank = 32;
+inline constexpr Index kExtentLimit = Index{1} << 62;
+
+/// Axes that are known to be in range and not negative.
+using AxisList = std::vector<int>;
+
+inline Dims dims_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
+inline int rank_of(const Shape& shape) { return static_cast<int>(shape.size()); }
+constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+
+/// Refuses a negative extent, and a rank or extent past the limits.
+void require_valid(std::string_view call, const Shape& shape);
+/// The number of elements, unless it passes int64.
+std::optional<Index> try_element_count(const Shape& shape);
+/// The number of elements of a valid shape; LimitError if it passes int64.
+Index element_count(std::string_view call, const Shape& shape);
+Dims row_major_strides(const Shape& shape);
+
+/// The shape that both broadcast to; ShapeError shows both.
+Shape broadcast_shapes(std::string_view call, const Shape& a, const Shape& b);
+/// The shape with leading axes of extent 1 up to this rank.
+Shape padded_to_rank(const Shape& shape, int rank);
+
+/// The axis counted from the front. With `extra`, it may name a place past the last axis.
+int resolve_axis(std::string_view call, int axis, const Shape& shape, int extra = 0);
+/// The axes counted from the front, in the order given; a repeat is a ShapeError.
+AxisList resolve_axes(std::string_view call, const Axes& axes, const Shape& shape);
+/// The coordinates counted from the front; IndexError if one is outside the shape.
+Dims resolve_coordinates(std::string_view call, std::span<const Index> coordinates,
+                         const Shape& shape);
+
+/// first, first + 1, ..., last - 1.
+AxisList axis_range(int first, int last);
+/// The axes below `rank` that are not in the list, ascending.
+AxisList other_axes(const AxisList& axes, int rank);
+/// The extents of these axes, in this order.
+Shape extents_of(const Shape& shape, const AxisList& axes);
+
+}  // namespace sparsor::detail

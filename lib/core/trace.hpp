@@ -1,0 +1,54 @@
+// The hook through which ops tell a tape what ran. Nothing here knows a derivative.
+#pragma once
+
+#include <any>
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include <sparsor/dtype.hpp>
+
+namespace sparsor {
+
+class Tensor;
+
+namespace detail {
+
+/// The number that a tape gives to a value it follows.
+using Slot = Index;
+inline constexpr Slot kConstant = -1;
+
+class Recorder {
+ public:
+  Recorder() = default;
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  virtual ~Recorder() = default;
+
+  /// Notes that `step` made `output` from `inputs`, and returns the output's slot. The tensors
+  /// carry older recorders only.
+  virtual Slot record(const std::any& step, std::span<const Tensor> inputs,
+                      std::span<const Slot> slots, const Tensor& output) = 0;
+
+  /// An inner `grad` call's recorder is younger than the outer call's.
+  bool is_younger_than(const Recorder& other) const { return birth_ > other.birth_; }
+  bool is_open() const { return open_; }
+  /// From now on, the tensors that this recorder followed are constants to it.
+  void close() { open_ = false; }
+
+ private:
+  static inline std::atomic<std::uint64_t> births = 0;
+
+  std::uint64_t birth_ = births++;
+  std::atomic<bool> open_ = true;
+};
+
+/// The recorders that follow one tensor, youngest first.
+struct Trace {
+  std::shared_ptr<Recorder> recorder;
+  Slot slot;
+  std::shared_ptr<const Trace> older;
+};
+
+}  // namespace detail
+}  // namespace sparsor

@@ -1,0 +1,46 @@
+#include "dense/access.hpp"
+
+#include "core/fail.hpp"
+#include "core/memory_limit.hpp"
+
+namespace sparsor::detail {
+
+Tensor TensorAccess::view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset) {
+  Tensor result(x.buffer_, x.dtype_, shape, element_count("view", shape));
+  if (result.size_ == 0) return result;
+  result.data_ = x.data_ + (offset * item_bytes(x.dtype_));
+  for (int axis = 0; axis < result.rank(); ++axis) {
+    if (shape[axis] == 1 || strides[axis] == result.strides_[axis]) continue;
+    result.strides_[axis] = strides[axis];
+    result.contiguous_ = false;
+  }
+  return result;
+}
+
+Tensor allocate(std::string_view call, const Shape& shape, DType dtype) {
+  const Index size = element_count(call, shape);
+  require_memory(call, static_cast<double>(size) * static_cast<double>(item_bytes(dtype)));
+  return TensorAccess::over(Buffer::allocate(size, item_bytes(dtype)), dtype, shape, size);
+}
+
+Tensor broadcast_view(const Tensor& x, const Shape& shape) {
+  Dims strides(shape.size() - x.rank(), 0);
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    strides.push_back(x.shape()[axis] == 1 ? 0 : x.strides()[axis]);
+  }
+  return view(x, shape, strides);
+}
+
+Tensor permuted_view(const Tensor& x, const AxisList& axes) {
+  Dims strides;
+  for (const int axis : axes) strides.push_back(x.strides()[axis]);
+  return view(x, extents_of(x.shape(), axes), strides);
+}
+
+void require_integers(std::string_view call, std::string_view role, const Tensor& x) {
+  if (!is_integer(x.dtype())) {
+    fail<DTypeError>(call, role, " must be int32 or int64, not ", x.dtype());
+  }
+}
+
+}  // namespace sparsor::detail

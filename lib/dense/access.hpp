@@ -1,0 +1,58 @@
+// The library's own access to a tensor's memory and trace. None of it records a step.
+#pragma once
+
+#include <sparsor/tensor.hpp>
+
+#include "core/array.hpp"
+#include "core/dtypes.hpp"
+#include "core/shapes.hpp"
+
+namespace sparsor::detail {
+
+struct TensorAccess {
+  static Tensor over(Buffer buffer, DType dtype, const Shape& shape, Index size) {
+    return {std::move(buffer), dtype, shape, size};
+  }
+  static Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset);
+  static std::byte* data(const Tensor& x) { return x.data_; }
+  static const Buffer& buffer(const Tensor& x) { return x.buffer_; }
+  static const std::shared_ptr<const Trace>& trace(const Tensor& x) { return x.trace_; }
+  static void set_trace(Tensor& x, std::shared_ptr<const Trace> trace) {
+    x.trace_ = std::move(trace);
+  }
+};
+
+/// A contiguous tensor whose elements the caller has yet to write.
+Tensor allocate(std::string_view call, const Shape& shape, DType dtype);
+
+/// x's memory under another shape and strides, starting `offset` elements on.
+inline Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset = 0) {
+  return TensorAccess::view(x, shape, strides, offset);
+}
+/// x repeated up to a shape that it is known to broadcast to.
+Tensor broadcast_view(const Tensor& x, const Shape& shape);
+/// x with these axes, in this order. Any that are left out must have extent 1.
+Tensor permuted_view(const Tensor& x, const AxisList& axes);
+
+/// The first element. Write through it only to a tensor that was just allocated.
+inline std::byte* bytes(const Tensor& x) { return TensorAccess::data(x); }
+template <class T>
+T* elements(const Tensor& x) {
+  return reinterpret_cast<T*>(bytes(x));
+}
+inline Dims strides_of(const Tensor& x) { return {x.strides().begin(), x.strides().end()}; }
+
+/// True if x can be overwritten: contiguous, and the only user of memory that it owns.
+inline bool is_writable(const Tensor& x) {
+  return x.is_contiguous() && TensorAccess::buffer(x).is_exclusive();
+}
+
+/// The array as a vector of its own integer dtype, without a copy.
+inline Tensor as_tensor(const IndexArray& array) {
+  return TensorAccess::over(array.buffer(), array.dtype(), {array.size()}, array.size());
+}
+
+/// DTypeError unless x holds int32 or int64. `role` says what x is for.
+void require_integers(std::string_view call, std::string_view role, const Tensor& x);
+
+}  // namespace sparsor::detail

@@ -1,0 +1,88 @@
+#include "dense/gather.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <sparsor/convert.hpp>
+#include <sparsor/factories.hpp>
+
+#include "core/scalar.hpp"
+#include "dense/record.hpp"
+#include "dense/steps.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// Far enough ahead to hide a miss in every cache.
+constexpr Index kLookahead = 24;
+
+template <class Item, class I>
+void gather_items(Item* out, const Item* in, const I* positions, Index count, const Item& fill) {
+  for (Index i = 0; i < count; ++i) {
+    if (i + kLookahead < count) __builtin_prefetch(in + std::max<I>(positions[i + kLookahead], 0));
+    out[i] = *(positions[i] < 0 ? &fill : in + positions[i]);
+  }
+}
+
+}  // namespace
+
+Shape with_rows(const Shape& shape, Index rows) {
+  Dims extents = dims_of(shape);
+  extents[0] = rows;
+  return extents;
+}
+
+Index row_width(const Shape& shape) { return element_count("reshape", with_rows(shape, 1)); }
+
+Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, const Scalar& fill) {
+  const Tensor source = contiguous(untraced(x));
+  const Index width = row_width(x.shape());
+  const auto fill_item = to_item("take", fill, x.dtype());
+  Tensor result = allocate("take", with_rows(x.shape(), positions.size()), x.dtype());
+  with_item(x.dtype(), [&]<class Item>(Item missing) {
+    std::memcpy(&missing, &fill_item, sizeof missing);
+    auto* out = elements<Item>(result);
+    const auto* in = elements<const Item>(source);
+    parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
+      if (width == 1) {
+        positions.visit([&](const auto* from) {
+          gather_items(out + begin, in, from + begin, end - begin, missing);
+        });
+        return;
+      }
+      for (Index i = begin; i < end; ++i) {
+        if (positions[i] < 0) {
+          std::fill_n(out + (i * width), width, missing);
+        } else {
+          std::copy_n(in + (positions[i] * width), width, out + (i * width));
+        }
+      }
+    });
+  });
+  if (!is_traced(x)) return result;
+  return record(step::Gather{positions, repeats == Repeats::no}, {x}, std::move(result));
+}
+
+Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill) {
+  const Tensor source = contiguous(untraced(x));
+  const Index width = row_width(x.shape());
+  Tensor result = full(with_rows(x.shape(), rows), fill, x.dtype());
+  with_item(x.dtype(), [&]<class Item>(Item) {
+    parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
+      auto* out = elements<Item>(result);
+      const auto* in = elements<const Item>(source);
+      for (Index i = begin; i < end; ++i) {
+        const Index row = positions[i];
+        if (row < 0) continue;
+        if (width == 1) {
+          out[row] = in[i];
+        } else {
+          std::copy_n(in + (i * width), width, out + (row * width));
+        }
+      }
+    });
+  });
+  return is_traced(x) ? record(step::Scatter{positions}, {x}, std::move(result)) : result;
+}
+
+}  // namespace sparsor::detail

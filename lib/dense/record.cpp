@@ -1,0 +1,66 @@
+#include "dense/record.hpp"
+
+#include "core/fail.hpp"
+#include "core/trace.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// The youngest open recorder on any input, if there is one.
+std::shared_ptr<Recorder> youngest_recorder(const std::vector<Tensor>& inputs) {
+  const Trace* youngest = nullptr;
+  for (const Tensor& input : inputs) {
+    const Trace* trace = TensorAccess::trace(input).get();
+    while (trace != nullptr && !trace->recorder->is_open()) trace = trace->older.get();
+    if (trace == nullptr) continue;
+    if (youngest == nullptr || trace->recorder->is_younger_than(*youngest->recorder)) {
+      youngest = trace;
+    }
+  }
+  return youngest != nullptr ? youngest->recorder : nullptr;
+}
+
+/// Leaves x with only the recorders older than this one, and returns its slot there.
+Slot peel(Tensor& x, const Recorder& recorder) {
+  Slot slot = kConstant;
+  std::shared_ptr<const Trace> trace = TensorAccess::trace(x);
+  for (; trace != nullptr && !recorder.is_younger_than(*trace->recorder); trace = trace->older) {
+    if (trace->recorder.get() == &recorder) slot = trace->slot;
+  }
+  TensorAccess::set_trace(x, std::move(trace));
+  return slot;
+}
+
+}  // namespace
+
+bool has_open_recorder(const Trace* trace) {
+  for (; trace != nullptr; trace = trace->older.get()) {
+    if (trace->recorder->is_open()) return true;
+  }
+  return false;
+}
+
+// Outer tapes record first, so that what an inner tape saves is followed by them. Its backward pass
+// is then recorded like any other code, which is all that higher derivatives need.
+Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output) {
+  std::shared_ptr<Recorder> recorder = youngest_recorder(inputs);
+  if (recorder == nullptr || !is_inexact(output.dtype())) return untraced(std::move(output));
+  std::vector<Slot> slots;
+  slots.reserve(inputs.size());
+  for (Tensor& input : inputs) slots.push_back(peel(input, *recorder));
+  output = record(step, inputs, std::move(output));
+  const Slot slot = recorder->record(step, inputs, slots, output);
+  TensorAccess::set_trace(output, std::make_shared<Trace>(Trace{std::move(recorder), slot,
+                                                                TensorAccess::trace(output)}));
+  return output;
+}
+
+void require_untraced(std::string_view call, const Tensor& x) {
+  if (is_traced(x)) {
+    fail<ValueError>(call,
+                     "reading the numbers of a tensor under differentiation would cut its "
+                     "gradient; use select to keep the gradient, or stop_gradient to drop it");
+  }
+}
+
+}  // namespace sparsor::detail

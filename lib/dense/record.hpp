@@ -1,0 +1,33 @@
+// How an op reports itself to the tapes that follow its inputs.
+//
+//   if (is_traced(x)) return record(step::Unary{op}, {x}, apply(op, untraced(x)));
+//
+// Holding x meanwhile also keeps its buffer from being overwritten.
+#pragma once
+
+#include <any>
+
+#include "dense/access.hpp"
+
+namespace sparsor::detail {
+
+bool has_open_recorder(const Trace* trace);
+
+/// True while a `grad` call follows x.
+inline bool is_traced(const Tensor& x) {
+  const Trace* trace = TensorAccess::trace(x).get();
+  return trace != nullptr && has_open_recorder(trace);
+}
+
+inline Tensor untraced(Tensor x) {
+  TensorAccess::set_trace(x, nullptr);
+  return x;
+}
+
+/// Returns `output`, followed by every tape that follows an input, unless it is integer or bool.
+Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output);
+
+/// ValueError if reading x's numbers would cut a gradient.
+void require_untraced(std::string_view call, const Tensor& x);
+
+}  // namespace sparsor::detail

@@ -1,0 +1,109 @@
+#include "dense/segments.hpp"
+
+#include <sparsor/convert.hpp>
+
+#include "dense/gather.hpp"
+#include "dense/record.hpp"
+#include "dense/steps.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+Index run_count(const IndexArray& starts) { return starts.size() - 1; }
+
+/// Runs cut into leaves of a bounded length, and where each run's leaves start.
+struct Leaves {
+  IndexArray row_starts, leaf_starts;
+};
+
+Leaves cut_into_leaves(const IndexArray& starts, Index leaf) {
+  const Index runs = run_count(starts);
+  const std::vector<Index> offsets = chunk_offsets(runs, kGrain, [&](Index first, Index last) {
+    Index count = 0;
+    for (Index s = first; s < last; ++s) count += ceil_div(starts[s + 1] - starts[s], leaf);
+    return count;
+  });
+  const Index total = offsets.back();
+  const Leaves leaves{{total + 1, starts[runs]}, {runs + 1, total}};
+  parallel_for(runs, kGrain, [&](Index first, Index last) {
+    for (Index s = first, next = offsets[first / kGrain]; s < last; ++s) {
+      leaves.leaf_starts.set(s, next);
+      for (Index row = starts[s]; row < starts[s + 1]; row += leaf) {
+        leaves.row_starts.set(next++, row);
+      }
+    }
+  });
+  leaves.row_starts.set(total, starts[runs]);
+  leaves.leaf_starts.set(runs, total);
+  return leaves;
+}
+
+Tensor fold_runs(Fold fold, const Tensor& x, const IndexArray& starts) {
+  const Index width = row_width(x.shape());
+  if (width == 0) return allocate("segments", with_rows(x.shape(), run_count(starts)), x.dtype());
+  const Index leaf = leaf_rows(width);
+  const bool all_short = all_chunks(run_count(starts), [&](Index first, Index last) {
+    Index longest = 0;
+    for (Index s = first; s < last; ++s) longest = std::max(longest, starts[s + 1] - starts[s]);
+    return longest <= leaf;
+  });
+  if (!all_short) {
+    const Leaves leaves = cut_into_leaves(starts, leaf);
+    return fold_runs(fold, fold_runs(fold, x, leaves.row_starts), leaves.leaf_starts);
+  }
+  Tensor result = allocate("segments", with_rows(x.shape(), run_count(starts)), x.dtype());
+  const auto kernel = fold_kernels(fold, x.dtype()).segments;
+  parallel_for_runs(starts, grain_for(width), [&](Index first, Index last) {
+    kernel(bytes(result), bytes(x), starts, first, last, width);
+  });
+  return result;
+}
+
+}  // namespace
+
+void parallel_for_runs(const IndexArray& starts, Index grain,
+                       FunctionRef<void(Index, Index)> body) {
+  const Index runs = run_count(starts);
+  const auto run_at = [&](Index work) {
+    return first_where(0, runs, [&](Index s) { return starts[s] + s >= work; });
+  };
+  parallel_for(starts[runs] + runs, grain, [&](Index begin, Index end) {
+    const Index first = run_at(begin);
+    const Index last = run_at(end);
+    if (first < last) body(first, last);
+  });
+}
+
+Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts) {
+  const Tensor rows = contiguous(astype(untraced(x), compute_dtype(x.dtype())));
+  Tensor result = astype(fold_runs(fold, rows, starts), x.dtype());
+  return is_traced(x) ? record(step::FoldSegments{fold, starts}, {x}, std::move(result)) : result;
+}
+
+IndexArray starts_from_ids(const IndexArray& ids, Index runs) {
+  const Index rows = ids.size();
+  IndexArray starts(runs + 1, rows);
+  parallel_for(rows + 1, kGrain, [&](Index begin, Index end) {
+    Index next_run = begin == 0 ? 0 : ids[begin - 1] + 1;
+    for (Index row = begin; row < end; ++row) {
+      const Index id = row == rows ? runs : ids[row];
+      for (; next_run <= id; ++next_run) starts.set(next_run, row);
+    }
+  });
+  return starts;
+}
+
+IndexArray ids_from_starts(const IndexArray& starts) {
+  const Index runs = run_count(starts);
+  IndexArray ids(starts[runs], runs);
+  parallel_for(ids.size(), kGrain, [&](Index begin, Index end) {
+    Index run = first_where(0, runs, [&](Index s) { return starts[s + 1] > begin; });
+    for (Index row = begin; row < end; ++row) {
+      while (starts[run + 1] <= row) ++run;
+      ids.set(row, run);
+    }
+  });
+  return ids;
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,22 @@
+// Folding runs of consecutive rows.
+#pragma once
+
+#include <sparsor/tensor.hpp>
+
+#include "kernels/fold.hpp"
+
+namespace sparsor::detail {
+
+/// Row s is rows starts[s] to starts[s + 1] of x folded into one, in x's dtype. A run of one row
+/// keeps its bits, and an empty run gives the identity.
+Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts);
+
+/// Where each run starts, given each row's run as an ascending number below `runs`.
+IndexArray starts_from_ids(const IndexArray& ids, Index runs);
+/// Each row's run, given where the runs start.
+IndexArray ids_from_starts(const IndexArray& starts);
+
+/// Calls body(first, last) on ranges of runs that hold about `grain` rows and runs between them.
+void parallel_for_runs(const IndexArray& starts, Index grain, FunctionRef<void(Index, Index)> body);
+
+}  // namespace sparsor::detail

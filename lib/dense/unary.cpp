@@ -1,0 +1,31 @@
+// The unary dispatcher. The sparse one calls it on the values and on the fill.
+#include <sparsor/unary.hpp>
+
+#include "dense/elementwise.hpp"
+#include "dense/record.hpp"
+#include "dense/steps.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+Tensor apply(UnaryOp op, Tensor x) {
+  const Kernel& kernel = find_kernel(op, x.dtype());
+  const bool changes_nothing = (op == UnaryOp::conj || op == UnaryOp::real) &&
+                               !is_complex(x.dtype()) && kernel.result == x.dtype();
+  if (changes_nothing && x.is_contiguous() && !TensorAccess::buffer(x).is_borrowed()) return x;
+  if (is_traced(x)) return record(step::Unary{op}, {x}, apply(op, untraced(x)));
+  Tensor result = reuse_or_allocate(name(op), x.shape(), kernel.result, {&x});
+  run_elementwise(result, {{x, kernel.input}}, kernel.loop, kernel.output);
+  return result;
+}
+
+Tensor detail::map_loop(const Tensor& x, const UserLoop& loop) {
+  require_untraced("map", x);
+  require_convertible("map", x.dtype(), loop.input);
+  Tensor result = allocate("map", x.shape(), loop.output);
+  run_elementwise(result, {{x, loop.input}}, loop.run, loop.output);
+  return result;
+}
+
+}  // namespace sparsor

@@ -1,0 +1,17 @@
+// Views that record a step, for callers that have checked their arguments.
+#pragma once
+
+#include <sparsor/tensor.hpp>
+
+#include "core/shapes.hpp"
+
+namespace sparsor::detail {
+
+/// The same elements in another shape of the same size; a view if strides can express it.
+Tensor reshaped(const Tensor& x, const Shape& shape);
+/// The same elements as a vector.
+inline Tensor flattened(const Tensor& x) { return reshaped(x, {x.size()}); }
+/// Axis i of the result is axis axes[i] of x.
+Tensor permuted(const Tensor& x, const AxisList& axes);
+
+}  // namespace sparsor::detail

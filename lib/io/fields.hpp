@@ -1,0 +1,85 @@
+// The fields of one line of text, and the numbers that they spell. Nothing here heeds the locale.
+#pragma once
+
+#include <charconv>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <sparsor/dtype.hpp>
+
+namespace sparsor::detail {
+
+/// What is wrong with a line. Whoever knows the file and the line number makes it an IoError.
+struct BadLine : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\f'; }
+constexpr bool starts_comment(char c) { return c == '%' || c == '#'; }
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// Also takes a leading +, and a whole number spelled as a float, such as 3.0 or 1e3.
+Index parse_integer(std::string_view field, std::string_view advice = "");
+/// Also takes a leading + and Fortran's D exponent. Underflow gives 0; overflow is an error.
+double parse_real(std::string_view field);
+
+/// Walks along one line. Blanks part the fields, and so does `separator`; a comment ends them.
+class Fields {
+ public:
+  explicit Fields(std::string_view line, char separator = ' ')
+      : next_(line.data()), end_(line.data() + line.size()), separator_(separator) {
+    skip_blanks();
+  }
+
+  bool at_end() const { return next_ == end_ || starts_comment(*next_); }
+  /// True if nothing is left but empty fields, as a spreadsheet pads short rows.
+  bool only_padding_left() const;
+
+  /// The next field; it is an error if there is none.
+  std::string_view word();
+  /// All the fields that are left.
+  std::vector<std::string_view> words();
+
+  Index integer(std::string_view advice = "") {
+    Index value = 0;
+    return take_plain(value) ? value : parse_integer(word(), advice);
+  }
+  double real() {
+    double value = 0;
+    return take_plain(value) ? value : parse_real(word());
+  }
+
+ private:
+  bool ends_field(const char* p) const { return p == end_ || is_blank(*p) || *p == separator_; }
+
+  void skip_blanks() {
+    while (next_ != end_ && is_blank(*next_)) ++next_;
+  }
+
+  void advance_past(const char* field_end) {
+    next_ = field_end;
+    skip_blanks();
+    if (next_ != end_ && *next_ == separator_) {
+      ++next_;
+      skip_blanks();
+    }
+  }
+
+  template <class T>
+  bool take_plain(T& value) {
+    const auto [stop, error] = std::from_chars(next_, end_, value);
+    if (error != std::errc{} || !ends_field(stop)) return false;
+    advance_past(stop);
+    return true;
+  }
+
+  const char* next_;
+  const char* end_;
+  char separator_;
+};
+
+}  // namespace sparsor::detail

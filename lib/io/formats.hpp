@@ -1,0 +1,37 @@
+// The readers and writers of each format.
+#pragma once
+
+#include <variant>
+
+#include <sparsor/io.hpp>
+
+#include "io/lines.hpp"
+#include "io/output_file.hpp"
+
+namespace sparsor::detail {
+
+/// What a file holds, in the kind and dtype that its format gives.
+using Loaded = std::variant<Tensor, SparseTensor>;
+
+/// The extension that names the format, in lower case: ".mtx" for "A.MTX.gz".
+inline std::string format_extension(const std::filesystem::path& path) {
+  return extension_of(extension_of(path) == ".gz" ? path.stem() : path);
+}
+inline bool names_matrix_market(std::string_view extension) {
+  return extension == ".mtx" || extension == ".mm" || extension == ".ttx";
+}
+
+/// True if the line is a Matrix Market banner.
+bool is_banner(std::string_view line);
+/// Starts at the banner.
+Loaded read_matrix_market(Lines& lines, const ReadOptions& options);
+void write_matrix_market(OutputFile& file, const Tensor& x);
+void write_matrix_market(OutputFile& file, const SparseTensor& x);
+
+/// The shape that a comment of Sparsor's .tns writer states, if the line is one.
+std::optional<Shape> shape_in_comment(std::string_view line, const ReadOptions& options);
+/// Starts after the leading comments, with the shape that they stated.
+SparseTensor read_tns(Lines& lines, const std::optional<Shape>& stated, const ReadOptions& options);
+void write_tns(OutputFile& file, const SparseTensor& x);
+
+}  // namespace sparsor::detail

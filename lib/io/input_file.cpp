@@ -1,0 +1,90 @@
+#include "io/input_file.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "core/memory_limit.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+constexpr Index kHeadBytes = 16;
+constexpr Index kMostAtOnce = Index{1} << 24;
+constexpr double kBestDeflateRatio = 1032;
+/// No format spends this many bytes of file on one byte of result.
+constexpr double kMostBytesPerByteOfMemory = 64;
+
+}  // namespace
+
+InputFile::InputFile(const std::filesystem::path& path, std::function<void(double)> progress)
+    : name_(path.string()),
+      progress_(std::move(progress)),
+      stream_(gzopen(name_.c_str(), "rbe"), &gzclose),
+      most_bytes_(kMostBytesPerByteOfMemory * static_cast<double>(memory_limit())),
+      head_(kHeadBytes, '\0') {
+  if (stream_ == nullptr) {
+    fail<IoError>(name_, "cannot open: ", std::generic_category().message(errno));
+  }
+  gzbuffer(stream_.get(), 1U << 16);
+  head_.resize(read_stream(head_.data(), kHeadBytes));
+  std::error_code has_no_size;  // a pipe, say
+  const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
+  if (has_no_size || size == 0) return;
+  stored_bytes_ = static_cast<double>(size);
+  const double ratio = gzdirect(stream_.get()) != 0 ? 1 : kBestDeflateRatio;
+  most_bytes_ = std::min(most_bytes_, stored_bytes_ * ratio);
+}
+
+Index InputFile::read_stream(char* out, Index count) {
+  Index done = 0;
+  for (int got = 1; done < count && got > 0; done += got) {
+    got = gzread(stream_.get(), out + done,
+                 static_cast<unsigned>(std::min(count - done, kMostAtOnce)));
+    const int system_error = errno;
+    int status = Z_OK;
+    gzerror(stream_.get(), &status);
+    if (status == Z_ERRNO) {
+      fail<IoError>(name_, "cannot read: ", std::generic_category().message(system_error));
+    }
+    if (status != Z_OK) {
+      fail<IoError>(name_, "the gzip data is ", status == Z_BUF_ERROR ? "cut short" : "damaged");
+    }
+    if (progress_ && stored_bytes_ > 0) {
+      progress_(std::min(static_cast<double>(gzoffset(stream_.get())) / stored_bytes_, 0.99));
+    }
+  }
+  return done;
+}
+
+Index InputFile::read(void* out, Index count) {
+  auto* next = static_cast<char*>(out);
+  Index done = 0;
+  if (delivered_ < std::ssize(head_))
+    done = static_cast<Index>(head_.copy(next, count, delivered_));
+  done += read_stream(next + done, count - done);
+  delivered_ += done;
+  if (static_cast<double>(delivered_) > most_bytes_) {
+    fail<IoError>(name_, "the content passes its limit of ", most_bytes_, " bytes");
+  }
+  return done;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kMostShown = 40;
+  constexpr std::string_view kHex = "0123456789abcdef";
+  std::string shown = "'";
+  for (const char c : text.substr(0, kMostShown)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= ' ' && byte <= '~') {
+      shown += c;
+    } else {
+      shown += {'\\', 'x', kHex[byte / 16], kHex[byte % 16]};
+    }
+  }
+  return shown + (text.size() > kMostShown ? "...'" : "'");
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,44 @@
+// A file's bytes, decompressed if they are gzip.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <sparsor/dtype.hpp>
+
+#include "core/fail.hpp"
+
+struct gzFile_s;
+
+namespace sparsor::detail {
+
+class InputFile {
+ public:
+  InputFile(const std::filesystem::path& path, std::function<void(double)> progress);
+
+  /// Reads `count` bytes, or fewer at the end, and returns how many.
+  Index read(void* out, Index count);
+  /// The first bytes, which `read` will still deliver.
+  std::string_view head() const { return head_; }
+  /// The most bytes that the whole content can have.
+  double most_bytes() const { return most_bytes_; }
+  const std::string& name() const { return name_; }
+
+ private:
+  Index read_stream(char* out, Index count);
+
+  std::string name_;
+  std::function<void(double)> progress_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+  double stored_bytes_ = 0;
+  double most_bytes_ = 0;
+  std::string head_;
+  Index delivered_ = 0;
+};
+
+/// A short, printable form of text from a file, in quotes, for a message.
+std::string excerpt(std::string_view text);
+
+}  // namespace sparsor::detail

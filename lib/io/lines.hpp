@@ -1,0 +1,53 @@
+// A text file as lines, through a bounded buffer. LF, CRLF and CR all end a line.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "io/input_file.hpp"
+
+namespace sparsor::detail {
+
+inline constexpr Index kMostLineBytes = Index{1} << 20;
+inline constexpr Index kMostHeaderBytes = Index{64} << 20;
+
+class Lines {
+ public:
+  /// Skips a byte-order mark.
+  explicit Lines(InputFile& file);
+
+  /// The next line of the header, without taking it; valid until the next call.
+  std::optional<std::string_view> peek();
+  /// Takes the line that `peek` gave.
+  void skip();
+  /// Puts lines back, so that the next one has this number.
+  void put_back(const std::string& lines, Index first_number);
+
+  /// Takes many whole lines, each with its LF; nothing at the end of the file. The caller then
+  /// reports how many they were.
+  std::string_view take_block();
+  void count_taken(Index lines) { number_ += lines; }
+
+  /// The number of the next line, from 1.
+  Index number() const { return number_; }
+  const InputFile& file() const { return file_; }
+
+  template <class... Parts>
+  [[noreturn]] void fail_at(Index line, const Parts&... parts) const {
+    fail<IoError>(text(file_.name(), ", line ", line), parts...);
+  }
+
+ private:
+  void refill();
+
+  InputFile& file_;
+  std::string buffer_;
+  std::size_t next_ = 0;   // the first byte not yet taken
+  std::size_t whole_ = 0;  // the end of the last whole line
+  bool exhausted_ = false;
+  Index read_size_ = Index{1} << 14;
+  Index number_ = 1;
+  Index header_bytes_ = 0;
+};
+
+}  // namespace sparsor::detail

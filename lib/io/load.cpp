@@ -1,0 +1,70 @@
+// Recognises a file's format, and brings what it holds to the kind and dtype that were asked for.
+#include <sparsor/convert.hpp>
+
+#include "dense/access.hpp"
+#include "io/fields.hpp"
+#include "io/formats.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+Loaded read_text(InputFile& file, const std::filesystem::path& path, const ReadOptions& options) {
+  Lines lines(file);
+  try {
+    std::optional<Shape> stated;
+    for (auto line = lines.peek(); line && Fields(*line).at_end();
+         lines.skip(), line = lines.peek()) {
+      if (is_banner(*line)) return read_matrix_market(lines, options);
+      if (!stated) stated = shape_in_comment(*line, options);
+    }
+    // Without its banner, a Matrix Market size line would pass for a .tns entry.
+    if (!stated && names_matrix_market(format_extension(path))) {
+      throw BadLine("the %%MatrixMarket banner is missing; if this is a .tns file, name it so");
+    }
+    return read_tns(lines, stated, options);
+  } catch (const BadLine& problem) {
+    lines.fail_at(lines.number(), problem.what());
+  }
+}
+
+Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) {
+  if (options.index_base.value_or(0) != 0 && options.index_base != 1) {
+    fail<ValueError>("load", "index_base must be 0 or 1, not ", options.index_base.value_or(0));
+  }
+  if (options.shape) require_valid("load", *options.shape);
+  InputFile file(path, options.progress);
+  return read_text(file, path, options);
+}
+
+/// An integer dtype must hold every value exactly.
+template <AnyTensor T>
+T finish(T x, const std::filesystem::path& path, const ReadOptions& options) {
+  const DType dtype = options.dtype.value_or(x.dtype());
+  require_convertible(path.string(), x.dtype(), dtype);
+  T result = astype(x, dtype);
+  if (is_integer(dtype) && dtype != x.dtype() && !allclose(result, x, 0, 0)) {
+    fail<IoError>(path.string(), "the file has values that ", dtype,
+                  " cannot hold; choose another dtype");
+  }
+  if (options.progress) options.progress(1);
+  return result;
+}
+
+}  // namespace
+
+SparseTensor load_sparse(const std::filesystem::path& path, const ReadOptions& options) {
+  Loaded loaded = read_file(path, options);
+  if (const auto* dense = std::get_if<Tensor>(&loaded)) loaded = to_sparse(*dense);
+  return finish(std::get<SparseTensor>(std::move(loaded)), path, options);
+}
+
+Tensor load_dense(const std::filesystem::path& path, const ReadOptions& options) {
+  Loaded loaded = read_file(path, options);
+  if (const auto* sparse = std::get_if<SparseTensor>(&loaded)) loaded = to_dense(*sparse);
+  return finish(contiguous(std::get<Tensor>(std::move(loaded))), path, options);
+}
+
+}  // namespace sparsor

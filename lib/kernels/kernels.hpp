@@ -1,0 +1,36 @@
+// The op table: for each elementwise op and dtype, a loop over contiguous raw memory.
+#pragma once
+
+#include <span>
+
+#include <sparsor/op_names.hpp>
+
+#include "core/dtypes.hpp"
+
+namespace sparsor::detail {
+
+/// Computes `count` results from the operands `in[0]`, `in[1]` and so on. `out` may be one of them.
+using Loop = void (*)(void* out, const void* const* in, Index count);
+
+struct Kernel {
+  Loop loop = nullptr;  ///< null if the op has no meaning for the dtype
+  DType input{};        ///< what the loop reads
+  DType output{};       ///< what the loop writes
+  DType result{};       ///< what the tensor holds: `output`, or float16
+};
+
+struct OpEntry {
+  std::string_view name;
+  std::array<Kernel, kDTypeCount> kernels;
+};
+
+/// The entries for the instruction set in use, in the order of the enumeration.
+std::span<const OpEntry> unary_table();
+
+/// The kernel for operands of this dtype; DTypeError if there is none.
+const Kernel& find_kernel(UnaryOp op, DType dtype);
+
+/// Converts elements as `convert_number` does. The two arrays must not overlap.
+Loop cast_loop(DType from, DType to);
+
+}  // namespace sparsor::detail

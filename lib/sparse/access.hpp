@@ -1,0 +1,43 @@
+// The library's own access to a sparse tensor's parts.
+#pragma once
+
+#include <sparsor/sparse_tensor.hpp>
+
+#include "sparse/pattern.hpp"
+
+namespace sparsor::detail {
+
+struct SparseAccess {
+  static SparseTensor make(PatternPtr pattern, Tensor values, const Scalar& fill);
+  static const PatternPtr& pattern(const SparseTensor& x);
+  static Tensor& values(SparseTensor& x) { return x.values_; }
+};
+
+/// `values` is [nnz]. The fill is converted to their dtype; it is a typed error if it cannot be.
+inline SparseTensor make_sparse(PatternPtr pattern, Tensor values, const Scalar& fill = 0) {
+  return SparseAccess::make(std::move(pattern), std::move(values), fill);
+}
+inline const PatternPtr& pattern_of(const SparseTensor& x) { return SparseAccess::pattern(x); }
+
+/// The fill as a tensor of rank 0.
+Tensor fill_of(const SparseTensor& x);
+/// True if every element that is not stored is zero.
+bool has_zero_fill(const SparseTensor& x);
+/// ValueError, with the remedy, unless `has_zero_fill`.
+void require_zero_fill(std::string_view call, const SparseTensor& x);
+/// ShapeError unless the shape has rank 2.
+void require_matrix(std::string_view call, const Shape& shape);
+
+/// A result's fill. If no element takes it, a failure to compute it is no error, and it is 0.
+Scalar result_fill(const Pattern& pattern, FunctionRef<Tensor()> compute);
+
+/// Applies one elementwise function to the values and to the fill, and shares the pattern.
+SparseTensor map_values(SparseTensor x, FunctionRef<Tensor(Tensor)> f);
+
+/// Only these entries, which must be ascending.
+SparseTensor keep_entries(const SparseTensor& x, const IndexArray& entries);
+
+/// Splits [n, rank] integers into one array for each axis; IndexError names one outside the shape.
+Coordinates read_coordinates(std::string_view call, const Tensor& indices, const Shape& shape);
+
+}  // namespace sparsor::detail

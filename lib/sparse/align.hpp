@@ -1,0 +1,35 @@
+// Plans that bring the entries of two patterns together, with broadcasting.
+#pragma once
+
+#include <optional>
+
+#include <sparsor/sparse_tensor.hpp>
+
+#include "dense/gather.hpp"
+#include "sparse/pattern.hpp"
+
+namespace sparsor::detail {
+
+/// Where each entry of a result finds its operand.
+struct Source {
+  /// The operand's entry, or -1 for its fill; absent if entry i is simply entry i.
+  std::optional<IndexArray> entries;
+  Repeats repeats = Repeats::no;
+};
+
+struct Alignment {
+  PatternPtr pattern;
+  Source left, right;
+};
+
+/// x's value at each entry of the result.
+Tensor values_at(const SparseTensor& x, const Source& source);
+
+/// The pattern broadcast to a shape, with each entry repeated along the axes that grow.
+std::pair<PatternPtr, Source> expand(std::string_view call, const PatternPtr& pattern,
+                                     const Shape& shape);
+
+/// The elements that either pattern stores.
+Alignment align_union(std::string_view call, const PatternPtr& a, const PatternPtr& b);
+
+}  // namespace sparsor::detail

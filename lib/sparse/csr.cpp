@@ -1,0 +1,78 @@
+// Compressed sparse rows, in and out.
+#include <sparsor/convert.hpp>
+
+#include "core/fail.hpp"
+#include "dense/access.hpp"
+#include "dense/segments.hpp"
+#include "sparse/access.hpp"
+#include "sparse/grouping.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+IndexArray checked_row_starts(const Tensor& row_starts, Index entries) {
+  const Tensor wide = contiguous(astype(row_starts, DType::int64));
+  const std::span<const Index> starts = wide.data<Index>();
+  if (starts.front() != 0 || starts.back() != entries) {
+    fail<ValueError>("from_csr", "row_starts must run from 0 to the ", entries,
+                     " entries, not from ", starts.front(), " to ", starts.back());
+  }
+  return IndexArray::generate(wide.size(), entries, [starts](Index row) {
+    if (row > 0 && starts[row] < starts[row - 1]) {
+      fail<ValueError>("from_csr", "row_starts falls from ", starts[row - 1], " to ", starts[row],
+                       " at row ", row);
+    }
+    return starts[row];
+  });
+}
+
+IndexArray checked_columns(const Tensor& columns, const Shape& shape) {
+  const Tensor wide = contiguous(astype(columns, DType::int64));
+  return IndexArray::generate(wide.size(), shape[1],
+                              [&, in = elements<Index>(wide), extent = shape[1]](Index entry) {
+                                if (in[entry] < 0 || in[entry] >= extent) {
+                                  fail<IndexError>("from_csr", "column ", in[entry], " of entry ",
+                                                   entry, " is outside shape ", shape);
+                                }
+                                return in[entry];
+                              });
+}
+
+}  // namespace
+
+SparseTensor from_csr(const Csr& csr, const Shape& shape) {
+  require_valid("from_csr", shape);
+  require_matrix("from_csr", shape);
+  require_integers("from_csr", "row_starts", csr.row_starts);
+  require_integers("from_csr", "columns", csr.columns);
+  if (csr.row_starts.shape() != Shape{shape[0] + 1}) {
+    fail<ShapeError>("from_csr", "shape ", shape, " needs row_starts of shape ",
+                     Shape{shape[0] + 1}, ", not ", csr.row_starts.shape());
+  }
+  if (csr.columns.rank() != 1 || csr.columns.shape() != csr.values.shape()) {
+    fail<ShapeError>("from_csr", "columns and values must be vectors of one length, not ",
+                     csr.columns.shape(), " and ", csr.values.shape());
+  }
+  const Index entries = csr.columns.size();
+  Coordinates coordinates{shape, entries, {}};
+  coordinates.axes.push_back(ids_from_starts(checked_row_starts(csr.row_starts, entries)));
+  coordinates.axes.push_back(checked_columns(csr.columns, shape));
+  return assemble(std::move(coordinates), csr.values, 0);
+}
+
+Csr to_csr(const SparseTensor& x, DType index) {
+  require_matrix("to_csr", x.shape());
+  require_zero_fill("to_csr", x);
+  if (!is_integer(index)) fail<DTypeError>("to_csr", "indices must be int32 or int64, not ", index);
+  if (index == DType::int32 && std::max(x.nnz(), x.shape()[1] - 1) > INT32_MAX) {
+    fail<LimitError>("to_csr", "int32 cannot index ", x.nnz(), " entries in shape ", x.shape());
+  }
+  const Pattern& pattern = *pattern_of(x);
+  return {astype(as_tensor(pattern.row_starts()), index), astype(as_tensor(pattern.axes[1]), index),
+          x.values()};
+}
+
+}  // namespace sparsor

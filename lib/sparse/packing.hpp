@@ -1,0 +1,28 @@
+// Coordinates packed into one 64-bit key that sorts in row-major order.
+#pragma once
+
+#include "kernels/radix_sort.hpp"
+#include "sparse/pattern.hpp"
+
+namespace sparsor::detail {
+
+class Packing {
+ public:
+  /// True if the shape's coordinates need fewer than 64 bits, which leaves a value for "no key".
+  static bool fits(const Shape& shape);
+  explicit Packing(Shape shape);
+
+  /// The coordinates may be of any shape that this one contains.
+  Array<Key> pack(const Coordinates& coordinates) const;
+  Coordinates unpack(const Array<Key>& keys) const;
+
+  /// The same for entries [begin, end) alone, on this thread.
+  void pack(const Coordinates& coordinates, Index begin, Index end, Key* out) const;
+  void unpack(const Key* keys, Index begin, Index end, const Coordinates& out) const;
+
+ private:
+  Shape shape_;
+  Dims shifts_;
+};
+
+}  // namespace sparsor::detail

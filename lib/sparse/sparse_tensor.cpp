@@ -1,0 +1,66 @@
+// SparseTensor's own members: construction and access to entries.
+#include "core/fail.hpp"
+#include "dense/record.hpp"
+#include "sparse/access.hpp"
+#include "sparse/grouping.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+void require_values(std::string_view call, const Tensor& values, Index entries) {
+  if (values.shape() != Shape{entries}) {
+    fail<ShapeError>(call, "the values of ", entries, " entries must have shape ", Shape{entries},
+                     ", not ", values.shape());
+  }
+}
+
+}  // namespace
+
+SparseTensor::SparseTensor(const Tensor& indices, const Tensor& values, const Shape& shape,
+                           Scalar fill) {
+  Coordinates coordinates = read_coordinates("SparseTensor", indices, shape);
+  require_values("SparseTensor", values, coordinates.count);
+  *this = assemble(std::move(coordinates), values, fill);
+}
+
+void SparseTensor::require_rank(const std::vector<Index>& coordinates, const Shape& shape) {
+  if (coordinates.size() != shape.size()) {
+    fail<ShapeError>("from_entries", "coordinate ", Shape(coordinates),
+                     " does not have the rank of shape ", shape);
+  }
+}
+
+const Shape& SparseTensor::shape() const { return pattern_of(*this)->shape; }
+
+Tensor SparseTensor::indices() const {
+  const Pattern& pattern = *pattern_of(*this);
+  const int width = pattern.rank();
+  Tensor result = allocate("indices", {nnz(), width}, DType::int64);
+  parallel_for(nnz(), grain_for(width), [&, out = elements<Index>(result)](Index begin, Index end) {
+    for (int axis = 0; axis < width; ++axis) {
+      for (Index i = begin; i < end; ++i) out[(i * width) + axis] = pattern.axes[axis][i];
+    }
+  });
+  return result;
+}
+
+SparseTensor SparseTensor::with_values(Tensor values) const {
+  require_values("with_values", values, nnz());
+  return make_sparse(pattern_of(*this), std::move(values), fill());
+}
+
+Tensor SparseTensor::element(std::span<const Index> coordinates) const {
+  require_untraced("at", values_);
+  const Index entry =
+      pattern_of(*this)->find(resolve_coordinates("at", coordinates, shape()).begin());
+  return entry < 0 ? fill_of(*this) : view(values_, {}, {}, entry);
+}
+
+bool shares_pattern(const SparseTensor& a, const SparseTensor& b) {
+  return pattern_of(a) == pattern_of(b);
+}
+
+}  // namespace sparsor

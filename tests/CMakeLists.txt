@@ -1,0 +1,39 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
+find_package(TBB CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Each NAME_test.cpp holds the suite NAME_suite.
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+sparsor_add_program(sparsor_tests ${test_sources} ${support_sources})
+target_link_libraries(sparsor_tests PRIVATE Boost::unit_test_framework TBB::tbb ZLIB::ZLIB)
+# The time goes into the library and libm, so optimising the tests would only slow the build.
+set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
+
+# These suites run on every instruction set; those that the machine lacks report as skipped.
+set(kernel_suites unary_accuracy unary_layout unary_cases float16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(instruction_sets baseline neon)
+else()
+  set(instruction_sets baseline avx2 avx512)
+endif()
+
+foreach(source ${test_sources})
+  get_filename_component(suite ${source} NAME_WE)
+  string(REGEX REPLACE "_test$" "" suite ${suite})
+  set(command sparsor_tests --run_test=${suite}_suite --color_output=no)
+  if(suite IN_LIST kernel_suites)
+    foreach(set ${instruction_sets})
+      add_test(NAME ${suite}.${set} COMMAND ${command})
+      set_tests_properties(${suite}.${set} PROPERTIES
+        ENVIRONMENT SPARSOR_SIMD=${set} SKIP_RETURN_CODE 77)
+    endforeach()
+  else()
+    add_test(NAME ${suite} COMMAND ${command})
+    set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endforeach()
+
+if(TARGET sparsor_tool)
+  add_test(NAME tool COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tool_test.sh $<TARGET_FILE:sparsor_tool>)
+endif()

@@ -1,0 +1,135 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <numeric>
+
+#include "support.hpp"
+
+namespace sparsor::test {
+namespace {
+
+template <class T>
+Tensor scrambled_as(Rng& rng, const Tensor& x) {
+  std::vector<int> order(x.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, rng);
+  std::vector<Index> strides(x.rank());
+  Index span = 1 + below(rng, 2);
+  Index origin = 0;
+  for (const int axis : order) {
+    strides[axis] = below(rng, 3) == 0 ? -span : span;
+    if (strides[axis] < 0) origin += span * std::max<Index>(x.shape()[axis] - 1, 0);
+    span *= std::max<Index>(x.shape()[axis], 1) + below(rng, 2);
+  }
+  const auto memory = std::make_shared<Tensor>(zeros({span}, x.dtype()));
+  T* first = memory->mutable_data<T>().data() + origin;
+  const Tensor source = contiguous(x);
+  const T* next = source.data<T>().data();
+  for_each_coordinate(x.shape(), [&](const std::vector<Index>& at) {
+    first[std::inner_product(at.begin(), at.end(), strides.begin(), Index{0})] = *next++;
+  });
+  return Tensor::borrow(first, x.shape(), strides, memory);
+}
+
+}  // namespace
+
+Format format_of(DType dtype) {
+  if (dtype == DType::float16) return {11, -13, 16};
+  if (dtype == DType::float32 || dtype == DType::complex64) return {24, -125, 128};
+  return {53, -1021, 1024};
+}
+
+double epsilon_of(DType dtype) {
+  return is_whole(dtype) ? 0 : std::ldexp(1, 1 - format_of(dtype).digits);
+}
+
+std::vector<Exact> exact_values(const Tensor& x) {
+  std::vector<Exact> values;
+  values.reserve(x.size());
+  if (is_whole(x.dtype())) {
+    for (const Index value : x.to_vector<Index>()) values.emplace_back(value);
+  } else {
+    for (const Complex value : x.to_vector<Complex>()) values.emplace_back(value);
+  }
+  return values;
+}
+
+Tensor tensor_of(const std::vector<Exact>& values, const Shape& shape, DType dtype) {
+  const auto convert = [&](auto round) {
+    std::vector<decltype(round(Exact()))> rounded(values.size());
+    std::ranges::transform(values, rounded.begin(), round);
+    return astype(Tensor(std::move(rounded), shape), dtype);
+  };
+  if (is_whole(dtype)) return convert([](Exact z) { return static_cast<Index>(z.real()); });
+  if (is_complex(dtype)) return convert([](Exact z) { return Complex(z); });
+  return convert([](Exact z) { return static_cast<double>(z.real()); });
+}
+
+Index below(Rng& rng, Index bound) { return static_cast<Index>(rng() % bound); }
+
+Shape random_shape(Rng& rng, int least_rank, int most_rank) {
+  constexpr std::array<Index, 6> kExtents{1, 2, 3, 4, 5, 9};
+  std::vector<Index> extents(least_rank + below(rng, most_rank - least_rank + 1));
+  for (Index& extent : extents) extent = kExtents[below(rng, kExtents.size())];
+  return extents;
+}
+
+Tensor random_values(Rng& rng, const Shape& shape, DType dtype) {
+  std::vector<Exact> values(std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies()));
+  std::uniform_real_distribution<double> uniform(-2, 2);
+  for (Exact& value : values) {
+    value = is_whole(dtype) ? Exact(below(rng, 7) - 3) : Exact{uniform(rng), uniform(rng)};
+    if (dtype == DType::boolean) value = below(rng, 2);
+  }
+  return tensor_of(values, shape, dtype);
+}
+
+Tensor scrambled(Rng& rng, const Tensor& x) {
+  switch (x.dtype()) {
+    case DType::boolean: return scrambled_as<bool>(rng, x);
+    case DType::int32: return scrambled_as<std::int32_t>(rng, x);
+    case DType::int64: return scrambled_as<std::int64_t>(rng, x);
+    case DType::float16: return scrambled_as<float16>(rng, x);
+    case DType::float32: return scrambled_as<float>(rng, x);
+    case DType::float64: return scrambled_as<double>(rng, x);
+    case DType::complex64: return scrambled_as<std::complex<float>>(rng, x);
+    case DType::complex128: break;
+  }
+  return scrambled_as<Complex>(rng, x);
+}
+
+void for_each_coordinate(const Shape& shape,
+                         const std::function<void(const std::vector<Index>&)>& f) {
+  if (std::ranges::count(shape, 0) > 0) return;
+  std::vector<Index> at(shape.size());
+  for (int axis = 0; axis >= 0;) {
+    f(at);
+    for (axis = static_cast<int>(at.size()) - 1; axis >= 0 && ++at[axis] == shape[axis]; --axis) {
+      at[axis] = 0;
+    }
+  }
+}
+
+Scratch::Scratch() {
+  std::string name = std::filesystem::temp_directory_path() / "sparsor-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+  folder_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::filesystem::path Scratch::write(std::string_view name, std::string_view content) const {
+  std::ofstream(path(name), std::ios::binary) << content;
+  return path(name);
+}
+
+std::string Scratch::read(std::string_view name) const {
+  return printed(std::ifstream(path(name), std::ios::binary).rdbuf());
+}
+
+}  // namespace sparsor::test

@@ -1,0 +1,18 @@
+#define BOOST_TEST_MODULE sparsor
+#define BOOST_TEST_NO_MAIN
+#include <cstdlib>
+#include <iostream>
+
+#include <boost/test/unit_test.hpp>
+
+#include <sparsor/runtime.hpp>
+
+#include "support.hpp"
+
+int main(int argc, char** argv) {
+  const char* wanted = std::getenv("SPARSOR_SIMD");
+  if (wanted != nullptr && sparsor::simd_target() != wanted) {
+    sparsor::test::skip_suite("this machine lacks the instruction set");
+  }
+  return boost::unit_test::unit_test_main(&init_unit_test, argc, argv);
+}

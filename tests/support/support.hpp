@@ -1,0 +1,110 @@
+// What the suites share: checks on whole tensors, thread control and scratch files.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <random>
+#include <string>
+
+#include <boost/test/unit_test.hpp>
+
+#include <sparsor/sparsor.hpp>
+
+namespace sparsor::test {
+
+using Complex = std::complex<double>;
+using Exact = std::complex<long double>;
+using Check = boost::test_tools::predicate_result;
+using Rng = std::mt19937_64;
+
+inline constexpr double kInf = std::numeric_limits<double>::infinity();
+inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+inline constexpr Index kHuge = Index{1} << 40;
+
+inline constexpr std::array kAllDTypes{DType::boolean,   DType::int32,     DType::int64,
+                                       DType::float16,   DType::float32,   DType::float64,
+                                       DType::complex64, DType::complex128};
+inline constexpr std::array kComplexDTypes{DType::complex64, DType::complex128};
+
+constexpr bool is_whole(DType dtype) { return dtype <= DType::int64; }
+constexpr bool is_complex(DType dtype) { return dtype >= DType::complex64; }
+
+template <class... Parts>
+Check failure(const Parts&... parts) {
+  Check check(false);
+  check.message().stream().precision(17);
+  (check.message().stream() << ... << parts);
+  return check;
+}
+
+/// The binary digits and exponent range of a dtype's real numbers, as <limits> counts them.
+struct Format {
+  int digits, min_exponent, max_exponent;
+};
+Format format_of(DType dtype);
+/// The spacing of a dtype's numbers at 1; 0 for integers.
+double epsilon_of(DType dtype);
+
+/// Every element, exactly.
+std::vector<Exact> exact_values(const Tensor& x);
+/// The values, each rounded to the dtype.
+Tensor tensor_of(const std::vector<Exact>& values, const Shape& shape, DType dtype);
+
+/// The same dtype, shape and bytes. All NaNs count as one.
+Check same_bits(const Tensor& got, const Tensor& want);
+Check same_bits(const SparseTensor& got, const SparseTensor& want);
+/// The same dtype and shape, and values within `tolerance` of the largest wanted one (or of 1).
+Check near(const Tensor& got, const Tensor& want, double tolerance);
+/// The same dtype, shape and values. -0 equals 0 and NaN equals NaN.
+inline Check same(const Tensor& got, const Tensor& want) { return near(got, want, 0); }
+
+/// What `f` throws as an E must contain each of the phrases.
+template <class E>
+Check throws(const std::function<void()>& f, std::initializer_list<std::string_view> phrases = {});
+
+/// Runs `f` on exactly this many threads, even if there are fewer cores.
+void with_threads(int threads, const std::function<void()>& f);
+/// `f` gives the same bits on 1, 2, 3 and 8 threads.
+Check same_on_any_threads(const std::function<Tensor()>& f);
+
+/// A number in [0, bound).
+Index below(Rng& rng, Index bound);
+/// Up to `most_rank` small extents.
+Shape random_shape(Rng& rng, int least_rank, int most_rank);
+/// Integers from -3 to 3, or for other dtypes numbers in (-2, 2).
+Tensor random_values(Rng& rng, const Shape& shape, DType dtype);
+/// The same values in memory with gaps, reversed axes and a random axis order.
+Tensor scrambled(Rng& rng, const Tensor& x);
+/// Calls `f` with each coordinate of the shape, in row-major order.
+void for_each_coordinate(const Shape& shape,
+                         const std::function<void(const std::vector<Index>&)>& f);
+
+template <class T>
+std::string printed(const T& value) {
+  std::ostringstream out;
+  out << value;
+  return out.str();
+}
+
+/// A fresh folder that is removed with this object.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  std::filesystem::path path(std::string_view name) const { return folder_ / name; }
+  std::filesystem::path write(std::string_view name, std::string_view content) const;
+  std::string read(std::string_view name) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+/// Ends the run with the code that CTest reports as skipped.
+[[noreturn]] void skip_suite(std::string_view reason);
+
+}  // namespace sparsor::test

@@ -1,0 +1,202 @@
+#include "unary_table.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace sparsor::test {
+namespace {
+
+using Real = long double;
+constexpr Real kOne = 1;
+
+Real real_sign(Real x) { return x == 0 || std::isnan(x) ? std::abs(x) : std::copysign(kOne, x); }
+Exact complex_sign(Exact z) { return z == Exact() ? Exact() : z / std::abs(z); }
+
+/// Identities that the library does not use, and that do not cancel where it matters.
+Exact complex_expm1(Exact z) {
+  const Exact half = z / 2.0L;
+  return std::abs(z.real()) < 1 ? 2.0L * std::exp(half) * std::sinh(half) : std::exp(z) - kOne;
+}
+Exact complex_log1p(Exact z) {
+  return std::abs(z) < 0.25L ? 2.0L * std::atanh(z / (2.0L + z)) : std::log(kOne + z);
+}
+Exact complex_sigmoid(Exact z) {
+  if (std::abs(z.real()) < 1) return std::exp(z / 2.0L) / (2.0L * std::cosh(z / 2.0L));
+  return z.real() > 0 ? kOne / (kOne + std::exp(-z)) : std::exp(z) / (kOne + std::exp(z));
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and expressions in x
+#define REAL(expression) [](Real x) -> Real { return expression; }
+#define BOTH(expression) REAL(expression), [](Exact x) -> Exact { return expression; }
+#define ROW(op) UnaryOp::op, #op
+#define STANDARD(op) {ROW(op), floating, 4, BOTH(std::op(x))}
+// NOLINTEND(bugprone-macro-parentheses)
+
+Real ulp_at(Real x, DType dtype) {
+  const Format format = format_of(dtype);
+  const int exponent = x == 0 ? format.min_exponent : std::ilogb(x) + 1;
+  return std::ldexp(kOne,
+                    std::clamp(exponent, format.min_exponent, format.max_exponent) - format.digits);
+}
+
+/// The distance between two numbers, where infinity stands just past the largest finite one.
+Real gap(Real got, Real want, DType dtype) {
+  if (std::isnan(got) || std::isnan(want)) return std::isnan(got) && std::isnan(want) ? 0 : kInf;
+  const Real top = std::ldexp(kOne, format_of(dtype).max_exponent);
+  return std::abs(std::clamp(got, -top, top) - std::clamp(want, -top, top));
+}
+
+bool is_finite(Exact z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
+
+/// The error as a share of the bound.
+Real real_error(const UnaryRow& row, Real x, Real got, Real want, DType dtype) {
+  if (is_whole(dtype)) return got == want ? 0 : kInf;
+  if (x == 0 && want == 0 && std::signbit(got) != std::signbit(want)) return kInf;
+  // A float16 is a float32 result rounded once more.
+  const double bound = dtype == DType::float16 ? 0.501 : row.ulps;
+  return gap(got, want, dtype) / ulp_at(want, dtype) / bound;
+}
+
+Real complex_error(Exact got, Exact want, DType dtype) {
+  const Real modulus = std::abs(want);
+  const Real allowed =
+      (8 * epsilon_of(dtype) * (std::isfinite(modulus) ? modulus : 0)) + ulp_at(0, dtype);
+  return std::hypot(gap(got.real(), want.real(), dtype), gap(got.imag(), want.imag(), dtype)) /
+         allowed;
+}
+
+Real error_of(const UnaryRow& row, DType dtype, Exact x, Exact got) {
+  const DType result = row.result(dtype);
+  if (!is_complex(dtype))
+    return real_error(row, x.real(), got.real(), row.on_real(x.real()), result);
+  const Exact want = row.on_complex(x);
+  if (is_complex(result))
+    return is_finite(x) && is_finite(want) ? complex_error(got, want, result) : 0;
+  UnaryRow inexact = row;
+  inexact.ulps = 4;
+  return real_error(inexact, 1, got.real(), want.real(), result);
+}
+
+}  // namespace
+
+std::span<const UnaryRow> unary_rows() {
+  using enum Gives;
+  static const std::vector<UnaryRow> rows{
+      {ROW(neg), same, 0.5, BOTH(-x), OnBool::refused},
+      {ROW(abs), real_part, 0.5, BOTH(std::abs(x))},
+      {ROW(sign), same, 0.5, real_sign, complex_sign, OnBool::refused},
+      {ROW(square), same, 0.5, BOTH(x * x), OnBool::as_int32},
+      {ROW(sqrt), floating, 0.5, BOTH(std::sqrt(x))},
+      {ROW(rsqrt), floating, 1.5, BOTH(kOne / std::sqrt(x))},
+      {ROW(reciprocal), floating, 0.5, BOTH(kOne / x)},
+      STANDARD(exp),
+      {ROW(expm1), floating, 4, REAL(std::expm1(x)), complex_expm1},
+      STANDARD(log),
+      {ROW(log1p), floating, 4, REAL(std::log1p(x)), complex_log1p},
+      STANDARD(sin),
+      STANDARD(cos),
+      STANDARD(tan),
+      STANDARD(asin),
+      STANDARD(acos),
+      STANDARD(atan),
+      STANDARD(sinh),
+      STANDARD(cosh),
+      STANDARD(tanh),
+      STANDARD(asinh),
+      STANDARD(acosh),
+      STANDARD(atanh),
+      {ROW(erf), floating, 4, REAL(std::erf(x)), nullptr},
+      {ROW(sigmoid), floating, 4, REAL(1 / (1 + std::exp(-x))), complex_sigmoid},
+      {ROW(relu), same, 0.5, REAL(x <= 0 ? 0 : x), nullptr},
+      {ROW(floor), same, 0.5, REAL(std::floor(x)), nullptr},
+      {ROW(ceil), same, 0.5, REAL(std::ceil(x)), nullptr},
+      {ROW(round), same, 0.5, REAL(std::nearbyint(x)), nullptr},
+      {ROW(trunc), same, 0.5, REAL(std::trunc(x)), nullptr},
+      {ROW(conj), same, 0.5, REAL(x), [](Exact z) { return std::conj(z); }, OnBool::as_int32},
+      {ROW(real), real_part, 0.5, BOTH(std::real(x))},
+      {ROW(imag), real_part, 0.5, BOTH(std::imag(x))},
+      {ROW(angle), angle, 0.5, BOTH(std::atan2(std::imag(x), std::real(x)))},
+      {ROW(isnan), boolean, 0, BOTH(std::isnan(std::real(x)) || std::isnan(std::imag(x)))},
+      {ROW(isinf), boolean, 0, BOTH(std::isinf(std::real(x)) || std::isinf(std::imag(x)))},
+      {ROW(isfinite), boolean, 0, BOTH(is_finite(x))},
+      {ROW(logical_not), boolean, 0, BOTH(x == Real{0})},
+  };
+  return rows;
+}
+
+bool UnaryRow::accepts(DType dtype) const {
+  return is_complex(dtype) ? on_complex != nullptr
+                           : dtype != DType::boolean || on_bool != OnBool::refused;
+}
+
+DType UnaryRow::result(DType dtype) const {
+  if (gives == Gives::boolean) return DType::boolean;
+  if (is_whole(dtype) && (gives == Gives::floating || gives == Gives::angle)) return DType::float64;
+  if (is_complex(dtype) && (gives == Gives::real_part || gives == Gives::angle)) {
+    return dtype == DType::complex64 ? DType::float32 : DType::float64;
+  }
+  return dtype == DType::boolean && on_bool == OnBool::as_int32 ? DType::int32 : dtype;
+}
+
+Check within_bound(const UnaryRow& row, const Tensor& input, const Tensor& got) {
+  if (got.dtype() != row.result(input.dtype()) || got.shape() != input.shape()) {
+    return failure(row.name, " of ", input.dtype(), input.shape(), " gave ", got.dtype(),
+                   got.shape());
+  }
+  const std::vector<Exact> x = exact_values(input);
+  const std::vector<Exact> y = exact_values(got);
+  Real worst = 0;
+  std::size_t at = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const Real error = error_of(row, input.dtype(), x[i], y[i]);
+    if (!(error <= worst)) {
+      worst = std::isnan(error) ? kInf : error;
+      at = i;
+    }
+  }
+  if (worst <= 1) return true;
+  return failure(row.name, " of ", input.dtype(), ' ', x[at], " is ", y[at], ", at ", worst,
+                 " times its bound");
+}
+
+Tensor hard_inputs(DType dtype, Index count) {
+  Rng rng(7);
+  if (is_whole(dtype)) return random_values(rng, {count}, dtype);
+  const Format format = format_of(dtype);
+  const auto uniform = [&](double low, double high) {
+    return std::uniform_real_distribution(low, high)(rng);
+  };
+  const auto either_sign = [&](Real x) { return below(rng, 2) == 0 ? x : -x; };
+  const auto power = [&](double low, double high) {
+    return either_sign(std::exp2l(uniform(low, high)));
+  };
+  const auto anywhere = [&] {
+    return power(format.min_exponent - format.digits, format.max_exponent);
+  };
+  const auto tiny = [&] { return power(-format.digits, 0); };
+  const auto near_quarter_turn = [&] {
+    return std::round(power(0, 34)) * std::numbers::pi_v<Real> / 2;
+  };
+  const double overflow = format.max_exponent * std::numbers::ln2;
+
+  std::vector<Exact> values;
+  const Real largest = std::ldexp(1 - std::ldexp(kOne, -format.digits), format.max_exponent);
+  const std::vector<Real> special{0,    1,   0.5, 2.5, 4, 9, 1000, largest, ulp_at(0, dtype),
+                                  kInf, kNan};
+  for (const Real re : special) {
+    for (const Real im : special)
+      values.insert(values.end(), {{re, im}, {-re, im}, {re, -im}, {-re, -im}});
+  }
+  for (Index i = 0; i < count; ++i) {
+    values.emplace_back(uniform(-1, 1), uniform(-1, 1));
+    values.emplace_back(uniform(-7, 7), uniform(-7, 7));
+    values.emplace_back(uniform(-1.2, 1.2) * overflow, uniform(-100, 100));
+    values.emplace_back(anywhere(), anywhere());
+    values.emplace_back(power(-30, 30), power(-30, 30));
+    values.emplace_back(either_sign(1 + tiny()), tiny());
+    values.push_back(is_complex(dtype) ? Exact(tiny(), near_quarter_turn()) : near_quarter_turn());
+  }
+  return tensor_of(values, {values.size()}, dtype);
+}
+
+}  // namespace sparsor::test

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Runs the sparsor command as a user would. Usage: tool_test.sh PATH_TO_SPARSOR
+set -euo pipefail
+sparsor=$(realpath "$1")
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+# expect STATUS PHRASE COMMAND...
+expect() {
+  local status=0 output
+  output=$("${@:3}" 2>&1) || status=$?
+  if [[ $status != "$1" || $output != *"$2"* ]]; then
+    printf '%s: wanted status %s and "%s", got status %s and:\n%s\n' "${*:3}" "$1" "$2" "$status" "$output"
+    exit 1
+  fi
+}
+
+printf '%%%%MatrixMarket matrix coordinate real general\n2 4 2\n1 2 9\n2 3 0.25\n' >in.mtx
+expect 0 '(2, 4)' "$sparsor" info in.mtx
+expect 0 '' "$sparsor" apply sqrt in.mtx out.mtx
+expect 0 $'2 4 2\n1 2 3\n2 3 0.5' cat out.mtx
+expect 1 'tanh, asinh' "$sparsor" apply tahn in.mtx out.mtx
+expect 1 'has the fill 1' "$sparsor" apply exp in.mtx out.mtx
+expect 1 'none.mtx: cannot open' "$sparsor" info none.mtx
+expect 2 'required' "$sparsor" apply tanh in.mtx
+expect 0 'apply' "$sparsor" --help

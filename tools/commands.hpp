@@ -1,0 +1,19 @@
+// What the sparsor command does once its flags are parsed.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+
+#include <sparsor/io.hpp>
+
+namespace sparsor::tool {
+
+struct Input {
+  std::string path;
+  ReadOptions options;
+};
+
+void show_info(const Input& input, std::ostream& out);
+void apply_op(const std::string& op, const Input& input, const std::string& output);
+
+}  // namespace sparsor::tool
