@@ -1,0 +1,107 @@
+// Sparsor's side of each row. Every result is written out, for a peer to check.
+#include <cstdlib>
+
+#include <sparsor/sparsor.hpp>
+
+#include "harness.hpp"
+
+namespace bench {
+namespace {
+
+using namespace sparsor;
+using Complex64 = std::complex<float>;
+using Complex128 = std::complex<double>;
+
+template <Element T>
+Tensor dense(const std::string& name) {
+  return copy(Tensor(read<T>(name), read<Index>(name + ".shape")));
+}
+
+/// A call that builds the sparse tensor from its unsorted entries.
+template <Element T>
+auto builder(const std::string& name) {
+  const Entries<T> entries(name);
+  return [indices = copy(Tensor(entries.indices, {entries.values.size(), entries.shape.size()})),
+          values = copy(Tensor(entries.values)),
+          shape = Shape(entries.shape)] { return SparseTensor(indices, values, shape); };
+}
+
+SparseTensor cube(const std::string& name = "cube") { return builder<float>(name)(); }
+SparseTensor matrix(const std::string& name = "matrix") { return builder<double>(name)(); }
+
+void list_parts(std::vector<Tensor>& parts, const Tensor& x) { parts.push_back(x); }
+void list_parts(std::vector<Tensor>& parts, const SparseTensor& x) {
+  parts.insert(parts.end(), {x.indices(), x.values()});
+}
+template <class... T>
+void list_parts(std::vector<Tensor>& parts, const std::tuple<T...>& results) {
+  std::apply([&](const T&... x) { (list_parts(parts, x), ...); }, results);
+}
+
+void write_parts(const std::string& row, const std::vector<Tensor>& parts) {
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const auto write = [&](const auto& values, const char* suffix) {
+      std::ofstream(data_path("result." + row + '.' + std::to_string(k) + suffix), std::ios::binary)
+          .write(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes());
+    };
+    if (parts[k].dtype() >= DType::complex64) {
+      write(parts[k].to_vector<Complex128>(), ".complex128");
+    } else {
+      write(parts[k].to_vector<double>(), ".float64");
+    }
+  }
+}
+
+/// `prepare` returns the call to time.
+template <class Prepare>
+void row(const std::string& name, Prepare prepare) {
+  add_row(name, "Sparsor", [=] {
+    const auto call = prepare();
+    return Timed{[call] {
+                   const auto result = call();
+                   keep(&result);
+                 },
+                 [call, name] {
+                   std::vector<Tensor> parts;
+                   list_parts(parts, call());
+                   write_parts(name, parts);
+                 }};
+  });
+}
+
+template <Element T>
+void unary_row(UnaryOp op) {
+  const std::string dtype(name(dtype_of<T>));
+  row(std::string(name(op)) + '_' + dtype,
+      [=] { return [op, x = dense<T>(dtype)] { return apply(op, x); }; });
+}
+
+void add_unary_rows() {
+  for (const UnaryOp op : {UnaryOp::tanh, UnaryOp::neg, UnaryOp::sign, UnaryOp::sqrt}) {
+    unary_row<float>(op);
+  }
+  unary_row<double>(UnaryOp::tanh);
+  for (const UnaryOp op : {UnaryOp::tanh, UnaryOp::sqrt, UnaryOp::sign, UnaryOp::abs}) {
+    unary_row<Complex64>(op);
+  }
+  for (const UnaryOp op : {UnaryOp::tanh, UnaryOp::sqrt}) unary_row<Complex128>(op);
+  row("tanh_cube", [] { return [x = cube()] { return tanh(x); }; });
+  row("tanh_matrix", [] { return [x = matrix()] { return tanh(x); }; });
+}
+
+void add_sparse_rows() {
+  row("build_cube", [] { return builder<float>("cube"); });
+  row("build_matrix", [] { return builder<double>("matrix"); });
+}
+
+}  // namespace
+
+void add_rows() {
+  if (const char* threads = std::getenv("SPARSOR_BENCH_THREADS")) {
+    static const ThreadLimit limit(std::stoi(threads));
+  }
+  add_unary_rows();
+  add_sparse_rows();
+}
+
+}  // namespace bench
