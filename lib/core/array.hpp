@@ -105,24 +105,37 @@ inline IndexArray pick(const IndexArray& items, const IndexArray& positions, Ind
                               [&](Index i) { return items[positions[i]]; });
 }
 
-/// The positions below `count` for which `keep` holds, ascending.
+/// How many positions below each multiple of kGrain `keep` holds for; the total comes last.
 template <class F>
-IndexArray positions_where(Index count, const F& keep) {
-  const std::vector<Index> starts = chunk_offsets(count, kGrain, [&](Index begin, Index end) {
+std::vector<Index> count_where(Index count, const F& keep) {
+  return chunk_offsets(count, kGrain, [&](Index begin, Index end) {
     Index kept = 0;
     for (Index i = begin; i < end; ++i) kept += keep(i) ? 1 : 0;
     return kept;
   });
-  IndexArray positions(starts.back(), count);
+}
+
+/// The positions below `count` for which `keep` holds, ascending.
+template <class F>
+IndexArray positions_where(Index count, const F& keep, const std::vector<Index>& offsets) {
+  IndexArray positions(offsets.back(), count);
   parallel_for(count, kGrain, [&](Index begin, Index) {
-    const Index stop = starts[(begin / kGrain) + 1];
-    // Writing before testing leaves no branch to mispredict.
-    for (Index i = begin, next = starts[begin / kGrain]; next < stop; ++i) {
-      positions.set(next, i);
-      next += keep(i) ? 1 : 0;
-    }
+    positions.visit([&, holds = keep]<class I>(I* out) {
+      const I* stop = out + offsets[(begin / kGrain) + 1];
+      out += offsets[begin / kGrain];
+      // Writing before testing leaves no branch to mispredict.
+      for (Index i = begin; out < stop; ++i) {
+        *out = static_cast<I>(i);
+        out += holds(i) ? 1 : 0;
+      }
+    });
   });
   return positions;
+}
+
+template <class F>
+IndexArray positions_where(Index count, const F& keep) {
+  return positions_where(count, keep, count_where(count, keep));
 }
 
 }  // namespace sparsor::detail

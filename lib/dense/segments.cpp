@@ -43,9 +43,11 @@ Tensor fold_runs(Fold fold, const Tensor& x, const IndexArray& starts) {
   if (width == 0) return allocate("segments", with_rows(x.shape(), run_count(starts)), x.dtype());
   const Index leaf = leaf_rows(width);
   const bool all_short = all_chunks(run_count(starts), [&](Index first, Index last) {
-    Index longest = 0;
-    for (Index s = first; s < last; ++s) longest = std::max(longest, starts[s + 1] - starts[s]);
-    return longest <= leaf;
+    return starts.visit([=]<class I>(const I* at) {
+      I longest = 0;
+      for (Index s = first; s < last; ++s) longest = std::max<I>(longest, at[s + 1] - at[s]);
+      return longest <= leaf;
+    });
   });
   if (!all_short) {
     const Leaves leaves = cut_into_leaves(starts, leaf);

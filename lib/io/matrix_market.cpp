@@ -114,8 +114,7 @@ Loaded read_body(Lines& lines, const Banner& banner, const Shape& shape, Index c
   layout.index_base = options.index_base.value_or(1);
   layout.zero_diagonal = banner.symmetry == Symmetry::skew;
   Table table = read_table(lines, layout);
-  SparseTensor listed = assemble(std::move(table.coordinates), table.values, 0);
-  table.values = {};
+  SparseTensor listed = assemble(std::move(table.coordinates), std::move(table.values), 0);
   if (banner.symmetry == Symmetry::general) return listed;
   return mirror(lines.file().name(), listed, banner.symmetry);
 }

@@ -166,7 +166,7 @@ SparseTensor read_tns(Lines& lines, const std::optional<Shape>& stated,
   }
   opening.put_back_from(header_rows);
   Table table = read_table(lines, layout);
-  return assemble(std::move(table.coordinates), table.values, 0);
+  return assemble(std::move(table.coordinates), std::move(table.values), 0);
 }
 
 void write_tns(OutputFile& file, const SparseTensor& x) {

@@ -100,6 +100,8 @@ template <Fold F, class T>
 HWY_INLINE void fold_block(T* out, const T* in, Rows block) {
   if (block.rows == 0) {
     std::fill_n(out, block.width, identity<F, T>());
+  } else if (block.stride != block.width) {
+    fold_rows<F>(out, in, block);
   } else if (block.width == 1 && block.rows < kLineLanes<T>) {
     T total = in[0];
     for (Index i = 1; i < block.rows; ++i) total = combine<F>(total, in[i]);
@@ -121,14 +123,25 @@ void fold_blocks(void* out, const void* in, Index count, Rows block) {
   }
 }
 
+template <Fold F, class T, class I>
+void fold_runs(T* __restrict out, const T* __restrict in, const I* __restrict starts, Index first,
+               Index last, Index width) {
+  for (Index s = first; s < last; ++s) {
+    const Index rows = starts[s + 1] - starts[s];
+    if (HWY_LIKELY(rows * width == 1)) {
+      out[s] = in[starts[s]];
+    } else {
+      fold_block<F>(out + (s * width), in + (starts[s] * width), {rows, width, width});
+    }
+  }
+}
+
 template <Fold F, class T>
 void fold_segments(void* out, const void* in, const IndexArray& starts, Index first, Index last,
                    Index width) {
-  for (Index s = first; s < last; ++s) {
-    fold_block<F>(static_cast<T*>(out) + (s * width),
-                  static_cast<const T*>(in) + (starts[s] * width),
-                  {starts[s + 1] - starts[s], width, width});
-  }
+  starts.visit([=](const auto* typed) {
+    fold_runs<F>(static_cast<T*>(out), static_cast<const T*>(in), typed, first, last, width);
+  });
 }
 
 template <Fold F>

@@ -13,7 +13,7 @@ struct Rows {
   Index rows, width, stride;
 };
 
-/// Rows this wide fill vectors by themselves. Narrower ones must have no gaps between them.
+/// Rows this wide fill vectors by themselves. Narrower ones are laid side by side.
 inline constexpr Index kWideRow = 64;
 
 /// The most rows to fold in one call. Folding the results again keeps the error logarithmic.

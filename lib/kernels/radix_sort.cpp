@@ -1,11 +1,14 @@
-// Most-significant-digit radix sort. Each level splits the range that its keys really span, so
-// skewed keys cost only more levels. Large runs are split in parallel into buckets that fit the
-// cache; there, one pass with about a bucket for each key leaves little for an insertion sort.
+// Most-significant-digit radix sort. Each level splits on the highest bits in which its keys
+// differ, so skewed keys cost only more levels. Large runs are split in parallel into buckets that
+// fit the cache. There, two counting passes on several more bits than the bucket has keys leave so
+// few ties that the branch which looks for them is nearly always predicted.
 #include "kernels/radix_sort.hpp"
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
+#include <numeric>
 #include <span>
 
 #include "core/shapes.hpp"
@@ -15,7 +18,8 @@ namespace {
 
 constexpr Index kInsertionLength = 24;
 constexpr Index kCachedLength = Index{1} << 16;
-constexpr int kMostCachedBits = 13;
+constexpr int kBucketBits = 13;  // a bucket of 2^13 keys and its scratch stay in cache
+constexpr int kMostDigitBits = 11;
 constexpr Index kMostChunks = 64;
 
 template <class P>
@@ -27,83 +31,94 @@ struct Run {
   Run part(Index begin, Index end) const { return {keys + begin, positions + begin, end - begin}; }
 };
 
-struct Span {
-  Key low = ~Key{0};
-  Key high = 0;
-};
-
-Span span_of(const Key* keys, Index count) {
-  Span span;
-  for (Index i = 0; i < count; ++i) {
-    span = {std::min(span.low, keys[i]), std::max(span.high, keys[i])};
-  }
-  return span;
+/// The bits in which any of the keys differs from `first`.
+Key differing_bits(const Key* keys, Index count, Key first) {
+  Key bits = 0;
+  for (Index i = 0; i < count; ++i) bits |= keys[i] ^ first;
+  return bits;
 }
 
-/// Maps the keys of a span, in order, to at most 2^bits buckets.
-class Digit {
- public:
-  Digit(Span span, int bits)
-      : low_(span.low),
-        shift_(std::max(0, static_cast<int>(std::bit_width(span.high - span.low)) - bits)),
-        buckets_((*this)(span.high) + 1) {}
+/// Some neighbouring bits of a key.
+struct Digit {
+  int shift, bits;
 
-  Index operator()(Key key) const { return static_cast<Index>((key - low_) >> shift_); }
-  Index buckets() const { return buckets_; }
-
- private:
-  Key low_;
-  int shift_;
-  Index buckets_;
+  /// Up to `bits` bits, from just below bit `top` down.
+  static Digit below(int top, int bits) { return {std::max(top - bits, 0), std::min(top, bits)}; }
+  Index buckets() const { return Index{1} << bits; }
+  Index operator()(Key key) const { return static_cast<Index>(key >> shift) & (buckets() - 1); }
 };
 
 int bits_for(Index count) { return static_cast<int>(std::bit_width(static_cast<Key>(count))); }
 
-/// `from` may be `to`.
 template <class P>
-void insertion_sort(Run<P> from, Run<P> to) {
-  for (Index i = 0; i < from.count; ++i) {
-    const Key key = from.keys[i];
-    const P position = from.positions[i];
+void insertion_sort(Run<P> run) {
+  for (Index i = 1; i < run.count; ++i) {
+    const Key key = run.keys[i];
+    const P position = run.positions[i];
     Index slot = i;
-    for (; slot > 0 && to.keys[slot - 1] > key; --slot) {
-      to.keys[slot] = to.keys[slot - 1];
-      to.positions[slot] = to.positions[slot - 1];
+    for (; slot > 0 && run.keys[slot - 1] > key; --slot) {
+      run.keys[slot] = run.keys[slot - 1];
+      run.positions[slot] = run.positions[slot - 1];
+    }
+    run.keys[slot] = key;
+    run.positions[slot] = position;
+  }
+}
+
+/// Moves each key to the next slot of its digit. Without positions, a key's position is its index.
+template <bool FarApart, class P, class Slot>
+void distribute(Run<P> from, Index begin, Index end, Run<P> to, Digit digit, Slot* slots) {
+  for (Index i = begin; i < end; ++i) {
+    const Key key = from.keys[i];
+    const Slot slot = slots[digit(key)]++;
+    if constexpr (FarApart) {  // there are too many streams for the processor to follow
+      const Index ahead = std::min<Index>(slot + 16, to.count);
+      __builtin_prefetch(to.keys + ahead, 1);
+      __builtin_prefetch(to.positions + ahead, 1);
     }
     to.keys[slot] = key;
-    to.positions[slot] = position;
+    to.positions[slot] = from.positions != nullptr ? from.positions[i] : static_cast<P>(i);
   }
+}
+
+/// Sorts by two digits of the highest differing bits, and returns how many bits lie below them.
+template <class P>
+int sort_by_top_bits(Run<P> run, Run<P> scratch, Key differing) {
+  const int bits = std::min((bits_for(run.count) + 6) / 2, kMostDigitBits);
+  const Digit high = Digit::below(static_cast<int>(std::bit_width(differing)), bits);
+  const Digit low = Digit::below(high.shift, bits);
+  std::array<std::uint32_t, 2 << kMostDigitBits> counts;
+  std::uint32_t* low_slots = counts.data();
+  std::uint32_t* high_slots = low_slots + low.buckets();
+  std::fill_n(low_slots, low.buckets() + high.buckets(), 0);
+  for (const Key key : std::span(run.keys, run.count)) {
+    ++low_slots[low(key)];
+    ++high_slots[high(key)];
+  }
+  std::exclusive_scan(low_slots, low_slots + low.buckets(), low_slots, 0U);
+  std::exclusive_scan(high_slots, high_slots + high.buckets(), high_slots, 0U);
+  distribute<false>(run, 0, run.count, scratch, low, low_slots);
+  distribute<false>(scratch, 0, run.count, run, high, high_slots);
+  return low.shift;
 }
 
 template <class P>
 void sort_cached(Run<P> run, Run<P> scratch) {
-  if (run.count <= kInsertionLength) {
-    insertion_sort(run, run);
-    return;
+  if (run.count <= kInsertionLength) return insertion_sort(run);
+  const Key* keys = run.keys;
+  const Key differing = differing_bits(keys, run.count, keys[0]);
+  if (differing == 0) return;
+  const int unsorted_bits = sort_by_top_bits(run, scratch, differing);
+  for (Index i = 1; i < run.count; ++i) {
+    if (keys[i - 1] <= keys[i]) continue;
+    const auto ties = [&](Index k) { return ((keys[k] ^ keys[i]) >> unsorted_bits) == 0; };
+    Index begin = i - 1;
+    Index end = i + 1;
+    while (begin > 0 && ties(begin - 1)) --begin;
+    while (end < run.count && ties(end)) ++end;
+    sort_cached(run.part(begin, end), scratch);
+    i = end;
   }
-  const Span span = span_of(run.keys, run.count);
-  if (span.low == span.high) return;
-  const Digit digit(span, std::min(bits_for(run.count), kMostCachedBits));
-  std::vector<P> next(digit.buckets() + 1);
-  for (Index i = 0; i < run.count; ++i) ++next[digit(run.keys[i]) + 1];
-  P longest = 0;
-  for (Index bucket = 0; bucket < digit.buckets(); ++bucket) {
-    longest = std::max(longest, next[bucket + 1]);
-    next[bucket + 1] += next[bucket];
-  }
-  for (Index i = 0; i < run.count; ++i) {
-    const Key key = run.keys[i];
-    const P slot = next[digit(key)]++;
-    scratch.keys[slot] = key;
-    scratch.positions[slot] = run.positions[i];
-  }
-  for (Index bucket = 0, begin = 0; longest > kInsertionLength && bucket < digit.buckets();
-       begin = next[bucket++]) {
-    if (next[bucket] - begin > kInsertionLength) {
-      sort_cached(scratch.part(begin, next[bucket]), run.part(begin, next[bucket]));
-    }
-  }
-  insertion_sort(scratch.part(0, run.count), run);
 }
 
 template <class P>
@@ -112,7 +127,7 @@ void sort_large(Run<P> from, Run<P> to);
 template <class P>
 void sort_in_place(Run<P> run) {
   if (run.count <= kInsertionLength) {
-    insertion_sort(run, run);
+    insertion_sort(run);
     return;
   }
   const Array<Key> keys(run.count);
@@ -129,18 +144,17 @@ void sort_in_place(Run<P> run) {
   sort_large(scratch, run);
 }
 
-/// Without positions in `from`, each key's position is its index.
 template <class P>
 void sort_large(Run<P> from, Run<P> to) {
   const Index grain = std::max(kCachedLength, ceil_div(from.count, kMostChunks));
   const Index chunks = ceil_div(from.count, grain);
-  std::vector<Span> spans(chunks);
+  std::atomic<Key> differing = 0;
   parallel_for(from.count, grain, [&](Index begin, Index end) {
-    spans[begin / grain] = span_of(from.keys + begin, end - begin);
+    differing |= differing_bits(from.keys + begin, end - begin, from.keys[0]);
   });
-  const Span span{std::ranges::min(spans, {}, &Span::low).low,
-                  std::ranges::max(spans, {}, &Span::high).high};
-  const Digit digit(span, std::clamp(bits_for(from.count) - kMostCachedBits, 1, 11));
+  const Digit digit =
+      Digit::below(static_cast<int>(std::bit_width(differing.load())),
+                   std::clamp(bits_for(from.count) - kBucketBits, 1, kMostDigitBits));
   const Index buckets = digit.buckets();
 
   std::vector<Index> next(chunks * buckets);
@@ -156,18 +170,17 @@ void sort_large(Run<P> from, Run<P> to) {
     }
   }
   parallel_for(from.count, grain, [&](Index begin, Index end) {
-    Index* slots = &next[begin / grain * buckets];
-    const Digit bucket_of = digit;  // a local copy, which the stores cannot alias
-    for (Index i = begin; i < end; ++i) {
-      const Key key = from.keys[i];
-      const Index slot = slots[bucket_of(key)]++;
-      to.keys[slot] = key;
-      to.positions[slot] = from.positions != nullptr ? from.positions[i] : static_cast<P>(i);
-    }
+    distribute<true>(from, begin, end, to, digit, &next[begin / grain * buckets]);
   });
-  if (span.low == span.high) return;
+  if (digit.shift == 0) return;
   parallel_for(buckets, 1, [&](Index bucket, Index) {
     sort_in_place(to.part(starts[bucket], starts[bucket + 1]));
+  });
+}
+
+bool in_order(const Array<Key>& keys) {
+  return all_chunks(keys.size(), [&](Index begin, Index end) {
+    return std::is_sorted(keys.data() + begin, keys.data() + std::min(end + 1, keys.size()));
   });
 }
 
@@ -175,16 +188,29 @@ void sort_large(Run<P> from, Run<P> to) {
 
 SortedKeys sort_keys(Array<Key> keys) {
   const Index count = keys.size();
-  const bool in_order = all_chunks(count, [&](Index begin, Index end) {
-    return std::is_sorted(keys.data() + begin, keys.data() + std::min(end + 1, count));
-  });
-  if (in_order) return {std::move(keys), std::nullopt};
+  if (in_order(keys)) return {std::move(keys), std::nullopt};
   const Array<Key> sorted(count);
   const IndexArray order(count, count);
   order.visit([&]<class P>(P* positions) {
     sort_large<P>({keys.data(), nullptr, count}, {sorted.data(), positions, count});
   });
   return {sorted, order};
+}
+
+Array<Key> sort_with_items(Array<Key> keys, void* items, Index item_bytes,
+                           FunctionRef<void*()> make_room) {
+  const Index count = keys.size();
+  if (in_order(keys)) return keys;
+  Array<Key> sorted(count);
+  const auto carry = [&]<class P>(P* out) {
+    sort_large<P>({keys.data(), static_cast<P*>(items), count}, {sorted.data(), out, count});
+  };
+  if (item_bytes == sizeof(std::int32_t)) {
+    carry(static_cast<std::int32_t*>(make_room()));
+  } else {
+    carry(static_cast<std::int64_t*>(make_room()));
+  }
+  return sorted;
 }
 
 void sort_run(Key* keys, Index* positions, Key* key_scratch, Index* position_scratch, Index count) {

@@ -17,6 +17,11 @@ struct SortedKeys {
 
 SortedKeys sort_keys(Array<Key> keys);
 
+/// Sorts the keys and moves an item of 4 or 8 bytes along with each, which is faster than fetching
+/// the items by their order afterwards. They go to `make_room()`, unless they are in order already.
+Array<Key> sort_with_items(Array<Key> keys, void* items, Index item_bytes,
+                           FunctionRef<void*()> make_room);
+
 /// Sorts a short run on this thread, moving `positions` along. The scratch arrays are as long.
 void sort_run(Key* keys, Index* positions, Key* key_scratch, Index* position_scratch, Index count);
 

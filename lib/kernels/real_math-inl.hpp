@@ -58,6 +58,12 @@ HWY_INLINE Nearest<V> nearest_multiple(V x, double scale) {
   return {shifted - drops_fraction, hn::BitCast(typename Nearest<V>::Bits(), shifted)};
 }
 
+template <class V>
+HWY_INLINE V power_of_two(Nearest<V> k) {
+  const auto one = hn::BitCast(typename Nearest<V>::Bits(), splat<V>(1));
+  return hn::BitCast(hn::DFromV<V>(), hn::ShiftLeft<Limits<V>::digits - 1>(k.bits) + one);
+}
+
 /// exp(x) - 1 as 2^k (exp(r) - 1) + 2^k - 1, for |x| up to 87 in single and 708 in double.
 template <class V>
 HWY_INLINE V exp_minus_one(V x) {
@@ -66,11 +72,7 @@ HWY_INLINE V exp_minus_one(V x) {
   V r = hn::NegMulAdd(k.whole, splat<V>(std::numbers::ln2), x);
   r = hn::NegMulAdd(k.whole, splat<V>(-0x1.05c61p-29, 0x1.abc9e3b39803fp-56), r);
   const V small = hn::MulAdd(r * r, polynomial(r, kSeries), r);
-  const V one = splat<V>(1);
-  const auto exponent = hn::ShiftLeft<Limits<V>::digits - 1>(k.bits);
-  const V power =
-      hn::BitCast(hn::DFromV<V>(), exponent + hn::BitCast(typename Nearest<V>::Bits(), one));
-  return hn::MulAdd(power, small, power - one);
+  return hn::MulAdd(power_of_two(k), small, power_of_two(k) - splat<V>(1));
 }
 
 template <class V>
@@ -157,6 +159,30 @@ template <class V>
 HWY_INLINE V capped_magnitude(V x, double for_single, double for_double) {
   const V bound = splat<V>(for_single, for_double);
   return hn::IfThenElse(hn::Abs(x) > bound, bound, hn::Abs(x));
+}
+
+/// With |x| = h + k ln(2) / 2, tanh(h) is the Pade quotient odd / even, and tanh(k ln(2) / 2) is
+/// (2^k - 1) / (2^k + 1). The addition theorem joins them with one division and a short chain of
+/// dependent steps, which is what limits the speed.
+template <class V>
+HWY_INLINE V hyperbolic_tangent(V x) {
+  const V one = splat<V>(1);
+  const V a = capped_magnitude(x, 10, 20);
+  const Nearest<V> k = nearest_multiple(a, 2 * std::numbers::log2e);
+  const V h = hn::NegMulAdd(k.whole, splat<V>(std::numbers::ln2 / 2), a);
+  const V h2 = h * h;
+  V even = splat<V>(2.0 / 5);
+  V odd = splat<V>(1.0 / 15);
+  if constexpr (!kIsSingle<V>) {
+    even = polynomial(h2, std::array{5.0 / 11, 2.0 / 99, 1.0 / 10395});
+    odd = polynomial(h2, std::array{4.0 / 33, 1.0 / 495});
+  }
+  even = hn::MulAdd(even, h2, one);
+  odd = hn::MulAdd(odd * h, h2, h);
+  const V below = power_of_two(k) - one;
+  const V above = power_of_two(k) + one;
+  const V quotient = hn::MulAdd(below, even, above * odd) / hn::MulAdd(above, even, below * odd);
+  return hn::CopySignToAbs(quotient, x);
 }
 
 template <class V>

@@ -151,12 +151,7 @@ struct Cosh : Floating<"cosh"> {
 
 struct Tanh : Floating<"tanh"> {
   template <Inexact T> static T scalar(T x) { return std::tanh(x); }
-  /// e / (e + 2) with e = exp(2|x|) - 1, which cannot pass 1.
-  template <RealVector V> static V vector(V x) {
-    const V a = capped_magnitude(x, 10, 20);
-    const V e = exp_minus_one(a + a);
-    return hn::CopySignToAbs(e / (e + splat<V>(2)), x);
-  }
+  template <RealVector V> static V vector(V x) { return hyperbolic_tangent(x); }
   template <class V> static MaskOf<V> covers(Split<V> z) {
     return hn::And(magnitude_below(z.re, 21, 170), is_moderate_angle(z.im));
   }

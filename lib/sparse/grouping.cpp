@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include <sparsor/convert.hpp>
+
 #include "dense/gather.hpp"
+#include "dense/record.hpp"
 #include "dense/segments.hpp"
 #include "kernels/radix_sort.hpp"
 #include "sparse/access.hpp"
@@ -16,30 +19,35 @@ namespace {
 /// Where runs of equal entries start, with the count at the end; nothing if no two are equal.
 template <class Differs>
 std::optional<IndexArray> run_starts(Index count, const Differs& differs_from_previous) {
-  const bool distinct = all_chunks(count, [&](Index begin, Index end) {
-    bool all = true;
-    for (Index i = std::max<Index>(begin, 1); i < end; ++i) all &= differs_from_previous(i);
-    return all;
-  });
-  if (distinct) return std::nullopt;
-  return positions_where(count + 1,
-                         [&](Index i) { return i == 0 || i == count || differs_from_previous(i); });
+  const auto opens_run = [=](Index i) { return i == 0 || i == count || differs_from_previous(i); };
+  const std::vector<Index> offsets = count_where(count + 1, opens_run);
+  if (offsets.back() == count + 1) return std::nullopt;
+  return positions_where(count + 1, opens_run, offsets);
 }
 
-Grouping group_by_one_key(Coordinates coordinates, const Packing& packing) {
+Grouping group_sorted_keys(const Packing& packing, const Shape& shape, SortedKeys sorted) {
+  const Key* keys = sorted.keys.data();
+  std::optional<IndexArray> starts =
+      run_starts(sorted.keys.size(), [keys](Index i) { return keys[i] != keys[i - 1]; });
+  Coordinates distinct =
+      allocate_coordinates(shape, starts ? starts->size() - 1 : sorted.keys.size());
+  constexpr Index kPiece = 4096;
+  parallel_for(distinct.count, kPiece, [&](Index begin, Index end) {
+    if (!starts) return packing.unpack(keys + begin, begin, end, distinct);
+    std::array<Key, kPiece> firsts;
+    starts->visit([&](const auto* first) {
+      for (Index i = begin; i < end; ++i) firsts[i - begin] = keys[first[i]];
+    });
+    packing.unpack(firsts.data(), begin, end, distinct);
+  });
+  return {make_pattern(std::move(distinct)), std::move(sorted.order), std::move(starts)};
+}
+
+/// Frees the coordinates as soon as their keys hold them.
+Array<Key> into_keys(const Packing& packing, Coordinates& coordinates) {
   Array<Key> keys = packing.pack(coordinates);
   coordinates.axes.clear();
-  SortedKeys sorted = sort_keys(std::move(keys));
-  std::optional<IndexArray> starts = run_starts(
-      coordinates.count, [key = sorted.keys.data()](Index i) { return key[i] != key[i - 1]; });
-  if (starts) {
-    const Array<Key> distinct(starts->size() - 1);
-    parallel_for(distinct.size(), kGrain, [&, &first = *starts](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) distinct[i] = sorted.keys[first[i]];
-    });
-    sorted.keys = distinct;
-  }
-  return {make_pattern(packing.unpack(sorted.keys)), std::move(sorted.order), std::move(starts)};
+  return keys;
 }
 
 Grouping group_by_several_keys(Coordinates coordinates) {
@@ -74,7 +82,8 @@ Grouping group_by_several_keys(Coordinates coordinates) {
 Grouping group(Coordinates coordinates) {
   if (!Packing::fits(coordinates.shape)) return group_by_several_keys(std::move(coordinates));
   const Packing packing(coordinates.shape);
-  return group_by_one_key(std::move(coordinates), packing);
+  SortedKeys sorted = sort_keys(into_keys(packing, coordinates));
+  return group_sorted_keys(packing, coordinates.shape, std::move(sorted));
 }
 
 const Grouping& group_by(const Pattern& pattern, const AxisList& axes) {
@@ -102,8 +111,22 @@ Tensor fold_groups(Fold fold, const Tensor& rows, const Grouping& grouping) {
   return grouping.starts ? fold_segments(fold, sorted, *grouping.starts) : sorted;
 }
 
-SparseTensor assemble(Coordinates coordinates, const Tensor& values, const Scalar& fill) {
-  const Grouping grouping = group(std::move(coordinates));
+SparseTensor assemble(Coordinates coordinates, Tensor values, const Scalar& fill) {
+  const Index item = item_bytes(values.dtype());
+  Grouping grouping;
+  if (Packing::fits(coordinates.shape) && (item == 4 || item == 8) && !is_traced(values)) {
+    const Packing packing(coordinates.shape);
+    values = contiguous(std::move(values));
+    Tensor moved = values;
+    Array<Key> keys = sort_with_items(into_keys(packing, coordinates), bytes(values), item, [&] {
+      moved = allocate("SparseTensor", values.shape(), values.dtype());
+      return bytes(moved);
+    });
+    values = std::move(moved);
+    grouping = group_sorted_keys(packing, coordinates.shape, {std::move(keys), std::nullopt});
+  } else {
+    grouping = group(std::move(coordinates));
+  }
   return make_sparse(grouping.pattern, fold_groups(Fold::sum, values, grouping), fill);
 }
 

@@ -32,6 +32,6 @@ IndexArray group_ids(const Grouping& grouping);
 Tensor fold_groups(Fold fold, const Tensor& rows, const Grouping& grouping);
 
 /// The tensor with these entries, duplicates summed. The fill must already suit the dtype.
-SparseTensor assemble(Coordinates coordinates, const Tensor& values, const Scalar& fill);
+SparseTensor assemble(Coordinates coordinates, Tensor values, const Scalar& fill);
 
 }  // namespace sparsor::detail

@@ -52,11 +52,4 @@ Array<Key> Packing::pack(const Coordinates& coordinates) const {
   return keys;
 }
 
-Coordinates Packing::unpack(const Array<Key>& keys) const {
-  Coordinates result = allocate_coordinates(shape_, keys.size());
-  parallel_for(keys.size(), kGrain,
-               [&](Index begin, Index end) { unpack(&keys[begin], begin, end, result); });
-  return result;
-}
-
 }  // namespace sparsor::detail

@@ -14,10 +14,9 @@ class Packing {
 
   /// The coordinates may be of any shape that this one contains.
   Array<Key> pack(const Coordinates& coordinates) const;
-  Coordinates unpack(const Array<Key>& keys) const;
-
   /// The same for entries [begin, end) alone, on this thread.
   void pack(const Coordinates& coordinates, Index begin, Index end, Key* out) const;
+  /// Writes entries [begin, end) of `out` from their keys.
   void unpack(const Key* keys, Index begin, Index end, const Coordinates& out) const;
 
  private:
