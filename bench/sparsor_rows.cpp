@@ -89,6 +89,31 @@ void add_unary_rows() {
   row("tanh_matrix", [] { return [x = matrix()] { return tanh(x); }; });
 }
 
+void add_dense_rows() {
+  row("sum_all", [] { return [x = dense<float>("float32")] { return sum(x); }; });
+  for (const int axis : {0, 1}) {
+    row("sum_axis" + std::to_string(axis),
+        [=] { return [axis, x = dense<float>("float32")] { return sum(x, axis); }; });
+  }
+  row("sum_complex", [] {
+    return [x = reshape(dense<Complex64>("complex64"), {-1, 512, 512})] { return sum(x, {1, 2}); };
+  });
+  for (const BinaryOp op : {BinaryOp::mul, BinaryOp::div}) {
+    row(std::string(name(op)) + "_row", [=] {
+      return [op, a = dense<Complex64>("complex64"), b = dense<Complex64>("row")] {
+        return apply(op, a, b);
+      };
+    });
+  }
+  row("add_small",
+      [] { return [a = dense<double>("small"), b = dense<double>("small")] { return a + b; }; });
+  row("chain", [] {
+    return [a = dense<float>("float32"), b = dense<float>("second"), c = dense<float>("third")] {
+      return tanh(a * b + c);
+    };
+  });
+}
+
 void add_sparse_rows() {
   row("build_cube", [] { return builder<float>("cube"); });
   row("build_matrix", [] { return builder<double>("matrix"); });
@@ -101,6 +126,7 @@ void add_rows() {
     static const ThreadLimit limit(std::stoi(threads));
   }
   add_unary_rows();
+  add_dense_rows();
   add_sparse_rows();
 }
 

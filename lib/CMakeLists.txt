@@ -9,4 +9,6 @@ foreach(layer kernels core dense sparse io)
 endforeach()
 
 sparsor_add_library(sparsor sparsor ${sources})
-target_link_libraries(sparsor PRIVATE TBB::tbb hwy::hwy ZLIB::ZLIB)
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
+target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
+target_link_libraries(sparsor PRIVATE TBB::tbb hwy::hwy ZLIB::ZLIB LAPACK::LAPACK)

@@ -1,4 +1,5 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
+find_package(Eigen3 CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -6,12 +7,13 @@ find_package(ZLIB REQUIRED)
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 sparsor_add_program(sparsor_tests ${test_sources} ${support_sources})
-target_link_libraries(sparsor_tests PRIVATE Boost::unit_test_framework TBB::tbb ZLIB::ZLIB)
+target_link_libraries(sparsor_tests PRIVATE
+  Boost::unit_test_framework Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
 # The time goes into the library and libm, so optimising the tests would only slow the build.
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
 # These suites run on every instruction set; those that the machine lacks report as skipped.
-set(kernel_suites unary_accuracy unary_layout unary_cases float16)
+set(kernel_suites unary_accuracy unary_layout unary_cases float16 binary reductions)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(instruction_sets baseline neon)
 else()

@@ -75,6 +75,33 @@ Shape broadcast_shapes(std::string_view call, const Shape& a, const Shape& b) {
   return result;
 }
 
+// Common factors are cancelled rather than multiplied up, so that sizes may pass int64.
+Shape resolve_reshape(const Shape& shape, const Shape& wanted) {
+  Dims result = dims_of(wanted);
+  Index* unknown = std::ranges::find(result, -1);
+  const bool has_unknown = unknown != result.end();
+  if (has_unknown) *unknown = 1;
+  require_valid("reshape", result);
+  const bool is_empty = try_element_count(shape) == 0;
+  const bool wants_empty = try_element_count(result) == 0;
+  bool fits = has_unknown ? !wants_empty : is_empty == wants_empty;
+  Dims left = dims_of(shape);
+  for (Index extent : is_empty || !fits ? Dims() : result) {
+    for (Index& factor : left) {
+      const Index common = std::gcd(factor, extent);
+      factor /= common;
+      extent /= common;
+    }
+    fits &= extent == 1;
+  }
+  if (!fits || (!has_unknown && !is_empty && try_element_count(left) != 1)) {
+    fail<ShapeError>("reshape", "shape ", shape, " cannot become ", wanted);
+  }
+  if (has_unknown) *unknown = element_count("reshape", left);
+  require_valid("reshape", result);
+  return result;
+}
+
 Shape padded_to_rank(const Shape& shape, int rank) {
   Dims padded(rank - shape.size(), 1);
   for (const Index extent : shape) padded.push_back(extent);
@@ -123,6 +150,12 @@ AxisList axis_range(int first, int last) {
   return axes;
 }
 
+AxisList reversed_axes(int rank) {
+  AxisList axes = axis_range(0, rank);
+  std::ranges::reverse(axes);
+  return axes;
+}
+
 AxisList other_axes(const AxisList& axes, int rank) {
   AxisList others = axis_range(0, rank);
   std::erase_if(others, [&](int axis) { return std::ranges::count(axes, axis) != 0; });
@@ -133,6 +166,14 @@ Shape extents_of(const Shape& shape, const AxisList& axes) {
   Dims extents;
   for (const int axis : axes) extents.push_back(shape[axis]);
   return extents;
+}
+
+AroundAxis around_axis(const Shape& shape, int axis) {
+  const auto count = [](const Index* first, const Index* last) {
+    return element_count("reshape", Dims(first, last));
+  };
+  return {count(shape.begin(), shape.begin() + axis), shape[axis],
+          count(shape.begin() + axis + 1, shape.end())};
 }
 
 }  // namespace detail

@@ -30,6 +30,8 @@ Dims row_major_strides(const Shape& shape);
 
 /// The shape that both broadcast to; ShapeError shows both.
 Shape broadcast_shapes(std::string_view call, const Shape& a, const Shape& b);
+/// `wanted` with its -1 worked out; ShapeError unless it has as many elements as `shape`.
+Shape resolve_reshape(const Shape& shape, const Shape& wanted);
 /// The shape with leading axes of extent 1 up to this rank.
 Shape padded_to_rank(const Shape& shape, int rank);
 
@@ -43,9 +45,17 @@ Dims resolve_coordinates(std::string_view call, std::span<const Index> coordinat
 
 /// first, first + 1, ..., last - 1.
 AxisList axis_range(int first, int last);
+/// rank - 1, ..., 1, 0.
+AxisList reversed_axes(int rank);
 /// The axes below `rank` that are not in the list, ascending.
 AxisList other_axes(const AxisList& axes, int rank);
 /// The extents of these axes, in this order.
 Shape extents_of(const Shape& shape, const AxisList& axes);
+
+/// A shape seen as [outer, rows, width], with one of its axes as the rows.
+struct AroundAxis {
+  Index outer, rows, width;
+};
+AroundAxis around_axis(const Shape& shape, int axis);
 
 }  // namespace sparsor::detail

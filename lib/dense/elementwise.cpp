@@ -60,14 +60,21 @@ void run_elementwise(const Tensor& out, std::initializer_list<Operand> operands,
   }
 }
 
-Tensor reuse_or_allocate(std::string_view call, const Shape& shape, DType dtype,
-                         std::initializer_list<const Tensor*> expiring) {
-  for (const Tensor* x : expiring) {
-    if (x->dtype() == dtype && is_writable(*x) && x->shape() == shape) {
-      return view(*x, shape, strides_of(*x));
-    }
-  }
-  return allocate(call, shape, dtype);
+Tensor write_result(std::string_view call, const Shape& shape, DType dtype,
+                    std::initializer_list<Tensor*> expiring,
+                    FunctionRef<void(const Tensor&)> write) {
+  const auto* reused = std::ranges::find_if(expiring, [&](const Tensor* x) {
+    return x != nullptr && x->dtype() == dtype && is_writable(*x) && x->shape() == shape;
+  });
+  const auto write_fresh = [&] {
+    Tensor result = allocate(call, shape, dtype);
+    write(result);
+    return result;
+  };
+  if (reused == expiring.end()) return write_fresh();
+  write(**reused);
+  TensorAccess::set_trace(**reused, nullptr);
+  return std::move(**reused);
 }
 
 void copy_elements(const Tensor& x, DType dtype, void* out) {

@@ -22,9 +22,11 @@ using LoopRef = FunctionRef<void(void* out, const void* const* in, Index count)>
 void run_elementwise(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop,
                      DType loop_output);
 
-/// Room for a result: an expiring operand's memory where one fits, otherwise fresh memory.
-Tensor reuse_or_allocate(std::string_view call, const Shape& shape, DType dtype,
-                         std::initializer_list<const Tensor*> expiring);
+/// A result that `write` fills: in the memory of an expiring operand (or null) that fits, which is
+/// then moved from, and otherwise in fresh memory.
+Tensor write_result(std::string_view call, const Shape& shape, DType dtype,
+                    std::initializer_list<Tensor*> expiring,
+                    FunctionRef<void(const Tensor&)> write);
 
 /// Writes x's elements to `out` in row-major order, converted to `dtype`.
 void copy_elements(const Tensor& x, DType dtype, void* out);

@@ -9,6 +9,7 @@
 #include "core/scalar.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
+#include "dense/views.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -61,6 +62,21 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
   });
   if (!is_traced(x)) return result;
   return record(step::Gather{positions, repeats == Repeats::no}, {x}, std::move(result));
+}
+
+Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
+  if (axis == 0) return gather(x, positions, Repeats::maybe);
+  Dims shape = dims_of(x.shape());
+  shape[axis] = positions.size();
+  const Index size = element_count("take", shape);
+  if (size == 0) return allocate("take", shape, x.dtype());
+  const AroundAxis layout = around_axis(x.shape(), axis);
+  const IndexArray rows = IndexArray::generate(
+      size / layout.width, layout.outer * layout.rows, [&, count = positions.size()](Index i) {
+        return (i / count * layout.rows) + positions[i % count];
+      });
+  return reshaped(
+      gather(reshaped(x, {layout.outer * layout.rows, layout.width}), rows, Repeats::maybe), shape);
 }
 
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill) {

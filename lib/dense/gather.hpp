@@ -25,6 +25,9 @@ inline Tensor reorder(const Tensor& x, const std::optional<IndexArray>& order) {
 /// `rows` rows of `fill`, with row i of x at positions[i] unless that is -1. None may repeat.
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill = 0);
 
+/// The slices at these positions along any axis.
+Tensor taken(const Tensor& x, const IndexArray& positions, int axis);
+
 /// x's shape with another extent on axis 0.
 Shape with_rows(const Shape& shape, Index rows);
 /// The number of elements in one row.

@@ -46,6 +46,17 @@ void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
   }
 }
 
+template <class Item>
+void paste_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
+  for (Index r = 0; r < tile.rows; ++r, in += tile.columns, out += tile.row_stride) {
+    if (tile.column_stride == 1) {
+      std::copy_n(in, tile.columns, out);
+    } else {
+      for (Index c = 0; c < tile.columns; ++c) out[c * tile.column_stride] = in[c];
+    }
+  }
+}
+
 }  // namespace
 
 Reader::Reader(const Tensor& x, const Shape& shape, DType dtype)
@@ -87,19 +98,35 @@ const std::byte* Reader::in_place(Index begin, Index count) const {
   return data_ + (offset_of(begin) * item_bytes(stored_));
 }
 
+/// Cuts a run into pieces of the two innermost axes, and calls f(done, offset, tile) on each.
+template <class F>
+void Reader::for_each_tile(Index begin, Index count, const F& f) const {
+  const Index width = extents_[0];
+  for (Index done = 0; done < count;) {
+    const Index position = begin + done;
+    const Index columns = std::min(width - (position % width), count - done);
+    const Index rows_left = extents_[1] - (position / width % extents_[1]);
+    const Index rows = columns < width ? 1 : std::min(rows_left, (count - done) / width);
+    f(done, offset_of(position), Tile{rows, strides_[1], columns, strides_[0]});
+    done += rows * columns;
+  }
+}
+
 void Reader::gather(Index begin, Index count, std::byte* out) const {
   with_item(stored_, [&]<class Item>(Item) {
-    const Index width = extents_[0];
-    for (Index done = 0; done < count;) {
-      const Index position = begin + done;
-      const Index columns = std::min(width - (position % width), count - done);
-      const Index rows_left = extents_[1] - (position / width % extents_[1]);
-      const Index rows = columns < width ? 1 : std::min(rows_left, (count - done) / width);
-      copy_tile(reinterpret_cast<Item*>(out) + done,
-                reinterpret_cast<const Item*>(data_) + offset_of(position),
-                {rows, strides_[1], columns, strides_[0]});
-      done += rows * columns;
-    }
+    for_each_tile(begin, count, [&](Index done, Index offset, Tile tile) {
+      copy_tile(reinterpret_cast<Item*>(out) + done, reinterpret_cast<const Item*>(data_) + offset,
+                tile);
+    });
+  });
+}
+
+void Reader::write(Index begin, Index count, const void* in) const {
+  with_item(stored_, [&]<class Item>(Item) {
+    for_each_tile(begin, count, [&](Index done, Index offset, Tile tile) {
+      paste_tile(reinterpret_cast<Item*>(data_) + offset, static_cast<const Item*>(in) + done,
+                 tile);
+    });
   });
 }
 

@@ -28,6 +28,8 @@ class Reader {
   }
   /// Writes the same elements to `out`.
   void copy(Index begin, Index count, void* out);
+  /// The reverse, with no conversion, for a view of a tensor that was just allocated.
+  void write(Index begin, Index count, const void* in) const;
 
   /// How many elements from `begin` on are best read in one call.
   Index best_count(Index begin) const;
@@ -35,9 +37,11 @@ class Reader {
  private:
   Index offset_of(Index position) const;
   const std::byte* in_place(Index begin, Index count) const;
+  template <class F>
+  void for_each_tile(Index begin, Index count, const F& f) const;
   void gather(Index begin, Index count, std::byte* out) const;
 
-  const std::byte* data_;
+  std::byte* data_;
   DType stored_;
   DType wanted_;
   Loop cast_;     // null if the dtypes are the same

@@ -5,6 +5,7 @@
 #include "dense/gather.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
+#include "kernels/radix_sort.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -80,6 +81,19 @@ Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts) {
   const Tensor rows = contiguous(astype(untraced(x), compute_dtype(x.dtype())));
   Tensor result = astype(fold_runs(fold, rows, starts), x.dtype());
   return is_traced(x) ? record(step::FoldSegments{fold, starts}, {x}, std::move(result)) : result;
+}
+
+Tensor fold_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs) {
+  Array<Key> keys(ids.size());
+  parallel_for(ids.size(), kGrain, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) keys[i] = ids[i] < 0 ? runs : ids[i];
+  });
+  const SortedKeys sorted = sort_keys(std::move(keys));
+  const auto id_at = [key = sorted.keys.data()](Index i) { return static_cast<Index>(key[i]); };
+  const Index kept = first_where(0, ids.size(), [&](Index i) { return id_at(i) == runs; });
+  Tensor rows = reorder(x, sorted.order);
+  if (kept < ids.size()) rows = sliced(rows, 0, {0, kept, 1});
+  return fold_segments(fold, rows, starts_from_ids(IndexArray::generate(kept, runs, id_at), runs));
 }
 
 IndexArray starts_from_ids(const IndexArray& ids, Index runs) {

@@ -1,13 +1,12 @@
 // What each dense primitive tells a tape about itself. Other ops are composed of these.
 #pragma once
 
-#include <memory>
-
 #include <sparsor/op_names.hpp>
 
 #include "core/array.hpp"
 #include "core/shapes.hpp"
-#include "kernels/fold.hpp"
+#include "dense/window.hpp"
+#include "kernels/scan.hpp"
 
 namespace sparsor::detail::step {
 
@@ -16,9 +15,27 @@ struct Convert {};
 struct Unary {
   UnaryOp op;
 };
+struct Binary {
+  BinaryOp op;
+};
+struct MakeComplex {};
+struct Where {
+  Tensor condition;
+};
+
 struct Reshape {};
+struct Broadcast {};
 struct Permute {
   AxisList axes;
+};
+struct ThroughWindow {
+  Window window;
+};
+struct Embed {
+  Window window;
+};
+struct Join {
+  int axis;
 };
 struct Gather {
   IndexArray positions;
@@ -27,9 +44,22 @@ struct Gather {
 struct Scatter {
   IndexArray positions;
 };
+
+struct FoldAxes {
+  Fold fold;
+  AxisList axes;
+};
+struct ScanAxis {
+  Scan scan;
+  int axis;
+};
 struct FoldSegments {
   Fold fold;
   IndexArray starts;
 };
+
+/// Both inputs have the same dtype and batch axes.
+struct Matmul {};
+struct Solve {};
 
 }  // namespace sparsor::detail::step

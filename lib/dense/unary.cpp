@@ -15,9 +15,9 @@ Tensor apply(UnaryOp op, Tensor x) {
                                !is_complex(x.dtype()) && kernel.result == x.dtype();
   if (changes_nothing && x.is_contiguous() && !TensorAccess::buffer(x).is_borrowed()) return x;
   if (is_traced(x)) return record(step::Unary{op}, {x}, apply(op, untraced(x)));
-  Tensor result = reuse_or_allocate(name(op), x.shape(), kernel.result, {&x});
-  run_elementwise(result, {{x, kernel.input}}, kernel.loop, kernel.output);
-  return result;
+  return write_result(name(op), x.shape(), kernel.result, {&x}, [&](const Tensor& out) {
+    run_elementwise(out, {{x, kernel.input}}, kernel.loop, kernel.output);
+  });
 }
 
 Tensor detail::map_loop(const Tensor& x, const UserLoop& loop) {

@@ -47,4 +47,10 @@ Tensor permuted(const Tensor& x, const AxisList& axes) {
   return is_traced(x) ? record(step::Permute{axes}, {x}, std::move(result)) : result;
 }
 
+Tensor broadcasted(const Tensor& x, const Shape& shape) {
+  if (shape == x.shape()) return x;
+  Tensor result = broadcast_view(x, shape);
+  return is_traced(x) ? record(step::Broadcast{}, {x}, std::move(result)) : result;
+}
+
 }  // namespace sparsor::detail

@@ -13,5 +13,7 @@ Tensor reshaped(const Tensor& x, const Shape& shape);
 inline Tensor flattened(const Tensor& x) { return reshaped(x, {x.size()}); }
 /// Axis i of the result is axis axes[i] of x.
 Tensor permuted(const Tensor& x, const AxisList& axes);
+/// x repeated up to a shape.
+Tensor broadcasted(const Tensor& x, const Shape& shape);
 
 }  // namespace sparsor::detail

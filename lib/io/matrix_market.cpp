@@ -91,12 +91,6 @@ std::pair<Shape, Index> parse_sizes(std::string_view line, const Banner& banner,
   return {shape, count};
 }
 
-AxisList reversed_axes(int rank) {
-  AxisList axes = axis_range(0, rank);
-  std::ranges::reverse(axes);
-  return axes;
-}
-
 Loaded read_body(Lines& lines, const Banner& banner, const Shape& shape, Index count,
                  const ReadOptions& options) {
   TableLayout layout;

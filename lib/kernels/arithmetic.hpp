@@ -31,6 +31,14 @@ constexpr T times(T a, T b) {
   }
 }
 
+/// By repeated squaring.
+template <class T>
+constexpr T whole_power(T base, std::uint64_t exponent) {
+  if (exponent <= 1) return exponent == 0 ? T{1} : base;
+  const T even_part = whole_power(times(base, base), exponent / 2);
+  return exponent % 2 == 0 ? even_part : times(even_part, base);
+}
+
 // Two selections, rather than one with ||, let the compiler vectorise these.
 template <Ordered T>
 constexpr T lesser(T a, T b) {

@@ -15,12 +15,6 @@ const OpEntry& entry(std::span<const OpEntry> table, Op op) {
   return table[position];
 }
 
-const Kernel& kernel_of(const OpEntry& op, DType dtype) {
-  const Kernel& kernel = op.kernels[static_cast<std::size_t>(dtype)];
-  if (kernel.loop == nullptr) fail<DTypeError>(op.name, "not defined for ", dtype);
-  return kernel;
-}
-
 template <class Op>
 Op named(std::string_view call, std::span<const OpEntry> table, std::string_view name) {
   std::string known;
@@ -37,8 +31,24 @@ std::string_view name(UnaryOp op) { return entry(unary_table(), op).name; }
 
 UnaryOp unary_op(std::string_view name) { return named<UnaryOp>("unary_op", unary_table(), name); }
 
+std::string_view name(BinaryOp op) { return entry(binary_table(), op).name; }
+
+BinaryOp binary_op(std::string_view name) {
+  return named<BinaryOp>("binary_op", binary_table(), name);
+}
+
+const Kernel& detail::find_kernel(const OpEntry& op, DType dtype) {
+  const Kernel& kernel = op.kernels[static_cast<std::size_t>(dtype)];
+  if (kernel.loop == nullptr) fail<DTypeError>(op.name, "not defined for ", dtype);
+  return kernel;
+}
+
 const Kernel& detail::find_kernel(UnaryOp op, DType dtype) {
-  return kernel_of(entry(unary_table(), op), dtype);
+  return find_kernel(entry(unary_table(), op), dtype);
+}
+
+const Kernel& detail::find_kernel(BinaryOp op, DType dtype) {
+  return find_kernel(entry(binary_table(), op), dtype);
 }
 
 }  // namespace sparsor

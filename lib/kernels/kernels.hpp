@@ -26,9 +26,16 @@ struct OpEntry {
 
 /// The entries for the instruction set in use, in the order of the enumeration.
 std::span<const OpEntry> unary_table();
+std::span<const OpEntry> binary_table();
+const OpEntry& make_complex_entry();
 
 /// The kernel for operands of this dtype; DTypeError if there is none.
+const Kernel& find_kernel(const OpEntry& op, DType dtype);
 const Kernel& find_kernel(UnaryOp op, DType dtype);
+const Kernel& find_kernel(BinaryOp op, DType dtype);
+
+/// Reads a bool, and two elements to choose between.
+Loop where_loop(DType dtype);
 
 /// Converts elements as `convert_number` does. The two arrays must not overlap.
 Loop cast_loop(DType from, DType to);

@@ -86,12 +86,21 @@ void unary_loop(void* out, const void* const* in, Index count) {
   run<Op>(count, static_cast<Out*>(out), static_cast<const T*>(in[0]));
 }
 
+template <class Op, class T>
+void binary_loop(void* out, const void* const* in, Index count) {
+  using Out = decltype(Op::scalar(T{}, T{}));
+  run<Op>(count, static_cast<Out*>(out), static_cast<const T*>(in[0]),
+          static_cast<const T*>(in[1]));
+}
+
 /// The op's kernel for tensors whose elements are of type Stored.
 template <class Op, class Stored>
 constexpr Kernel make_kernel() {
   using T = typename Op::template Computes<Stored>;
   if constexpr (requires(T x) { Op::scalar(x); }) {
     return describe<Stored, T, decltype(Op::scalar(T{}))>(&unary_loop<Op, T>);
+  } else if constexpr (requires(T x) { Op::scalar(x, x); }) {
+    return describe<Stored, T, decltype(Op::scalar(T{}, T{}))>(&binary_loop<Op, T>);
   } else {
     return {};
   }

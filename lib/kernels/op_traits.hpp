@@ -45,6 +45,13 @@ struct Floating : Exact<Name> {
       std::conditional_t<std::integral<T>, double, typename Exact<Name>::template Computes<T>>;
 };
 
+/// An op that asks only whether its operands are zero.
+template <OpName Name>
+struct Logical : Exact<Name> {
+  template <class T>
+  using Computes = bool;
+};
+
 template <class T>
 concept Integer = std::signed_integral<T>;
 template <class T>

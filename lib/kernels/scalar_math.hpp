@@ -6,6 +6,8 @@
 #include <complex>
 #include <limits>
 
+#include "kernels/arithmetic.hpp"
+
 namespace sparsor::detail {
 
 /// A type with the range to square any T, and more digits.
@@ -31,6 +33,19 @@ template <class T>
 std::complex<T> complex_divide(std::complex<T> a, std::complex<T> b) {
   if (b == T{0}) return {a.real() / T{0}, a.imag() / T{0}};
   return std::complex<T>(widen(a) / widen(b));
+}
+
+/// Small whole exponents multiply, so that i^2 is exactly -1.
+template <class T>
+std::complex<T> complex_pow(std::complex<T> a, std::complex<T> b) {
+  constexpr T kNan = std::numeric_limits<T>::quiet_NaN();
+  if (b == T{0}) return 1;
+  if (a == T{0}) return b.real() > 0 ? std::complex<T>() : std::complex(kNan, kNan);
+  if (b.imag() != 0 || b.real() != std::trunc(b.real()) || std::abs(b.real()) > 100) {
+    return std::complex<T>(std::exp(widen(b) * std::log(widen(a))));
+  }
+  const auto base = b.real() < 0 ? Wider<T>{1} / widen(a) : widen(a);
+  return std::complex<T>(whole_power(base, static_cast<std::uint64_t>(std::abs(b.real()))));
 }
 
 template <class T>

@@ -6,7 +6,7 @@
 #include "dense/closeness.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/gather.hpp"
-#include "dense/mask.hpp"
+#include "dense/positions.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/align.hpp"

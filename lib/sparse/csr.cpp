@@ -3,6 +3,7 @@
 
 #include "core/fail.hpp"
 #include "dense/access.hpp"
+#include "dense/positions.hpp"
 #include "dense/segments.hpp"
 #include "sparse/access.hpp"
 #include "sparse/grouping.hpp"
@@ -29,25 +30,12 @@ IndexArray checked_row_starts(const Tensor& row_starts, Index entries) {
   });
 }
 
-IndexArray checked_columns(const Tensor& columns, const Shape& shape) {
-  const Tensor wide = contiguous(astype(columns, DType::int64));
-  return IndexArray::generate(wide.size(), shape[1],
-                              [&, in = elements<Index>(wide), extent = shape[1]](Index entry) {
-                                if (in[entry] < 0 || in[entry] >= extent) {
-                                  fail<IndexError>("from_csr", "column ", in[entry], " of entry ",
-                                                   entry, " is outside shape ", shape);
-                                }
-                                return in[entry];
-                              });
-}
-
 }  // namespace
 
 SparseTensor from_csr(const Csr& csr, const Shape& shape) {
   require_valid("from_csr", shape);
   require_matrix("from_csr", shape);
   require_integers("from_csr", "row_starts", csr.row_starts);
-  require_integers("from_csr", "columns", csr.columns);
   if (csr.row_starts.shape() != Shape{shape[0] + 1}) {
     fail<ShapeError>("from_csr", "shape ", shape, " needs row_starts of shape ",
                      Shape{shape[0] + 1}, ", not ", csr.row_starts.shape());
@@ -59,7 +47,8 @@ SparseTensor from_csr(const Csr& csr, const Shape& shape) {
   const Index entries = csr.columns.size();
   Coordinates coordinates{shape, entries, {}};
   coordinates.axes.push_back(ids_from_starts(checked_row_starts(csr.row_starts, entries)));
-  coordinates.axes.push_back(checked_columns(csr.columns, shape));
+  coordinates.axes.push_back(
+      read_positions("from_csr", "column", csr.columns, shape[1], Negative::refused));
   return assemble(std::move(coordinates), csr.values, 0);
 }
 

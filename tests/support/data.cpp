@@ -112,6 +112,40 @@ void for_each_coordinate(const Shape& shape,
   }
 }
 
+Tensor tabulate(const Shape& shape, DType dtype,
+                const std::function<Exact(const std::vector<Index>&)>& f) {
+  std::vector<Exact> values;
+  for_each_coordinate(shape, [&](const std::vector<Index>& at) { values.push_back(f(at)); });
+  return tensor_of(values, shape, dtype);
+}
+
+Shape partner_of(Rng& rng, const Shape& shape) {
+  const Index dropped = below(rng, 2) * below(rng, std::ssize(shape) + 1);
+  std::vector<Index> extents(shape.begin() + dropped, shape.end());
+  for (Index& extent : extents) {
+    if (below(rng, 3) == 0) extent = extent == 1 ? 3 : 1;
+  }
+  return extents;
+}
+
+std::vector<int> random_axes(Rng& rng, int rank) {
+  std::vector<int> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::shuffle(axes, rng);
+  axes.resize(below(rng, rank + 1));
+  for (int& axis : axes) axis -= below(rng, 2) == 0 ? rank : 0;
+  return axes;
+}
+
+DType random_dtype(Rng& rng) { return kAllDTypes[below(rng, kAllDTypes.size())]; }
+
+Exact Lookup::operator()(const std::vector<Index>& at) const {
+  Index position = 0;
+  auto coordinate = at.end() - std::ssize(shape_);
+  for (const Index extent : shape_) position = (position * extent) + (*coordinate++ % extent);
+  return values_.at(position);
+}
+
 Scratch::Scratch() {
   std::string name = std::filesystem::temp_directory_path() / "sparsor-test-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);

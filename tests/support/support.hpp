@@ -81,6 +81,26 @@ Tensor scrambled(Rng& rng, const Tensor& x);
 void for_each_coordinate(const Shape& shape,
                          const std::function<void(const std::vector<Index>&)>& f);
 
+/// The tensor whose element at each coordinate is what `f` gives.
+Tensor tabulate(const Shape& shape, DType dtype,
+                const std::function<Exact(const std::vector<Index>&)>& f);
+/// A shape that broadcasts against this one.
+Shape partner_of(Rng& rng, const Shape& shape);
+/// Some of the axes, in any order and counted from either end.
+std::vector<int> random_axes(Rng& rng, int rank);
+DType random_dtype(Rng& rng);
+
+/// A tensor's elements by coordinate, broadcast as far as needed.
+class Lookup {
+ public:
+  explicit Lookup(const Tensor& x) : shape_(x.shape()), values_(exact_values(x)) {}
+  Exact operator()(const std::vector<Index>& at) const;
+
+ private:
+  Shape shape_;
+  std::vector<Exact> values_;
+};
+
 template <class T>
 std::string printed(const T& value) {
   std::ostringstream out;

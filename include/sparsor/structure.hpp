@@ -1,0 +1,74 @@
+// Rearranging elements. On a dense tensor these are views wherever NumPy's are.
+#pragma once
+
+#include <optional>
+
+#include <sparsor/sparse_tensor.hpp>
+
+namespace sparsor {
+
+/// start:stop:step, as in Python: negative positions count from the end, and the range is clipped.
+struct Slice {
+  std::optional<Index> start{}, stop{};
+  Index step = 1;
+};
+
+/// Part of one axis.
+template <AnyTensor T>
+T slice(const T& x, int axis, const Slice& range);
+/// The same elements, in row-major order, in another shape. One extent may be -1.
+template <AnyTensor T>
+T reshape(const T& x, const Shape& shape);
+/// The axes in reverse order.
+template <AnyTensor T>
+T transpose(const T& x);
+/// Axis i of the result is axis axes[i] of x.
+template <AnyTensor T>
+T transpose(const T& x, const Axes& axes);
+/// x repeated along new leading axes and along its axes of extent 1.
+template <AnyTensor T>
+T broadcast_to(const T& x, const Shape& shape);
+/// Adds an axis of extent 1 at this place of the result.
+template <AnyTensor T>
+T expand_dims(const T& x, int axis);
+/// Drops these axes, which must have extent 1.
+template <AnyTensor T>
+T squeeze(const T& x, const Axes& axes);
+/// The slices at these integer positions, whose own axes replace `axis`.
+template <AnyTensor T>
+T take(const T& x, const Tensor& positions, int axis);
+/// The slice at one position, without that axis.
+template <AnyTensor T>
+T select(const T& x, int axis, Index position);
+/// The elements whose first two coordinates are equal; that axis comes last.
+Tensor diagonal(const Tensor& x);
+Tensor diagonal(const SparseTensor& x);
+/// The Kronecker product.
+template <AnyTensor T>
+T kron(const T& a, const T& b);
+
+/// Joins tensors along an axis that they have.
+Tensor concatenate(const std::vector<Tensor>& parts, int axis);
+SparseTensor concatenate(const std::vector<SparseTensor>& parts, int axis);
+/// Joins tensors of one shape along a new axis.
+Tensor stack(const std::vector<Tensor>& parts, int axis);
+SparseTensor stack(const std::vector<SparseTensor>& parts, int axis);
+
+/// `concatenate({a, b}, 0)`, which could otherwise be read as either kind of vector.
+template <AnyTensor T>
+T concatenate(std::initializer_list<T> parts, int axis) {
+  return concatenate(std::vector<T>(parts), axis);
+}
+/// `stack({a, b}, 0)`, likewise.
+template <AnyTensor T>
+T stack(std::initializer_list<T> parts, int axis) {
+  return stack(std::vector<T>(parts), axis);
+}
+
+/// The square matrix with this vector on its diagonal.
+SparseTensor sparse_diag(const Tensor& values);
+/// Where each of [n, rank] coordinates sits in `x.values()`, or -1. To assemble again on one
+/// pattern: `k.with_values(segment_sum(contributions, locate(k, coordinates), k.nnz()))`.
+Tensor locate(const SparseTensor& x, const Tensor& coordinates);
+
+}  // namespace sparsor

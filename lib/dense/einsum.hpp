@@ -1,0 +1,49 @@
+// Einstein summation over dense tensors, in steps that the sparse one uses too.
+#pragma once
+
+#include <optional>
+
+#include "dense/subscripts.hpp"
+#include "dense/window.hpp"
+
+namespace sparsor::detail {
+
+/// A tensor with a distinct label on each axis, and no axis of extent 1.
+template <class T>
+struct Labelled {
+  T tensor;
+  Labels labels;
+};
+using DenseTerm = Labelled<Tensor>;
+
+/// How an operand becomes a term: the diagonal of its repeated labels, without axes of extent 1.
+struct TermPlan {
+  std::optional<Window> diagonal;
+  Labels labels;
+};
+TermPlan plan_term(const Shape& shape, const Labels& labels);
+DenseTerm dense_term(const Tensor& x, const Labels& labels, const Subscripts& subscripts);
+
+/// The labels of every term but those at the two positions.
+template <class T>
+LabelSet labels_of_others(const std::vector<Labelled<T>>& terms, std::size_t i = -1,
+                          std::size_t j = -1) {
+  LabelSet set;
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    if (k != i && k != j) set |= set_of(terms[k].labels);
+  }
+  return set;
+}
+
+/// Sums over the labels that are not needed.
+DenseTerm summed(const DenseTerm& term, const LabelSet& needed);
+/// Multiplies two terms, summing over the labels that are not needed.
+DenseTerm contract_pair(const DenseTerm& a, const DenseTerm& b, const LabelSet& needed,
+                        const Subscripts& subscripts);
+/// The term with its axes in the order of `labels`, and extent 1 for those that it lacks.
+Tensor aligned(const DenseTerm& term, const Labels& labels, const Subscripts& subscripts);
+
+/// The whole summation, for terms of one dtype other than float16.
+Tensor contract_dense(std::vector<DenseTerm> terms, const Subscripts& subscripts);
+
+}  // namespace sparsor::detail

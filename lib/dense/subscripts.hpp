@@ -1,0 +1,39 @@
+// The subscripts of an Einstein summation, checked against the operands' shapes.
+#pragma once
+
+#include <bitset>
+#include <string_view>
+
+#include "core/shapes.hpp"
+
+namespace sparsor::detail {
+
+/// Labels are small numbers: the 52 letters, and then one for each axis under an ellipsis.
+inline constexpr int kLabelCount = 52 + kMaxRank;
+using Labels = std::vector<int>;
+using LabelSet = std::bitset<kLabelCount>;
+
+struct Subscripts {
+  std::vector<Labels> inputs;
+  Labels output;
+  /// By label. An operand may have extent 1 instead, and is then broadcast.
+  std::vector<Index> extents = std::vector<Index>(kLabelCount, 1);
+
+  Shape shape_of(const Labels& labels) const;
+  /// The number of elements that these labels span.
+  double size_of(const LabelSet& labels) const;
+};
+
+/// ValueError for malformed text, and ShapeError if it does not fit the shapes.
+Subscripts parse_subscripts(std::string_view text, const std::vector<Shape>& shapes);
+/// The subscripts that `matmul` stands for, given shapes that it accepts.
+Subscripts matmul_subscripts(const Shape& a, const Shape& b);
+
+LabelSet set_of(const Labels& labels);
+/// Those of the labels that are in the set, in their order.
+Labels among(const Labels& labels, const LabelSet& set);
+/// Where each of `wanted` stands in `labels`.
+AxisList axes_of(const Labels& wanted, const Labels& labels);
+Labels concatenated(std::initializer_list<Labels> lists);
+
+}  // namespace sparsor::detail

@@ -1,0 +1,30 @@
+// The product of two matrices in raw memory.
+#pragma once
+
+#include "core/dtypes.hpp"
+
+namespace sparsor::detail {
+
+/// A matrix whose rows, or if `transposed` its columns, are contiguous and `leading` elements
+/// apart.
+struct MatrixRef {
+  const void* data;
+  Index leading;
+  bool transposed;
+};
+
+/// The m x n product of an m x k and a k x n matrix. No extent is 0.
+struct Product {
+  DType dtype;
+  Index m, k, n;
+  MatrixRef a, b;
+};
+
+/// True if BLAS has the dtype and can index the sizes.
+bool blas_takes(const Product& product);
+/// Writes the row-major result. BLAS has its own threads, so this is not for a parallel loop.
+void blas_product(const Product& product, void* out);
+/// Writes rows [first, last) of the row-major result, on this thread, in any dtype but float16.
+void plain_product(const Product& product, void* out, Index first, Index last);
+
+}  // namespace sparsor::detail

@@ -1,0 +1,75 @@
+// The parts of <sparsor/eigen.hpp> that need no Eigen type. They are declared in a header of their
+// own, so that the library builds without Eigen.
+#include <algorithm>
+
+#include <sparsor/convert.hpp>
+#include <sparsor/detail/matrix_views.hpp>
+
+#include "core/fail.hpp"
+#include "dense/record.hpp"
+#include "sparse/access.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+void require_mappable(const Tensor& values, DType dtype) {
+  require_untraced("as_eigen", values);
+  if (values.dtype() != dtype) {
+    fail<DTypeError>("as_eigen", "asked for ", dtype, " but the tensor holds ", values.dtype(),
+                     "; to_eigen converts");
+  }
+}
+
+void require_one_or_two_axes(std::string_view call, const Shape& shape) {
+  if (shape.size() != 1 && shape.size() != 2) {
+    fail<ShapeError>(call, "needs a vector or a matrix, not shape ", shape);
+  }
+}
+
+}  // namespace
+
+StridedMatrix strided_matrix(const Tensor& x, DType dtype) {
+  require_mappable(x, dtype);
+  require_one_or_two_axes("as_eigen", x.shape());
+  if (x.rank() == 1) return {bytes(x), x.size(), 1, x.strides()[0], 1};
+  return {bytes(x), x.shape()[0], x.shape()[1], x.strides()[0], x.strides()[1]};
+}
+
+CompressedMatrix compressed_matrix(const SparseTensor& x, DType dtype, DType index) {
+  require_mappable(x.values(), dtype);
+  require_matrix("as_eigen", x.shape());
+  require_zero_fill("as_eigen", x);
+  require_index_room("as_eigen", x, index == DType::int32 ? INT32_MAX : INT64_MAX);
+  struct Indices {
+    Tensor row_starts, columns;
+  };
+  const auto& indices = pattern_of(x)->cached<Indices>({static_cast<int>(index)}, [&] {
+    const Csr csr = to_csr(x, index);
+    return Indices{csr.row_starts, csr.columns};
+  });
+  return {bytes(indices.row_starts), bytes(indices.columns), bytes(x.values())};
+}
+
+Shape eigen_shape(const Shape& shape, const EigenLimits& limits) {
+  require_one_or_two_axes("to_eigen", shape);
+  Shape matrix = shape;
+  if (shape.size() == 1) matrix = limits.rows == 1 ? Shape{1, shape[0]} : Shape{shape[0], 1};
+  const auto fits = [](Index extent, Index fixed, Index most) {
+    return (fixed < 0 || extent == fixed) && (most < 0 || extent <= most);
+  };
+  if (!fits(matrix[0], limits.rows, limits.most_rows) ||
+      !fits(matrix[1], limits.columns, limits.most_columns)) {
+    fail<ShapeError>("to_eigen", "shape ", shape, " does not fit a type of at most ",
+                     Shape{limits.most_rows, limits.most_columns}, ", where -1 is any extent");
+  }
+  return matrix;
+}
+
+void require_index_room(std::string_view call, const SparseTensor& x, Index greatest) {
+  if (std::max({x.nnz(), x.shape()[0], x.shape()[1]}) > greatest) {
+    fail<LimitError>(call, "an index type that ends at ", greatest, " cannot describe ", x.nnz(),
+                     " entries in shape ", x.shape());
+  }
+}
+
+}  // namespace sparsor::detail
