@@ -117,6 +117,17 @@ void add_dense_rows() {
 void add_sparse_rows() {
   row("build_cube", [] { return builder<float>("cube"); });
   row("build_matrix", [] { return builder<double>("matrix"); });
+  row("add_cube", [] { return [a = cube(), b = cube("other_cube")] { return a + b; }; });
+  row("add_matrix", [] { return [a = matrix(), b = matrix("other_matrix")] { return a + b; }; });
+  row("sum_cube", [] { return [x = cube()] { return sum(x, 0); }; });
+  row("spmv", [] { return [a = matrix(), x = dense<double>("vector")] { return matmul(a, x); }; });
+  row("spmm", [] { return [a = matrix(), x = dense<double>("columns")] { return matmul(a, x); }; });
+  row("spgemm", [] { return [a = matrix("light_matrix")] { return matmul(a, a); }; });
+  row("mttkrp", [] {
+    return [x = cube(), b = dense<float>("factor_j"), c = dense<float>("factor_k")] {
+      return einsum("ijk,jr,kr->ir", x, b, c);
+    };
+  });
 }
 
 }  // namespace

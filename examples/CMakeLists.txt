@@ -8,3 +8,10 @@ endfunction()
 
 set(samples ${CMAKE_CURRENT_SOURCE_DIR}/samples)
 sparsor_add_example(demo ${samples}/waves.mtx)
+sparsor_add_example(pagerank ${samples}/links.mtx)
+sparsor_add_example(cp_decomposition ${samples}/blocks.tns 2)
+if(BUILD_TESTING)
+  set_tests_properties(example.pagerank PROPERTIES PASS_REGULAR_EXPRESSION "^page 3: 0.3")
+  set_tests_properties(example.cp_decomposition PROPERTIES
+    PASS_REGULAR_EXPRESSION "sweep 20: fit (1|0.9999)")
+endif()

@@ -6,6 +6,8 @@
 
 #include <sparsor/sparsor.hpp>
 
+#include "example.hpp"
+
 namespace sp = sparsor;
 
 namespace {
@@ -19,7 +21,8 @@ void show_values(std::string_view label, const sp::SparseTensor& x) {
   }
 }
 
-void run(const char* path) {
+bool run(std::span<char* const> arguments) {
+  const char* path = arguments[0];
   const sp::SparseTensor x = sp::load_sparse(path);
   std::cout << path << "\nshape " << x.shape() << ", " << x.nnz() << " entries, " << x.dtype()
             << "\ninstruction set: " << sp::simd_target() << "\n\n"
@@ -35,14 +38,9 @@ void run(const char* path) {
     std::cout << "   " << time.count() << " ms, " << (sp::shares_pattern(x, y) ? "same" : "new")
               << " indices\n";
   }
+  return true;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc != 2) throw std::invalid_argument("usage: demo FILE");
-  run(argv[1]);
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
-}
+int main(int argc, char** argv) { return run_example(argc, argv, "demo FILE", 1, run); }

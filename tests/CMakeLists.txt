@@ -13,7 +13,8 @@ target_link_libraries(sparsor_tests PRIVATE
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
 # These suites run on every instruction set; those that the machine lacks report as skipped.
-set(kernel_suites unary_accuracy unary_layout unary_cases float16 binary reductions)
+set(kernel_suites unary_accuracy unary_layout unary_cases float16 binary reductions
+  sparse_contractions)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(instruction_sets baseline neon)
 else()

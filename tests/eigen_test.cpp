@@ -29,6 +29,17 @@ void check_dense_order() {
   BOOST_TEST((to_eigen<decltype(m)>(want) == m));
 }
 
+template <class Matrix>
+void check_sparse_type() {
+  Matrix m(2, 3);
+  m.insert(1, 0) = 4;
+  m.insert(0, 2) = 0;
+  BOOST_TEST(!m.isCompressed());
+  const auto want = SparseTensor::from_entries<double>({{{0, 2}, 0}, {{1, 0}, 4}}, {2, 3});
+  BOOST_TEST(same_bits(from_eigen(m), want));
+  BOOST_TEST(same_bits(from_eigen(to_eigen<Matrix>(want)), want));
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(eigen_suite)
@@ -48,7 +59,27 @@ BOOST_AUTO_TEST_CASE(vectors_views_and_conversions) {
                   astype(reversed, DType::float16)));
 }
 
+BOOST_AUTO_TEST_CASE(sparse_matrices_go_both_ways) {
+  check_sparse_type<Eigen::SparseMatrix<double>>();
+  check_sparse_type<Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t>>();
+  check_sparse_type<Eigen::SparseMatrix<double, Eigen::ColMajor, std::int16_t>>();
+  const SparseTensor vector = to_sparse(Tensor{0.0, 5.0, 0.0});
+  BOOST_TEST(same_bits(from_eigen(to_eigen<Eigen::SparseVector<double>>(vector)), vector));
+}
+
+BOOST_AUTO_TEST_CASE(a_sparse_map_uses_the_tensors_own_values) {
+  const SparseTensor x = random_sparse({30, 20}, 99, 1);
+  const auto map = as_eigen<double>(x);
+  BOOST_TEST(map.valuePtr() == x.values().data<double>().data());
+  BOOST_TEST(map.outerIndexPtr() == as_eigen<double>(x).outerIndexPtr());
+  BOOST_TEST(near(from_eigen(map * Eigen::VectorXd::Ones(20)), to_dense(sum(x, 1)), 1e-15));
+}
+
 BOOST_AUTO_TEST_CASE(misuse_throws) {
+  const SparseTensor filled = exp(sparse_eye(2));
+  const SparseTensor wide = sparse_zeros({2, kHuge});
+  BOOST_TEST(throws<ValueError>([&] { as_eigen<double>(filled); }, {"fill"}));
+  BOOST_TEST(throws<LimitError>([&] { as_eigen<double>(wide); }));
   const Tensor cube = zeros({2, 2, 2});
   BOOST_TEST(throws<ShapeError>([&] { as_eigen<double>(cube); }, {"(2, 2, 2)"}));
   BOOST_TEST(throws<DTypeError>([&] { as_eigen<float>(cube); }));

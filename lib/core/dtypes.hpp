@@ -78,6 +78,13 @@ constexpr decltype(auto) with_type(DType dtype, const F& f) {
   return f(std::complex<double>{});
 }
 
+/// The same for a dtype that loops compute in.
+template <class F>
+decltype(auto) with_computed_type(DType dtype, const F& f) {
+  return with_type(dtype,
+                   [&]<class T>(T) { return f(std::conditional_t<Computable<T>, T, float>{}); });
+}
+
 /// Calls `f` with a zero of the widest type of the dtype's kind, which holds its values exactly.
 template <class F>
 decltype(auto) with_widest_type(DType dtype, const F& f) {

@@ -51,7 +51,7 @@ std::size_t memory_limit() {
   return limit;
 }
 
-void require_memory(std::string_view call, double bytes) {
+void check_against_limit(std::string_view call, double bytes) {
   constexpr double kGiB = 1 << 30;
   const auto limit = static_cast<double>(memory_limit());
   if (bytes > limit) {

@@ -9,7 +9,11 @@ namespace sparsor::detail {
 
 /// The physical memory or the cgroup's limit, whichever is less, in bytes.
 std::size_t memory_limit();
+void check_against_limit(std::string_view call, double bytes);
 /// LimitError, with the size, if `bytes` is more than `memory_limit()`.
-void require_memory(std::string_view call, double bytes);
+inline void require_memory(std::string_view call, double bytes) {
+  constexpr double kBelowAnyLimit = 1 << 16;
+  if (bytes > kBelowAnyLimit) check_against_limit(call, bytes);
+}
 
 }  // namespace sparsor::detail

@@ -162,6 +162,26 @@ AxisList other_axes(const AxisList& axes, int rank) {
   return others;
 }
 
+AxisList axes_of(const AxisList& wanted, const AxisList& list) {
+  AxisList axes;
+  for (const int item : wanted) {
+    axes.push_back(static_cast<int>(std::ranges::find(list, item) - list.begin()));
+  }
+  return axes;
+}
+
+AxisList concatenated(std::initializer_list<AxisList> lists) {
+  AxisList all;
+  for (const AxisList& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+Shape with_extent(const Shape& shape, int axis, Index extent) {
+  Dims extents = dims_of(shape);
+  extents[axis] = extent;
+  return extents;
+}
+
 Shape extents_of(const Shape& shape, const AxisList& axes) {
   Dims extents;
   for (const int axis : axes) extents.push_back(shape[axis]);

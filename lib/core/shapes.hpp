@@ -49,6 +49,11 @@ AxisList axis_range(int first, int last);
 AxisList reversed_axes(int rank);
 /// The axes below `rank` that are not in the list, ascending.
 AxisList other_axes(const AxisList& axes, int rank);
+/// Where each of `wanted` stands in `list`.
+AxisList axes_of(const AxisList& wanted, const AxisList& list);
+AxisList concatenated(std::initializer_list<AxisList> lists);
+/// The shape with another extent on one axis.
+Shape with_extent(const Shape& shape, int axis, Index extent);
 /// The extents of these axes, in this order.
 Shape extents_of(const Shape& shape, const AxisList& axes);
 

@@ -16,40 +16,17 @@ namespace {
 /// wins, and then the one with the fewest multiplications.
 std::pair<std::size_t, std::size_t> cheapest_pair(const std::vector<DenseTerm>& terms,
                                                   const Subscripts& subscripts) {
-  std::optional<std::tuple<bool, double, double, std::size_t, std::size_t>> best;
-  for (std::size_t j = 1; j < terms.size(); ++j) {
-    for (std::size_t i = 0; i < j; ++i) {
-      const LabelSet a = set_of(terms[i].labels);
-      const LabelSet b = set_of(terms[j].labels);
-      const LabelSet needed = labels_of_others(terms, i, j) | set_of(subscripts.output);
-      const double growth =
-          subscripts.size_of((a | b) & needed) - subscripts.size_of(a) - subscripts.size_of(b);
-      const std::tuple cost((a & b).none(), growth, subscripts.size_of(a | b), i, j);
-      if (!best || cost < *best) best = cost;
-    }
-  }
-  return {std::get<3>(*best), std::get<4>(*best)};
+  return cheapest_of(terms.size(), [&](std::size_t i, std::size_t j) {
+    const LabelSet a = set_of(terms[i].labels);
+    const LabelSet b = set_of(terms[j].labels);
+    const LabelSet needed = labels_of_others(terms, i, j) | set_of(subscripts.output);
+    const double growth =
+        subscripts.size_of((a | b) & needed) - subscripts.size_of(a) - subscripts.size_of(b);
+    return std::tuple((a & b).none(), growth, subscripts.size_of(a | b));
+  });
 }
 
 }  // namespace
-
-TermPlan plan_term(const Shape& shape, const Labels& labels) {
-  Labels distinct;
-  TermPlan plan;
-  for (int axis = 0; axis < rank_of(shape); ++axis) {
-    if (std::ranges::count(distinct, labels[axis]) > 0) continue;
-    distinct.push_back(labels[axis]);
-    if (shape[axis] != 1) plan.labels.push_back(labels[axis]);
-  }
-  if (distinct != labels) plan.diagonal = diagonal_window(shape, axes_of(labels, distinct));
-  return plan;
-}
-
-DenseTerm dense_term(const Tensor& x, const Labels& labels, const Subscripts& subscripts) {
-  const TermPlan plan = plan_term(x.shape(), labels);
-  const Tensor distinct = plan.diagonal ? through_window(x, *plan.diagonal) : x;
-  return {reshaped(distinct, subscripts.shape_of(plan.labels)), plan.labels};
-}
 
 DenseTerm summed(const DenseTerm& term, const LabelSet& needed) {
   const Labels kept = among(term.labels, needed);

@@ -1,7 +1,8 @@
 // Einstein summation over dense tensors, in steps that the sparse one uses too.
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <tuple>
 
 #include "dense/subscripts.hpp"
 #include "dense/window.hpp"
@@ -16,13 +17,15 @@ struct Labelled {
 };
 using DenseTerm = Labelled<Tensor>;
 
-/// How an operand becomes a term: the diagonal of its repeated labels, without axes of extent 1.
-struct TermPlan {
-  std::optional<Window> diagonal;
-  Labels labels;
-};
-TermPlan plan_term(const Shape& shape, const Labels& labels);
-DenseTerm dense_term(const Tensor& x, const Labels& labels, const Subscripts& subscripts);
+/// The positions i < j below `count` with the least cost(i, j), the earliest among equals.
+template <class Cost>
+std::pair<std::size_t, std::size_t> cheapest_of(std::size_t count, const Cost& cost) {
+  std::tuple best(cost(0, 1), std::size_t{0}, std::size_t{1});
+  for (std::size_t j = 2; j < count; ++j) {
+    for (std::size_t i = 0; i < j; ++i) best = std::min(best, {cost(i, j), i, j});
+  }
+  return {std::get<1>(best), std::get<2>(best)};
+}
 
 /// The labels of every term but those at the two positions.
 template <class T>

@@ -27,19 +27,13 @@ void gather_items(Item* out, const Item* in, const I* positions, Index count, co
 
 }  // namespace
 
-Shape with_rows(const Shape& shape, Index rows) {
-  Dims extents = dims_of(shape);
-  extents[0] = rows;
-  return extents;
-}
-
-Index row_width(const Shape& shape) { return element_count("reshape", with_rows(shape, 1)); }
+Index row_width(const Shape& shape) { return element_count("reshape", with_extent(shape, 0, 1)); }
 
 Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, const Scalar& fill) {
   const Tensor source = contiguous(untraced(x));
   const Index width = row_width(x.shape());
   const auto fill_item = to_item("take", fill, x.dtype());
-  Tensor result = allocate("take", with_rows(x.shape(), positions.size()), x.dtype());
+  Tensor result = allocate("take", with_extent(x.shape(), 0, positions.size()), x.dtype());
   with_item(x.dtype(), [&]<class Item>(Item missing) {
     std::memcpy(&missing, &fill_item, sizeof missing);
     auto* out = elements<Item>(result);
@@ -66,8 +60,7 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
 
 Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
   if (axis == 0) return gather(x, positions, Repeats::maybe);
-  Dims shape = dims_of(x.shape());
-  shape[axis] = positions.size();
+  const Shape shape = with_extent(x.shape(), axis, positions.size());
   const Index size = element_count("take", shape);
   if (size == 0) return allocate("take", shape, x.dtype());
   const AroundAxis layout = around_axis(x.shape(), axis);
@@ -82,7 +75,7 @@ Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill) {
   const Tensor source = contiguous(untraced(x));
   const Index width = row_width(x.shape());
-  Tensor result = full(with_rows(x.shape(), rows), fill, x.dtype());
+  Tensor result = full(with_extent(x.shape(), 0, rows), fill, x.dtype());
   with_item(x.dtype(), [&]<class Item>(Item) {
     parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
       auto* out = elements<Item>(result);

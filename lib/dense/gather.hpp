@@ -28,8 +28,6 @@ Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const S
 /// The slices at these positions along any axis.
 Tensor taken(const Tensor& x, const IndexArray& positions, int axis);
 
-/// x's shape with another extent on axis 0.
-Shape with_rows(const Shape& shape, Index rows);
 /// The number of elements in one row.
 Index row_width(const Shape& shape);
 

@@ -41,7 +41,8 @@ Leaves cut_into_leaves(const IndexArray& starts, Index leaf) {
 
 Tensor fold_runs(Fold fold, const Tensor& x, const IndexArray& starts) {
   const Index width = row_width(x.shape());
-  if (width == 0) return allocate("segments", with_rows(x.shape(), run_count(starts)), x.dtype());
+  if (width == 0)
+    return allocate("segments", with_extent(x.shape(), 0, run_count(starts)), x.dtype());
   const Index leaf = leaf_rows(width);
   const bool all_short = all_chunks(run_count(starts), [&](Index first, Index last) {
     return starts.visit([=]<class I>(const I* at) {
@@ -54,7 +55,7 @@ Tensor fold_runs(Fold fold, const Tensor& x, const IndexArray& starts) {
     const Leaves leaves = cut_into_leaves(starts, leaf);
     return fold_runs(fold, fold_runs(fold, x, leaves.row_starts), leaves.leaf_starts);
   }
-  Tensor result = allocate("segments", with_rows(x.shape(), run_count(starts)), x.dtype());
+  Tensor result = allocate("segments", with_extent(x.shape(), 0, run_count(starts)), x.dtype());
   const auto kernel = fold_kernels(fold, x.dtype()).segments;
   parallel_for_runs(starts, grain_for(width), [&](Index first, Index last) {
     kernel(bytes(result), bytes(x), starts, first, last, width);

@@ -1,6 +1,8 @@
 // What each dense primitive tells a tape about itself. Other ops are composed of these.
 #pragma once
 
+#include <optional>
+
 #include <sparsor/op_names.hpp>
 
 #include "core/array.hpp"
@@ -56,6 +58,8 @@ struct ScanAxis {
 struct FoldSegments {
   Fold fold;
   IndexArray starts;
+  /// For min and max: how many elements outside the input equal each result.
+  std::optional<Tensor> other_ties{};
 };
 
 /// Both inputs have the same dtype and batch axes.

@@ -166,18 +166,4 @@ Labels among(const Labels& labels, const LabelSet& set) {
   return kept;
 }
 
-AxisList axes_of(const Labels& wanted, const Labels& labels) {
-  AxisList axes;
-  for (const int label : wanted) {
-    axes.push_back(static_cast<int>(std::ranges::find(labels, label) - labels.begin()));
-  }
-  return axes;
-}
-
-Labels concatenated(std::initializer_list<Labels> lists) {
-  Labels all;
-  for (const Labels& list : lists) all.insert(all.end(), list.begin(), list.end());
-  return all;
-}
-
 }  // namespace sparsor::detail

@@ -32,8 +32,5 @@ Subscripts matmul_subscripts(const Shape& a, const Shape& b);
 LabelSet set_of(const Labels& labels);
 /// Those of the labels that are in the set, in their order.
 Labels among(const Labels& labels, const LabelSet& set);
-/// Where each of `wanted` stands in `labels`.
-AxisList axes_of(const Labels& wanted, const Labels& labels);
-Labels concatenated(std::initializer_list<Labels> lists);
 
 }  // namespace sparsor::detail

@@ -33,9 +33,7 @@ void write_through(const Tensor& window, const Tensor& source) {
 }  // namespace
 
 Window range_window(const Shape& whole, int axis, Range range) {
-  Dims extents = dims_of(whole);
-  extents[axis] = range.count;
-  Window window{extents, {}};
+  Window window{with_extent(whole, axis, range.count), {}};
   for (int a = 0; a < rank_of(whole); ++a) window.axes.push_back({a});
   window.axes[axis] = {axis, range.start, range.step};
   return window;

@@ -1,7 +1,8 @@
 #include "sparse/align.hpp"
 
-#include "core/memory_limit.hpp"
-#include "sparse/grouping.hpp"
+#include <algorithm>
+
+#include "sparse/match.hpp"
 #include "sparse/merge.hpp"
 
 namespace sparsor::detail {
@@ -14,6 +15,23 @@ Source through(const Source& expansion, const IndexArray& entries) {
   return {IndexArray::generate(entries.size(), original.size(),
                                [&](Index i) { return entries[i] < 0 ? -1 : original[entries[i]]; }),
           Repeats::maybe};
+}
+
+/// The axes of a result of this rank along which the pattern does not repeat.
+AxisList spanned_axes(const Pattern& pattern, int rank) {
+  AxisList axes = axis_range(rank - pattern.rank(), rank);
+  std::erase_if(axes, [&](int axis) { return pattern.shape[axis - rank] == 1; });
+  return axes;
+}
+
+/// The same axes as the pattern itself numbers them.
+AxisList own_axes(const Pattern& pattern, AxisList axes, int rank) {
+  for (int& axis : axes) axis -= rank - pattern.rank();
+  return axes;
+}
+
+Repeats repeats_of(const Pattern& operand, const Shape& shape) {
+  return operand.shape == shape ? Repeats::no : Repeats::maybe;
 }
 
 }  // namespace
@@ -38,8 +56,7 @@ std::pair<PatternPtr, Source> expand(std::string_view call, const PatternPtr& pa
     grown.push_back(axis);
     entries *= static_cast<double>(shape[axis]);
   }
-  constexpr double kPlanBytes = 32;  // for each entry: its sort key, twice, and its sources
-  require_memory(call, entries * (kPlanBytes + (4.0 * rank)));
+  require_room_for_entries(call, entries, rank);
 
   const Shape grown_shape = extents_of(shape, grown);
   const Index copies = element_count(call, grown_shape);
@@ -66,6 +83,46 @@ Alignment align_union(std::string_view call, const PatternPtr& a, const PatternP
   Merged merged = merge(*left, *right);
   return {make_pattern(std::move(merged.coordinates)), through(left_source, merged.left),
           through(right_source, merged.right)};
+}
+
+Alignment align_left(std::string_view call, const PatternPtr& a, const PatternPtr& b) {
+  const Shape shape = broadcast_shapes(call, a->shape, b->shape);
+  const auto [left, source] = expand(call, a, shape);
+  if (same_entries(*left, *b)) return {left, source, {}};
+  const AxisList axes = spanned_axes(*b, left->rank());
+  const Pattern& spanned = *group_by(*b, own_axes(*b, axes, left->rank())).pattern;
+  return {left, source, {find_all(spanned, on_axes(*left, axes)), repeats_of(*b, shape)}};
+}
+
+Alignment align_intersection(std::string_view call, const PatternPtr& a, const PatternPtr& b) {
+  const Shape shape = broadcast_shapes(call, a->shape, b->shape);
+  if (same_entries(*a, *b)) return {a, {}, {}};
+  const int rank = rank_of(shape);
+  const AxisList of_a = spanned_axes(*a, rank);
+  const AxisList of_b = spanned_axes(*b, rank);
+  // With the wider pattern on the left, its pairs tend to come sorted, and the other's are cached.
+  if (of_b.size() > of_a.size()) return swapped(align_intersection(call, b, a));
+  AxisList shared;
+  std::ranges::set_intersection(of_a, of_b, std::back_inserter(shared));
+  const Matches pairs = match(call, on_axes(*a, own_axes(*a, shared, rank)),
+                              group_by(*b, own_axes(*b, shared, rank)));
+  if (a->shape == shape && pairs.queries.size() == a->count) {
+    return {a, {}, {pairs.entries, repeats_of(*b, shape)}};
+  }
+
+  Coordinates both{shape, pairs.queries.size(), {}};
+  for (int axis = 0; axis < rank; ++axis) {
+    const bool from_b = std::ranges::count(of_b, axis) > 0 || axis < rank - a->rank();
+    const Pattern& source = from_b ? *b : *a;
+    both.axes.push_back(pick(source.axes[axis - rank + source.rank()],
+                             from_b ? pairs.entries : pairs.queries, shape[axis]));
+  }
+  const Grouping sorted = group(std::move(both));
+  const auto source_of = [&](const Pattern& operand, const IndexArray& entries) {
+    return Source{sorted.order ? pick(entries, *sorted.order, operand.count) : entries,
+                  repeats_of(operand, shape)};
+  };
+  return {sorted.pattern, source_of(*a, pairs.queries), source_of(*b, pairs.entries)};
 }
 
 }  // namespace sparsor::detail

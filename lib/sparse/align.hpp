@@ -31,5 +31,11 @@ std::pair<PatternPtr, Source> expand(std::string_view call, const PatternPtr& pa
 
 /// The elements that either pattern stores.
 Alignment align_union(std::string_view call, const PatternPtr& a, const PatternPtr& b);
+/// The elements that a stores.
+Alignment align_left(std::string_view call, const PatternPtr& a, const PatternPtr& b);
+/// The elements that both store. Neither is expanded on the way.
+Alignment align_intersection(std::string_view call, const PatternPtr& a, const PatternPtr& b);
+
+inline Alignment swapped(const Alignment& plan) { return {plan.pattern, plan.right, plan.left}; }
 
 }  // namespace sparsor::detail

@@ -1,5 +1,6 @@
 // Sparse tensors made from a shape.
 #include <sparsor/factories.hpp>
+#include <sparsor/structure.hpp>
 
 #include "core/fail.hpp"
 #include "core/memory_limit.hpp"
@@ -54,8 +55,7 @@ SparseTensor sparse_zeros(const Shape& shape, DType dtype) {
 SparseTensor sparse_eye(Index n, DType dtype) {
   require_valid("sparse_eye", {n, n});
   require_memory("sparse_eye", static_cast<double>(n) * static_cast<double>(4 + item_bytes(dtype)));
-  const IndexArray diagonal = counting(n);
-  return make_sparse(make_pattern({{n, n}, n, {diagonal, diagonal}}), ones({n}, dtype));
+  return sparse_diag(ones({n}, dtype));
 }
 
 SparseTensor random_sparse(const Shape& shape, Index nnz, std::uint64_t seed, DType dtype) {

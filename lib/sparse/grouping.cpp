@@ -87,7 +87,24 @@ Grouping group(Coordinates coordinates) {
 }
 
 const Grouping& group_by(const Pattern& pattern, const AxisList& axes) {
-  return pattern.cached<Grouping>(axes, [&] { return group(on_axes(pattern, axes)); });
+  return pattern.cached<Grouping>(axes, [&]() -> Grouping {
+    const auto is_unit = [&](int axis) { return pattern.shape[axis] == 1; };
+    if (std::ranges::is_sorted(axes) &&
+        std::ranges::all_of(other_axes(axes, pattern.rank()), is_unit)) {
+      return {make_pattern(on_axes(pattern, axes)), std::nullopt, std::nullopt};
+    }
+    if (axes.empty() && pattern.count > 1) {
+      const auto bound = [&](Index i) { return i * pattern.count; };
+      return {make_pattern({{}, 1, {}}), std::nullopt,
+              IndexArray::generate(2, pattern.count, bound)};
+    }
+    return group(on_axes(pattern, axes));
+  });
+}
+
+Grouping transposition(const PatternPtr& pattern, const AxisList& axes) {
+  if (std::ranges::is_sorted(axes)) return {pattern, std::nullopt, std::nullopt};
+  return group_by(*pattern, axes);
 }
 
 IndexArray group_starts(const Grouping& grouping) {

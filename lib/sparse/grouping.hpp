@@ -24,6 +24,10 @@ Grouping group(Coordinates coordinates);
 /// The entries grouped by their coordinates on these axes, in this order. Cached on the pattern.
 const Grouping& group_by(const Pattern& pattern, const AxisList& axes);
 
+/// The pattern with its axes in this order, and how its entries move. The same pattern if they
+/// stay.
+Grouping transposition(const PatternPtr& pattern, const AxisList& axes);
+
 /// `starts`, spelled out even where every group has one entry.
 IndexArray group_starts(const Grouping& grouping);
 /// The group of each entry, in the entries' own order.

@@ -24,6 +24,14 @@ Coordinates of_entries(const Coordinates& coordinates, const IndexArray& entries
   return result;
 }
 
+Coordinates side_by_side(const Coordinates& left, const Coordinates& right) {
+  Dims extents = dims_of(left.shape);
+  for (const Index extent : right.shape) extents.push_back(extent);
+  Coordinates both{extents, left.count, left.axes};
+  both.axes.insert(both.axes.end(), right.axes.begin(), right.axes.end());
+  return both;
+}
+
 IndexArray flat_positions(std::string_view call, const Coordinates& coordinates) {
   if (coordinates.axes.size() == 1) return coordinates.axes[0];
   const Index size = element_count(call, coordinates.shape);
@@ -38,6 +46,7 @@ IndexArray flat_positions(std::string_view call, const Coordinates& coordinates)
 }
 
 Coordinates unflatten(const IndexArray& positions, const Shape& shape) {
+  if (shape.size() == 1) return {shape, positions.size(), {positions}};
   Coordinates result{shape, positions.size(), {}};
   const Dims strides = row_major_strides(shape);
   for (int axis = 0; axis < rank_of(shape); ++axis) {
@@ -47,17 +56,6 @@ Coordinates unflatten(const IndexArray& positions, const Shape& shape) {
         }));
   }
   return result;
-}
-
-Index Pattern::find(const Index* coordinates) const {
-  const auto compare = [&](Index entry) -> Index {
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      if (axes[axis][entry] != coordinates[axis]) return axes[axis][entry] - coordinates[axis];
-    }
-    return 0;
-  };
-  const Index entry = first_where(0, count, [&](Index e) { return compare(e) >= 0; });
-  return entry < count && compare(entry) == 0 ? entry : -1;
 }
 
 const IndexArray& Pattern::row_starts(int leading) const {

@@ -24,10 +24,15 @@ Coordinates allocate_coordinates(const Shape& shape, Index count);
 Coordinates on_axes(const Coordinates& coordinates, const AxisList& axes);
 /// The coordinates of these entries alone.
 Coordinates of_entries(const Coordinates& coordinates, const IndexArray& entries);
+/// The axes of both, for the same entries.
+Coordinates side_by_side(const Coordinates& left, const Coordinates& right);
 /// Each entry's row-major position; LimitError if the shape has more than 2^63 elements.
 IndexArray flat_positions(std::string_view call, const Coordinates& coordinates);
 /// The reverse of `flat_positions`.
 Coordinates unflatten(const IndexArray& positions, const Shape& shape);
+
+/// True if an array as long as this extent costs no more than the entries do.
+constexpr bool is_listable(Index extent, Index entries) { return extent <= (8 * entries) + 1024; }
 
 class Pattern : public Coordinates {
  public:
@@ -37,8 +42,19 @@ class Pattern : public Coordinates {
   int rank() const { return rank_of(shape); }
   /// True if every element is stored, so that none takes the fill.
   bool is_full() const { return try_element_count(shape) == count; }
-  /// The entry at these coordinates, or -1.
-  Index find(const Index* coordinates) const;
+  /// The entry in [begin, end) at coordinate(0), coordinate(1) and so on, or -1. The entries in
+  /// that range are known to match on the axes before `first_axis`.
+  template <class Coordinate>
+  Index find(const Coordinate& coordinate, int first_axis, Index begin, Index end) const {
+    const auto compare = [&](Index entry) -> Index {
+      for (int axis = first_axis; axis < rank(); ++axis) {
+        if (const Index gap = axes[axis][entry] - coordinate(axis); gap != 0) return gap;
+      }
+      return 0;
+    };
+    const Index entry = first_where(begin, end, [&](Index e) { return compare(e) >= 0; });
+    return entry < end && compare(entry) == 0 ? entry : -1;
+  }
 
   /// Where the entries of each row start, empty rows included. The rows are the first `leading`
   /// axes, flattened; the caller knows that they are few enough to list.

@@ -54,8 +54,9 @@ SparseTensor SparseTensor::with_values(Tensor values) const {
 
 Tensor SparseTensor::element(std::span<const Index> coordinates) const {
   require_untraced("at", values_);
+  const Dims resolved = resolve_coordinates("at", coordinates, shape());
   const Index entry =
-      pattern_of(*this)->find(resolve_coordinates("at", coordinates, shape()).begin());
+      pattern_of(*this)->find([&](int axis) { return resolved[axis]; }, 0, 0, nnz());
   return entry < 0 ? fill_of(*this) : view(values_, {}, {}, entry);
 }
 

@@ -139,6 +139,28 @@ std::vector<int> random_axes(Rng& rng, int rank) {
 
 DType random_dtype(Rng& rng) { return kAllDTypes[below(rng, kAllDTypes.size())]; }
 
+SparseTensor random_stored(Rng& rng, const Shape& shape, DType dtype, Scalar fill) {
+  constexpr std::array kDensities{0.0, 0.1, 0.3, 0.3, 0.6, 0.6, 1.0};
+  const double size = std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies());
+  const Index nnz =
+      std::llround(size * (size > 9999 ? 0.6 : kDensities[below(rng, kDensities.size())]));
+  return {random_sparse(shape, nnz, rng()).indices(), random_values(rng, {nnz}, dtype), shape,
+          fill};
+}
+
+std::filesystem::path sample_path(std::string_view name) {
+  const char* folder = std::getenv("SPARSOR_TEST_DATA");
+  if (folder == nullptr) skip_suite("SPARSOR_TEST_DATA names no folder of sample files");
+  return std::filesystem::path(folder) / name;
+}
+
+std::vector<std::filesystem::path> sample_files(std::string_view folder) {
+  const std::filesystem::directory_iterator listing(sample_path(folder));
+  std::vector<std::filesystem::path> files(begin(listing), end(listing));
+  BOOST_TEST(!files.empty());
+  return files;
+}
+
 Exact Lookup::operator()(const std::vector<Index>& at) const {
   Index position = 0;
   auto coordinate = at.end() - std::ssize(shape_);

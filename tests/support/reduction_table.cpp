@@ -25,7 +25,7 @@ Exact variance_of(const Values& x) {
 
 }  // namespace
 
-#define ROW(op) #op, &op<Tensor>, nullptr
+#define ROW(op) #op, &op<Tensor>, &op<SparseTensor>
 
 std::span<const ReductionRow> reduction_rows() {
   static const std::vector<ReductionRow> rows{

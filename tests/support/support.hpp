@@ -90,6 +90,14 @@ Shape partner_of(Rng& rng, const Shape& shape);
 std::vector<int> random_axes(Rng& rng, int rank);
 DType random_dtype(Rng& rng);
 
+/// A random pattern, from empty to full, with `random_values` on it.
+SparseTensor random_stored(Rng& rng, const Shape& shape, DType dtype, Scalar fill = 0);
+
+/// A file of the public samples that SPARSOR_TEST_DATA names; without them the suite is skipped.
+std::filesystem::path sample_path(std::string_view name);
+/// The files in one folder of the samples.
+std::vector<std::filesystem::path> sample_files(std::string_view folder);
+
 /// A tensor's elements by coordinate, broadcast as far as needed.
 class Lookup {
  public:

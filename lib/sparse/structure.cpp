@@ -11,6 +11,7 @@
 #include "dense/positions.hpp"
 #include "dense/views.hpp"
 #include "dense/window.hpp"
+#include "sparse/rearrange.hpp"
 
 namespace sparsor {
 
@@ -195,11 +196,23 @@ T kron(const T& a, const T& b) {
 
 Tensor diagonal(const Tensor& x) { return through_window(x, main_diagonal(x.shape())); }
 
+Tensor diagonal(const SparseTensor& x) {
+  return to_dense(through_window(x, main_diagonal(x.shape())));
+}
+
 Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
   return concatenate_any(parts, axis);
 }
 
+SparseTensor concatenate(const std::vector<SparseTensor>& parts, int axis) {
+  return concatenate_any(parts, axis);
+}
+
 Tensor stack(const std::vector<Tensor>& parts, int axis) { return stack_any(parts, axis); }
+
+SparseTensor stack(const std::vector<SparseTensor>& parts, int axis) {
+  return stack_any(parts, axis);
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define SPARSOR_INSTANTIATE(T)                     \
@@ -216,5 +229,6 @@ Tensor stack(const std::vector<Tensor>& parts, int axis) { return stack_any(part
 // NOLINTEND(bugprone-macro-parentheses)
 
 SPARSOR_INSTANTIATE(Tensor)
+SPARSOR_INSTANTIATE(SparseTensor)
 
 }  // namespace sparsor

@@ -1,0 +1,127 @@
+// Binary ops with a sparse operand: a plan from the patterns, and then the dense op on the values.
+#include "dense/binary.hpp"
+
+#include "core/scalar.hpp"
+#include "dense/constants.hpp"
+#include "dense/record.hpp"
+#include "dense/views.hpp"
+#include "kernels/kernels.hpp"
+#include "sparse/access.hpp"
+#include "sparse/align.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+using ValueOp = FunctionRef<Tensor(Tensor, Tensor)>;
+
+SparseTensor over_union(std::string_view call, const SparseTensor& a, const SparseTensor& b,
+                        ValueOp f) {
+  const Alignment both = align_union(call, pattern_of(a), pattern_of(b));
+  const Scalar fill = result_fill(*both.pattern, [&] { return f(fill_of(a), fill_of(b)); });
+  return make_sparse(both.pattern, f(values_at(a, both.left), values_at(b, both.right)), fill);
+}
+
+/// The plan of an op whose result is zero wherever one side, or either, has an unstored zero.
+std::optional<Alignment> absorbing_plan(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
+  const bool is_product = op == BinaryOp::mul || op == BinaryOp::logical_and;
+  const bool left = (is_product || op == BinaryOp::div) && is_zero(a.fill());
+  const bool right = is_product && is_zero(b.fill());
+  if (left && right) return align_intersection(name(op), pattern_of(a), pattern_of(b));
+  if (left) return align_left(name(op), pattern_of(a), pattern_of(b));
+  if (right) return swapped(align_left(name(op), pattern_of(b), pattern_of(a)));
+  return std::nullopt;
+}
+
+/// x's element at each entry, with x broadcast to the pattern's shape.
+Tensor elements_at(const Tensor& x, const Pattern& pattern) {
+  if (pattern.count == 0) return gather(flattened(x), IndexArray(0, 0), Repeats::no);
+  if (x.size() == 1) return reshaped(x, {});
+  // Reading by strides spares a copy of a view, but only a reshape carries a gradient.
+  const Tensor source = is_traced(x) ? contiguous(x) : x;
+  const Dims strides =
+      strides_of(broadcast_view(source, padded_to_rank(x.shape(), pattern.rank())));
+  AxisList moving;
+  Index lowest = 0;
+  Index span = 1;
+  for (int axis = pattern.rank() - x.rank(); axis < pattern.rank(); ++axis) {
+    const Index reach = (x.shape()[axis - pattern.rank()] - 1) * strides[axis];
+    if (reach != 0) moving.push_back(axis);
+    lowest += std::min<Index>(reach, 0);
+    span += std::abs(reach);
+  }
+  const IndexArray offsets = IndexArray::generate(pattern.count, span, [&](Index entry) {
+    Index offset = -lowest;
+    for (const int axis : moving) offset += pattern.axes[axis][entry] * strides[axis];
+    return offset;
+  });
+  return gather(is_traced(x) ? flattened(source) : view(source, {span}, {1}, lowest), offsets,
+                Repeats::maybe);
+}
+
+/// `a = f(a, b)` as the compound operators mean it.
+template <class B>
+SparseTensor& assign(BinaryOp op, SparseTensor& a, const B& b, FunctionRef<SparseTensor()> f) {
+  require_updatable(op, a.shape(), a.dtype(), b.shape(), b.dtype());
+  return a = astype(f(), a.dtype());
+}
+
+}  // namespace
+
+SparseTensor detail::combine(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
+  find_kernel(op, promote(a.dtype(), b.dtype()));  // refuses a dtype before any plan is made
+  const auto f = [op](Tensor x, Tensor y) { return combine(op, std::move(x), std::move(y)); };
+  const std::optional<Alignment> plan = absorbing_plan(op, a, b);
+  if (!plan) return over_union(name(op), a, b, f);
+  return make_sparse(plan->pattern, f(values_at(a, plan->left), values_at(b, plan->right)));
+}
+
+SparseTensor detail::combine(BinaryOp op, SparseTensor a, const Scalar& b) {
+  return map_values(std::move(a), [&](Tensor x) { return combine(op, std::move(x), b); });
+}
+
+SparseTensor detail::combine(BinaryOp op, const Scalar& a, SparseTensor b) {
+  return map_values(std::move(b), [&](Tensor x) { return combine(op, a, std::move(x)); });
+}
+
+SparseTensor detail::scale_entries(BinaryOp op, const SparseTensor& a, const Tensor& b) {
+  require_zero_fill(name(op), a);
+  const auto [pattern, source] =
+      expand(name(op), pattern_of(a), broadcast_shapes(name(op), a.shape(), b.shape()));
+  return make_sparse(pattern, combine(op, values_at(a, source), elements_at(b, *pattern)));
+}
+
+Tensor& detail::update(BinaryOp op, Tensor& a, const SparseTensor& b) {
+  if (op != BinaryOp::mul) return update(op, a, to_dense(b));
+  require_updatable(op, a.shape(), a.dtype(), b.shape(), b.dtype());
+  return a = to_dense(astype(scale_entries(op, b, a), a.dtype()));
+}
+
+SparseTensor& detail::update(BinaryOp op, SparseTensor& a, const Tensor& b) {
+  return assign(op, a, b, [&] { return scale_entries(op, a, b); });
+}
+
+SparseTensor& detail::update(BinaryOp op, SparseTensor& a, const SparseTensor& b) {
+  return assign(op, a, b, [&] { return combine(op, a, b); });
+}
+
+SparseTensor& detail::update(BinaryOp op, SparseTensor& a, const Scalar& b) {
+  const Tensor number = number_operand(op, b, a.dtype());
+  Tensor fill = fill_of(a);
+  update(op, fill, number);
+  update(op, SparseAccess::values(a), number);
+  return a = make_sparse(pattern_of(a), a.values(), first_element(fill));
+}
+
+SparseTensor make_complex(const SparseTensor& real, const SparseTensor& imag) {
+  return over_union("make_complex", real, imag,
+                    [](const Tensor& x, const Tensor& y) { return make_complex(x, y); });
+}
+
+SparseTensor clip(const SparseTensor& x, Scalar low, Scalar high) {
+  return map_values(x, [&](const Tensor& values) { return clip(values, low, high); });
+}
+
+}  // namespace sparsor

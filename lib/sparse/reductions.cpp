@@ -1,0 +1,166 @@
+// Reductions of sparse tensors. The entries are grouped by their kept coordinates; each group folds
+// its stored values, and then the fill as many times as it has unstored elements.
+#include <sparsor/binary.hpp>
+#include <sparsor/factories.hpp>
+#include <sparsor/unary.hpp>
+
+#include "core/scalar.hpp"
+#include "dense/constants.hpp"
+#include "dense/fold_axes.hpp"
+#include "dense/record.hpp"
+#include "dense/segments.hpp"
+#include "dense/statistics.hpp"
+#include "dense/steps.hpp"
+#include "kernels/arithmetic.hpp"
+#include "sparse/access.hpp"
+#include "sparse/grouping.hpp"
+#include "sparse/rearrange.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+/// The number of elements in a group, which may pass int64.
+struct GroupSize {
+  double rounded;
+  std::uint64_t modulo_2_64;
+};
+
+class SparseGroups final : public Groups {
+ public:
+  /// `values` are in the order of the groups.
+  SparseGroups(Tensor values, IndexArray starts, Tensor fill, GroupSize size)
+      : Groups(values.dtype(), size.rounded),
+        values_(std::move(values)),
+        starts_(std::move(starts)),
+        fill_(std::move(fill)),
+        wrapped_size_(size.modulo_2_64) {}
+
+  Tensor fold(Fold fold, DType dtype) const override {
+    const auto read = [&](const Tensor& x) {
+      return dtype == DType::boolean ? not_equal(x, false) : astype(x, dtype);
+    };
+    return fold_with_fill(fold, read(values_), read(fill_));
+  }
+
+  Tensor fold(Fold fold, DType dtype, Term term, const Tensor& centres) const override {
+    const Tensor values = astype(values_, dtype);
+    Tensor fill = astype(fill_, dtype);
+    if (centres.rank() == 0)
+      return fold_with_fill(fold, term(values, centres), term(fill, centres));
+    // Where no element takes the fill, its term might overflow and spoil the gradient.
+    fill = where(unstored() > 0, fill, untraced(centres));
+    return fold_with_fill(fold, term(values, for_each_entry(centres)), term(fill, centres));
+  }
+
+ private:
+  Index count() const { return starts_.size() - 1; }
+  Index stored(Index group) const { return starts_[group + 1] - starts_[group]; }
+
+  template <Element T, class F>
+  Tensor by_group(const F& f) const {
+    Tensor result = allocate("reduce", {count()}, dtype_of<T>);
+    parallel_for(count(), kGrain, [&, out = elements<T>(result)](Index begin, Index end) {
+      for (Index group = begin; group < end; ++group) out[group] = f(group);
+    });
+    return result;
+  }
+
+  Tensor unstored() const {
+    return by_group<double>([&](Index g) { return size() - static_cast<double>(stored(g)); });
+  }
+
+  Tensor for_each_entry(const Tensor& by_groups) const {
+    return gather(by_groups, ids_from_starts(starts_), Repeats::maybe);
+  }
+
+  Tensor fold_with_fill(Fold fold, const Tensor& values, const Tensor& fill) const {
+    if (fold == Fold::sum) return total(values, fill);
+    return fold == Fold::prod ? product(values, first_element(fill)) : extreme(fold, values, fill);
+  }
+
+  Tensor total(const Tensor& values, const Tensor& fill) const {
+    Tensor sums = fold_segments(Fold::sum, values, starts_);
+    if (fill.rank() == 0 && is_zero(first_element(fill))) return sums;
+    if (is_integer(fill.dtype())) {
+      return std::move(sums) + (fill * by_group<Index>([&](Index g) {
+                                  return static_cast<Index>(wrapped_size_ - stored(g));
+                                }));
+    }
+    const Tensor times = minimum(unstored(), std::numeric_limits<double>::max());
+    return astype(sums + (where(times > 0, fill, 0) * times), sums.dtype());
+  }
+
+  Tensor product(const Tensor& values, const Scalar& fill) const {
+    if (is_zero(fill)) {
+      // Zeroing the factors, rather than their product, keeps an overflow from becoming NaN.
+      const Tensor is_full = equal(unstored(), 0);
+      const Tensor factors = where(for_each_entry(is_full), values, values * 0);
+      const Tensor products = fold_segments(Fold::prod, factors, starts_);
+      return values.size() > 0 ? products : where(is_full, products, 0);
+    }
+    const Tensor powers = with_widest_type(values.dtype(), [&]<class T>(T) {
+      // Past 2^64 a power has either saturated or depends only on the exponent's low bits.
+      const std::uint64_t top_bit = size() >= 0x1p64 ? std::uint64_t{1} << 63 : 0;
+      return by_group<T>([&, base = fill.as<T>()](Index g) {
+        return whole_power(base, (wrapped_size_ - stored(g)) | top_bit);
+      });
+    });
+    return astype(fold_segments(Fold::prod, values, starts_) * powers, values.dtype());
+  }
+
+  Tensor extreme(Fold fold, const Tensor& values, const Tensor& fill) const {
+    const Tensor of_stored = fold_segments(fold, untraced(values), starts_);
+    const Tensor times = unstored();
+    const BinaryOp choose = fold == Fold::min ? BinaryOp::minimum : BinaryOp::maximum;
+    Tensor result = where(times > 0, apply(choose, of_stored, fill), of_stored);
+    if (!is_traced(values)) return result;
+    const Tensor other_ties = where(equal(result, fill), times, 0);
+    return record(step::FoldSegments{fold, starts_, other_ties}, {values}, std::move(result));
+  }
+
+  Tensor values_;
+  IndexArray starts_;
+  Tensor fill_;
+  std::uint64_t wrapped_size_;
+};
+
+}  // namespace
+
+SparseTensor detail::reduce(Reduction op, const SparseTensor& x, const Axes& axes, KeepDims keep) {
+  const AxisList reduced = resolve_axes(name(op), axes, x.shape());
+  GroupSize size{check_reduction(op, x.shape(), x.dtype(), reduced), 1};
+  for (const int axis : reduced) size.modulo_2_64 *= x.shape()[axis];
+  const Grouping& groups = group_by(*pattern_of(x), other_axes(reduced, x.rank()));
+  const Tensor fill = fill_of(x);
+  const IndexArray one_empty_group = IndexArray::generate(2, 0, [](Index) { return 0; });
+  const SparseTensor result = make_sparse(
+      groups.pattern,
+      evaluate(op,
+               SparseGroups(reorder(x.values(), groups.order), group_starts(groups), fill, size)),
+      first_element(
+          evaluate(op, SparseGroups(zeros({0}, x.dtype()), one_empty_group, fill, size))));
+  return keep == KeepDims::yes ? reshaped(result, collapsed(x.shape(), reduced)) : result;
+}
+
+Tensor detail::reduce(Reduction op, const SparseTensor& x) {
+  return to_dense(reduce(op, x, axis_range(0, x.rank()), KeepDims::no));
+}
+
+SparseTensor stored_softmax(const SparseTensor& x, int axis) {
+  require_ordered("stored_softmax", x.dtype());
+  axis = resolve_axis("stored_softmax", axis, x.shape());
+  const Grouping& lines = group_by(*pattern_of(x), other_axes({axis}, x.rank()));
+  const IndexArray ids = group_ids(lines);
+  const auto over_line = [&](Fold fold, const Tensor& values) {
+    return gather(fold_groups(fold, values, lines), ids, Repeats::maybe);
+  };
+  const DType dtype = inexact_dtype(x.dtype());
+  const Tensor values = astype(x.values(), compute_dtype(dtype));
+  const Tensor weights = exp(values - over_line(Fold::max, untraced(values)));
+  return make_sparse(pattern_of(x), astype(weights / over_line(Fold::sum, weights), dtype));
+}
+
+}  // namespace sparsor
