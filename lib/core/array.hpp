@@ -63,6 +63,9 @@ class IndexArray {
     return wide_ ? static_cast<const std::int64_t*>(data_)[i]
                  : static_cast<const std::int32_t*>(data_)[i];
   }
+  void prefetch(Index i) const {
+    visit([&](const auto* items) { __builtin_prefetch(items + i); });
+  }
   void set(Index i, Index value) const {
     visit([&]<class I>(I* items) { items[i] = static_cast<I>(value); });
   }

@@ -21,7 +21,9 @@ template <class Item, class I>
 void gather_items(Item* out, const Item* in, const I* positions, Index count, const Item& fill) {
   for (Index i = 0; i < count; ++i) {
     if (i + kLookahead < count) __builtin_prefetch(in + std::max<I>(positions[i + kLookahead], 0));
-    out[i] = *(positions[i] < 0 ? &fill : in + positions[i]);
+    // Indexing a pair leaves no branch; in a merge, which side has an entry cannot be predicted.
+    const std::array sources{in + std::max<I>(positions[i], 0), &fill};
+    out[i] = *sources[positions[i] < 0 ? 1 : 0];
   }
 }
 

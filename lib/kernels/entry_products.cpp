@@ -99,30 +99,24 @@ HWY_NOINLINE void spread_fast(FastFactors<T, Count> factors, const T* values,
   }
 }
 
-/// SpMV. Short rows end in a mispredicted branch, which would stall the scattered loads, so a piece
-/// of products is formed first, with no branch, and then summed by rows.
+/// SpMV. Each row ends in a mispredicted branch, during which only prefetches keep loads in flight.
 template <class T>
 HWY_NOINLINE void spread_vector(FastFactors<T, 1> factors, const T* values,
-                                const IndexArray& starts, Index first_row, Index last_row, T* out) {
+                                const IndexArray& starts, Index first_row, Index last_row,
+                                T* __restrict out) {
+  constexpr Index kAhead = 32;
   const T* x = factors.data[0];
   const std::int32_t* columns = factors.rows[0];
-  constexpr Index kPiece = 512;
-  std::array<T, kPiece> terms;
-  Index row = first_row;
-  T total{};
-  for (Index from = std::max(starts[row], factors.begin),
-             stop = std::min(starts[last_row], factors.end);
-       from < stop; from += kPiece) {
-    const Index count = std::min(kPiece, stop - from);
-    for (Index k = 0; k < count; ++k) terms[k] = times(values[from + k], x[columns[from + k]]);
-    for (Index k = 0; k < count;) {
-      const Index row_end = starts[row + 1] - from;
-      for (const Index until = std::min(row_end, count); k < until; ++k)
-        total = plus(total, terms[k]);
-      if (row_end <= count) out[row++ - first_row] = std::exchange(total, T{});
+  const std::int32_t* coming = columns + (factors.end + kAhead <= factors.final_entry ? kAhead : 0);
+  Index e = std::max(starts[first_row], factors.begin);
+  for (Index row = first_row; row < last_row; ++row) {
+    T total{};
+    for (const Index stop = std::min(starts[row + 1], factors.end); e < stop; ++e) {
+      __builtin_prefetch(x + coming[e]);
+      total = plus(total, times(values[e], x[columns[e]]));
     }
+    *out++ = total;
   }
-  for (; row < last_row; ++row) out[row - first_row] = std::exchange(total, T{});
 }
 
 /// The product of every factor's row for one entry, times `scale`.

@@ -4,7 +4,9 @@
 #include "kernels/sparse_product.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <span>
 
 #include "core/memory_limit.hpp"
 #include "core/shapes.hpp"
@@ -29,7 +31,8 @@ enum class SplitBy { columns, entries };
 Index row_length(const CompressedRows& m, Index row) { return m.starts[row + 1] - m.starts[row]; }
 
 /// The entries of one row that lie in a range of columns.
-Interval entries_within(const CompressedRows& m, Index row, Interval columns, Index width) {
+[[gnu::always_inline]] inline Interval entries_within(const CompressedRows& m, Index row,
+                                                      Interval columns, Index width) {
   const Interval whole{m.starts[row], m.starts[row + 1]};
   if (columns.end - columns.begin == width) return whole;
   const auto first_from = [&](Index column) {
@@ -40,7 +43,11 @@ Interval entries_within(const CompressedRows& m, Index row, Interval columns, In
 
 class Plan {
  public:
-  Plan(const ProductPatterns& patterns, SplitBy split) : patterns_(patterns) {
+  /// B's values, if given, are prefetched along with its columns.
+  Plan(const ProductPatterns& patterns, SplitBy split, std::span<const std::byte> b_values = {})
+      : patterns_(patterns),
+        b_values_(b_values.data()),
+        item_bytes_(std::ssize(b_values) / std::max<Index>(patterns.b.columns.size(), 1)) {
     const auto& [a, b, width] = patterns;
     const Index rows = a.starts.size() - 1;
     const Array<Index> work(rows);
@@ -80,6 +87,11 @@ class Plan {
     const auto& [a, b, width] = patterns_;
     const Index last = std::min(a.starts[row + 1], task.a_entries.end);
     for (Index e = std::max(a.starts[row], task.a_entries.begin); e < last; ++e) {
+      // B's rows lie anywhere, and finding one takes two dependent loads.
+      b.starts.prefetch(a.columns[std::min(e + 16, a.columns.size() - 1)]);
+      const Index soon = b.starts[a.columns[std::min(e + 8, a.columns.size() - 1)]];
+      b.columns.prefetch(soon);
+      __builtin_prefetch(b_values_ + (soon * item_bytes_));
       f(e, entries_within(b, a.columns[e], task.columns, width));
     }
   }
@@ -101,6 +113,8 @@ class Plan {
   }
 
   const ProductPatterns& patterns_;
+  const std::byte* b_values_;
+  Index item_bytes_;
   std::vector<Task> tasks_;
   Index least_entries_ = 0;
 };
@@ -127,6 +141,10 @@ class ColumnSet {
 
   /// Reading the marks in order beats sorting once they are dense enough.
   const std::vector<Index>& sorted() {
+    if (size() <= kFew) {
+      sort_few();
+      return columns_;
+    }
     if (size() * 16 < std::ssize(marks_)) {
       std::ranges::sort(columns_);
       return columns_;
@@ -141,15 +159,28 @@ class ColumnSet {
   }
 
  private:
+  static constexpr Index kFew = 48;
+
+  /// Counting the smaller columns gives each one's place, with no branch to mispredict. Doubles
+  /// hold every listable column, and unlike int64 they compare in any vector unit.
+  void sort_few() {
+    std::array<double, kFew> unsorted;
+    const std::span columns(unsorted.begin(), std::ranges::copy(columns_, unsorted.begin()).out);
+    for (const double column : columns) {
+      columns_[std::ranges::count_if(columns, [column](double other) { return other < column; })] =
+          static_cast<Index>(column);
+    }
+  }
+
   std::vector<std::uint64_t> marks_;
   std::vector<Index> columns_;
 };
 
 /// Calls f(a_entry, b_entries, slots) on every pairing, where slots[j] is C's entry in column j.
-template <class Open, class F>
+template <class T, class Open, class F>
 void for_each_with_slots(const ProductPatterns& patterns, const CompressedRows& c, SplitBy split,
-                         const Open& open_entry, const F& f) {
-  const Plan plan(patterns, split);
+                         const T* b_values, const Open& open_entry, const F& f) {
+  const Plan plan(patterns, split, std::as_bytes(std::span(b_values, patterns.b.columns.size())));
   parallel_for(std::ssize(plan.tasks()), 1, [&](Index t, Index) {
     const Task& task = plan.tasks()[t];
     const IndexArray slots(patterns.width, c.columns.size());
@@ -207,7 +238,7 @@ void product_values(const ProductPatterns& patterns, const CompressedRows& c, DT
     const auto* b = static_cast<const T*>(b_values);
     auto* out = static_cast<T*>(c_values);
     for_each_with_slots(
-        patterns, c, SplitBy::columns, [out](Index entry) { out[entry] = T{}; },
+        patterns, c, SplitBy::columns, b, [out](Index entry) { out[entry] = T{}; },
         [&](Index a_entry, Interval b_entries, const IndexArray& slots) {
           for (Index e = b_entries.begin; e < b_entries.end; ++e) {
             T& total = out[slots[patterns.b.columns[e]]];
@@ -223,7 +254,7 @@ void left_adjoint_values(const ProductPatterns& patterns, const CompressedRows& 
     const auto* product = static_cast<const T*>(c_values);
     const auto* b = static_cast<const T*>(b_values);
     for_each_with_slots(
-        patterns, c, SplitBy::entries, [](Index) {},
+        patterns, c, SplitBy::entries, b, [](Index) {},
         [&](Index a_entry, Interval b_entries, const IndexArray& slots) {
           T total{};
           for (Index e = b_entries.begin; e < b_entries.end; ++e) {
