@@ -130,6 +130,25 @@ void add_sparse_rows() {
   });
 }
 
+void add_gradient_rows() {
+  row("grad_prod", [] {
+    return [x = dense<Complex64>("phases")] {
+      return grad([](const Tensor& z) { return real(sum(prod(z, -1))); })(x);
+    };
+  });
+  row("grad_abs", [] {
+    return [x = dense<Complex64>("complex64")] {
+      return grad([](const Tensor& z) { return sum(abs(z)); })(x);
+    };
+  });
+  row("grad_spmv", [] {
+    return [a = matrix(), x = dense<double>("vector")] {
+      return grad([](const SparseTensor& s, const Tensor& v) { return sum(matmul(tanh(s), v)); })(
+          a, x);
+    };
+  });
+}
+
 }  // namespace
 
 void add_rows() {
@@ -139,6 +158,7 @@ void add_rows() {
   add_unary_rows();
   add_dense_rows();
   add_sparse_rows();
+  add_gradient_rows();
 }
 
 }  // namespace bench

@@ -3,7 +3,7 @@ sparsor_find_dependencies(find_package REQUIRED)
 
 # The kernels come first because they take longest to compile.
 set(sources)
-foreach(layer kernels core dense sparse io)
+foreach(layer kernels core dense sparse autodiff io)
   file(GLOB layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(APPEND sources ${layer_sources})
 endforeach()

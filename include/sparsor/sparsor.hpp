@@ -1,6 +1,7 @@
 // All of Sparsor, except <sparsor/eigen.hpp> and <sparsor/solve.hpp>.
 #pragma once
 
+#include <sparsor/autodiff.hpp>
 #include <sparsor/binary.hpp>
 #include <sparsor/contractions.hpp>
 #include <sparsor/convert.hpp>

@@ -1,7 +1,6 @@
 #include "dense/record.hpp"
 
 #include "core/fail.hpp"
-#include "core/trace.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -20,7 +19,8 @@ std::shared_ptr<Recorder> youngest_recorder(const std::vector<Tensor>& inputs) {
   return youngest != nullptr ? youngest->recorder : nullptr;
 }
 
-/// Leaves x with only the recorders older than this one, and returns its slot there.
+}  // namespace
+
 Slot peel(Tensor& x, const Recorder& recorder) {
   Slot slot = kConstant;
   std::shared_ptr<const Trace> trace = TensorAccess::trace(x);
@@ -31,7 +31,11 @@ Slot peel(Tensor& x, const Recorder& recorder) {
   return slot;
 }
 
-}  // namespace
+void follow(Tensor& x, std::shared_ptr<Recorder> recorder, Slot slot) {
+  TensorAccess::set_trace(
+      x, std::make_shared<Trace>(
+             Trace{std::move(recorder), slot, is_traced(x) ? TensorAccess::trace(x) : nullptr}));
+}
 
 bool has_open_recorder(const Trace* trace) {
   for (; trace != nullptr; trace = trace->older.get()) {
@@ -50,8 +54,7 @@ Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output) {
   for (Tensor& input : inputs) slots.push_back(peel(input, *recorder));
   output = record(step, inputs, std::move(output));
   const Slot slot = recorder->record(step, inputs, slots, output);
-  TensorAccess::set_trace(output, std::make_shared<Trace>(Trace{std::move(recorder), slot,
-                                                                TensorAccess::trace(output)}));
+  follow(output, std::move(recorder), slot);
   return output;
 }
 

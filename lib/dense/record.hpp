@@ -7,6 +7,7 @@
 
 #include <any>
 
+#include "core/trace.hpp"
 #include "dense/access.hpp"
 
 namespace sparsor::detail {
@@ -26,6 +27,11 @@ inline Tensor untraced(Tensor x) {
 
 /// Returns `output`, followed by every tape that follows an input, unless it is integer or bool.
 Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output);
+
+/// Adds a recorder, younger than any that x has.
+void follow(Tensor& x, std::shared_ptr<Recorder> recorder, Slot slot);
+/// Leaves x with only the recorders older than this one, and returns its slot there.
+Slot peel(Tensor& x, const Recorder& recorder);
 
 /// ValueError if reading x's numbers would cut a gradient.
 void require_untraced(std::string_view call, const Tensor& x);

@@ -1,0 +1,80 @@
+// The gradient checker. A complex number counts as two real ones, so both Jacobians are real.
+#include <algorithm>
+#include <cmath>
+
+#include "autodiff/tape.hpp"
+#include "dense/access.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+using Reals = std::vector<double>;
+
+Tensor in_double(const Tensor& x) {
+  return copy(astype(stop_gradient(x), promote(x.dtype(), DType::float64)));
+}
+
+/// The real numbers of a tensor that `in_double` just made.
+std::span<double> reals_in(const Tensor& x) {
+  return {elements<double>(x),
+          static_cast<std::size_t>(x.size() * (is_complex(x.dtype()) ? 2 : 1))};
+}
+
+Reals reals_of(const Leaves& tensors) {
+  Reals all;
+  for (const Tensor& x : tensors) {
+    const Tensor wide = in_double(x);
+    all.insert(all.end(), reals_in(wide).begin(), reals_in(wide).end());
+  }
+  return all;
+}
+
+/// One row for each real number of the output.
+std::vector<Reals> jacobian_by_pullback(const Tape& tape) {
+  std::vector<Reals> rows(reals_of({tape.output()}).size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Tensor unit = in_double(tape.output());
+    std::ranges::fill(reals_in(unit), 0);
+    reals_in(unit)[i] = 1;
+    rows[i] = reals_of(tape.pull(unit));
+  }
+  return rows;
+}
+
+/// The central difference of f along one real number of one input.
+Reals difference(const LeafFunction& f, Leaves inputs, std::size_t input, std::size_t position) {
+  constexpr double kStep = 0x1p-18;  // near the cube root of epsilon, where the error is least
+  const double centre = reals_in(inputs[input])[position];
+  const double step = kStep * std::max(1.0, std::abs(centre));
+  const auto at = [&](double value) {
+    inputs[input] = in_double(inputs[input]);
+    reals_in(inputs[input])[position] = value;
+    return reals_of({f(inputs)});
+  };
+  Reals slopes = at(centre + step);
+  const Reals below = at(centre - step);
+  for (std::size_t i = 0; i < slopes.size(); ++i) slopes[i] = (slopes[i] - below[i]) / (2 * step);
+  return slopes;
+}
+
+}  // namespace
+
+double leaf_gradient_error(const LeafFunction& f, const Leaves& inputs) {
+  const std::vector<Reals> jacobian = jacobian_by_pullback(Tape("gradient_error", f, inputs));
+  Leaves wide;
+  for (const Tensor& x : inputs) wide.push_back(in_double(x));
+  double largest = 0;
+  for (std::size_t input = 0, column = 0; input < wide.size(); ++input) {
+    for (std::size_t position = 0; position < reals_in(wide[input]).size(); ++position, ++column) {
+      const Reals slopes = difference(f, wide, input, position);
+      for (std::size_t row = 0; row < jacobian.size(); ++row) {
+        const double error = std::abs(slopes.at(row) - jacobian[row][column]);
+        if (std::isnan(error)) return error;
+        largest = std::max(largest, error);
+      }
+    }
+  }
+  return largest;
+}
+
+}  // namespace sparsor::detail

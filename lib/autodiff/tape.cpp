@@ -1,0 +1,121 @@
+#include "autodiff/tape.hpp"
+
+#include <map>
+#include <mutex>
+
+#include <sparsor/factories.hpp>
+
+#include "core/fail.hpp"
+#include "dense/fold_axes.hpp"
+#include "dense/record.hpp"
+#include "dense/views.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// What traced tensors point to. It hands its nodes over when the call ends, so a tensor that
+/// outlives the call keeps nothing else alive.
+class NodeRecorder final : public Recorder {
+ public:
+  Slot record(const std::any& step, std::span<const Tensor> inputs, std::span<const Slot> slots,
+              const Tensor& output) override {
+    return add({output.shape(),
+                output.dtype(),
+                {slots.begin(), slots.end()},
+                all_rules().backward(step, {inputs, slots, output})});
+  }
+
+  Slot add(Tape::Node node) {
+    const std::scoped_lock lock(mutex_);
+    nodes_.push_back(std::move(node));
+    return std::ssize(nodes_) - 1;
+  }
+
+  std::deque<Tape::Node> finish() {
+    close();
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(nodes_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<Tape::Node> nodes_;
+};
+
+/// Undoes the broadcasting and the promotion that a step applied to an input.
+Tensor fit(Tensor gradient, const Tape::Node& input) {
+  if (is_complex(gradient.dtype()) && !is_complex(input.dtype))
+    gradient = real(std::move(gradient));
+  if (gradient.shape() != input.shape) {
+    const Shape padded = padded_to_rank(input.shape, gradient.rank());
+    AxisList repeated = axis_range(0, gradient.rank());
+    std::erase_if(repeated, [&](int axis) { return padded[axis] == gradient.shape()[axis]; });
+    gradient = reshaped(fold_axes(Fold::sum, gradient, repeated, compute_dtype(gradient.dtype())),
+                        input.shape);
+  }
+  return astype(std::move(gradient), input.dtype);
+}
+
+}  // namespace
+
+Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
+    : input_count_(std::ssize(inputs)) {
+  const auto recorder = std::make_shared<NodeRecorder>();
+  Leaves followed = inputs;
+  for (Tensor& x : followed) {
+    if (!is_inexact(x.dtype())) {
+      fail<DTypeError>(call, "a tensor of ", x.dtype(),
+                       " has no gradient; convert it with astype, or capture it in the function "
+                       "rather than passing it");
+    }
+    follow(x, recorder, recorder->add({x.shape(), x.dtype(), {}, {}}));
+  }
+  try {
+    output_ = f(followed);
+  } catch (...) {
+    recorder->finish();
+    throw;
+  }
+  nodes_ = recorder->finish();
+  output_slot_ = peel(output_, *recorder);
+}
+
+Leaves Tape::pull(const Tensor& cotangent) const {
+  return run_backward(cotangent, [](Slot) {});
+}
+
+Leaves Tape::pull_once(const Tensor& cotangent) && {
+  return run_backward(cotangent, [this](Slot slot) { nodes_.resize(slot); });
+}
+
+// A step's inputs have lower slots than its output, so one sweep down the slots visits each step
+// after everything that used it, with no recursion.
+Leaves Tape::run_backward(const Tensor& cotangent, FunctionRef<void(Slot)> release) const {
+  std::map<Slot, Tensor> pending;
+  if (output_slot_ != kConstant) {
+    require_convertible("pullback", cotangent.dtype(), output_.dtype());
+    pending[output_slot_] = astype(cotangent, output_.dtype());
+  }
+  while (!pending.empty() && pending.rbegin()->first >= input_count_) {
+    const Slot slot = pending.rbegin()->first;
+    const SmallVector<Slot> sources = nodes_[slot].sources;
+    Leaves gradients = nodes_[slot].backward(pending.rbegin()->second);
+    pending.erase(slot);
+    release(slot);
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      if (sources[k] == kConstant) continue;
+      Tensor gradient = fit(std::move(gradients[k]), nodes_[sources[k]]);
+      const auto [sum, is_first] = pending.try_emplace(sources[k]);
+      sum->second = is_first ? std::move(gradient) : std::move(sum->second) + std::move(gradient);
+    }
+  }
+  Leaves gradients;
+  for (Slot slot = 0; slot < input_count_; ++slot) {
+    const auto found = pending.find(slot);
+    gradients.push_back(found != pending.end() ? contiguous(std::move(found->second))
+                                               : zeros(nodes_[slot].shape, nodes_[slot].dtype));
+  }
+  return gradients;
+}
+
+}  // namespace sparsor::detail
