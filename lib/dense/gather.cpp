@@ -19,11 +19,12 @@ constexpr Index kLookahead = 24;
 
 template <class Item, class I>
 void gather_items(Item* out, const Item* in, const I* positions, Index count, const Item& fill) {
+  const std::array sources{in, &fill};
   for (Index i = 0; i < count; ++i) {
-    if (i + kLookahead < count) __builtin_prefetch(in + std::max<I>(positions[i + kLookahead], 0));
-    // Indexing a pair leaves no branch; in a merge, which side has an entry cannot be predicted.
-    const std::array sources{in + std::max<I>(positions[i], 0), &fill};
-    out[i] = *sources[positions[i] < 0 ? 1 : 0];
+    if (i + kLookahead < count) __builtin_prefetch(in + std::abs(positions[i + kLookahead]));
+    // After a merge, which entries are missing cannot be predicted, so this must not branch.
+    const auto missing = static_cast<std::make_unsigned_t<I>>(positions[i]) >> (8 * sizeof(I) - 1);
+    out[i] = sources[missing][positions[i] + static_cast<I>(missing)];
   }
 }
 
@@ -41,7 +42,7 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
     auto* out = elements<Item>(result);
     const auto* in = elements<const Item>(source);
     parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
-      if (width == 1) {
+      if (width == 1 && x.size() > 0) {
         positions.visit([&](const auto* from) {
           gather_items(out + begin, in, from + begin, end - begin, missing);
         });

@@ -13,40 +13,40 @@ namespace {
 
 constexpr Index kBlockRows = 4096;
 constexpr Index kMostLanes = 256;
-/// Lines to run side by side, so that one's arithmetic hides the latency of the others'.
-constexpr Index kInterleaved = 4;
 
 template <Fold F, class T>
 using Total =
     std::conditional_t<F == Fold::prod || std::integral<T>, T,
                        std::conditional_t<ComplexNumber<T>, std::complex<double>, double>>;
 
-/// Independent lines of `rows` elements, `row_step` apart, that start `lane_step` apart.
+/// `lanes` neighbouring lines of `rows` elements that are `row_step` apart.
 struct Lines {
-  Index first, rows, row_step, lanes, lane_step;
+  Index first, rows, row_step, lanes;
 };
 
-/// Adds `carries` to what it writes. Without `out` it only leaves the lines' totals in them.
-template <Fold F, Index Lanes, class T, class Sum = Total<F, T>>
-void scan_lines(T* __restrict out, const T* __restrict in, Lines lines, bool exclusive,
-                Sum* carries) {
-  constexpr bool kSums = F == Fold::sum;
-  const Index lanes = Lanes < kMostLanes ? Lanes : lines.lanes;
-  std::array<Sum, Lanes> running;
-  std::fill_n(running.begin(), lanes, Sum(kSums ? 0 : 1));
-  for (Index row = 0; row < lines.rows; ++row) {
+/// Calls write(position, lane, total) for each element, and finish(lane, total) for each line.
+template <Fold F, Index MostLanes, class T, class Write, class Finish>
+void scan_lines(const T* in, Lines lines, bool exclusive, const Write& write,
+                const Finish& finish) {
+  using Sum = Total<F, T>;
+  const Index lanes = MostLanes == 1 ? 1 : lines.lanes;
+  std::array<Sum, MostLanes> running;
+  Index at = lines.first;
+  // The first element is taken as it is: a complex infinity times 1 would be NaN.
+  for (Index lane = 0; lane < lanes; ++lane) {
+    running[lane] = static_cast<Sum>(in[at + lane]);
+    write(at + lane, lane, exclusive ? Sum(F == Fold::sum ? 0 : 1) : running[lane]);
+  }
+  for (Index row = 1; row < lines.rows; ++row) {
+    at += lines.row_step;
     for (Index lane = 0; lane < lanes; ++lane) {
-      const Index at = lines.first + (row * lines.row_step) + (lane * lines.lane_step);
+      const auto item = static_cast<Sum>(in[at + lane]);
       const Sum before = running[lane];
-      const auto item = static_cast<Sum>(in[at]);
-      // The first factor is taken as it is: a complex infinity times 1 would be NaN.
-      running[lane] = kSums ? plus(before, item) : (row == 0 ? item : times(before, item));
-      const Sum shown = exclusive ? before : running[lane];
-      if (out != nullptr)
-        out[at] = static_cast<T>(carries != nullptr ? plus(carries[lane], shown) : shown);
+      running[lane] = F == Fold::sum ? plus(before, item) : times(before, item);
+      write(at + lane, lane, exclusive ? before : running[lane]);
     }
   }
-  if (out == nullptr) std::copy_n(running.begin(), lanes, carries);
+  for (Index lane = 0; lane < lanes; ++lane) finish(lane, running[lane]);
 }
 
 template <Fold F, class T>
@@ -54,39 +54,47 @@ void scan_typed(Scan scan, T* out, const T* in, Index outer, Index rows, Index w
   using Sum = Total<F, T>;
   const Index block_rows = F == Fold::sum ? std::min(rows, kBlockRows) : rows;
   const Index blocks = ceil_div(rows, block_rows);
-  const bool interleaves = width == 1 && blocks == 1;
-  const Index lane_count = interleaves ? outer : width;
-  const Index most_lanes = interleaves ? kInterleaved : std::min(width, kMostLanes);
-  const Index strips = ceil_div(lane_count, most_lanes);
-  const Index tasks = (interleaves ? 1 : outer) * blocks * strips;
+  const Index strips = ceil_div(width, kMostLanes);
 
-  const auto run = [&](T* destination, Sum* carries) {
-    parallel_for(tasks, grain_for(block_rows * most_lanes), [&](Index begin, Index end) {
-      for (Index task = begin; task < end; ++task) {
-        const Index lane = task % strips * most_lanes;
-        const Index row = task / strips % blocks * block_rows;
-        const Index lane_step = interleaves ? rows : 1;
-        const Index top = (task / strips / blocks * rows) + (scan.reverse ? rows - 1 - row : row);
-        const Lines lines{(top * width) + (lane * lane_step), std::min(block_rows, rows - row),
-                          scan.reverse ? -width : width, std::min(most_lanes, lane_count - lane),
-                          lane_step};
-        Sum* own = carries != nullptr ? carries + (task / strips * width) + lane : nullptr;
-        if (lines.lanes == 1) {
-          scan_lines<F, 1>(destination, in, lines, scan.exclusive, own);
-        } else if (lines.lanes == kInterleaved) {
-          scan_lines<F, kInterleaved>(destination, in, lines, scan.exclusive, own);
-        } else {
-          scan_lines<F, kMostLanes>(destination, in, lines, scan.exclusive, own);
-        }
-      }
-    });
+  // Both callbacks are given the line's place in an [outer, blocks, width] array of totals.
+  const auto run = [&](const auto& write, const auto& finish) {
+    parallel_for(
+        outer * blocks * strips, grain_for(block_rows * std::min(width, kMostLanes)),
+        [&](Index begin, Index end) {
+          for (Index task = begin; task < end; ++task) {
+            const Index column = task % strips * kMostLanes;
+            const Index row = task / strips % blocks * block_rows;
+            const Index top =
+                (task / strips / blocks * rows) + (scan.reverse ? rows - 1 - row : row);
+            const Lines lines{(top * width) + column, std::min(block_rows, rows - row),
+                              scan.reverse ? -width : width, std::min(kMostLanes, width - column)};
+            const Index line = (task / strips * width) + column;
+            const auto write_lane = [=](Index at, Index lane, Sum total) {
+              write(at, line + lane, total);
+            };
+            const auto finish_lane = [=](Index lane, Sum total) { finish(line + lane, total); };
+            if (width == 1) {
+              scan_lines<F, 1>(in, lines, scan.exclusive, write_lane, finish_lane);
+            } else {
+              scan_lines<F, kMostLanes>(in, lines, scan.exclusive, write_lane, finish_lane);
+            }
+          }
+        });
   };
-  if (blocks == 1) return run(out, nullptr);
-  const Array<Sum> totals(outer * blocks * width);
-  const Array<Sum> carries(totals.size());
-  run(nullptr, totals.data());
-  scan_typed<F>({F, true, false}, carries.data(), totals.data(), outer, blocks, width);
-  run(out, carries.data());
+  const auto nothing = [](auto...) {};
+  if (blocks == 1) {
+    run([out](Index at, Index, Sum total) { out[at] = static_cast<T>(total); }, nothing);
+  } else if constexpr (F == Fold::sum) {
+    const Array<Sum> totals(outer * blocks * width);
+    const Array<Sum> carries(totals.size());
+    run(nothing, [&](Index line, Sum total) { totals[line] = total; });
+    scan_typed<F>({F, true, false}, carries.data(), totals.data(), outer, blocks, width);
+    run(
+        [out, carry = carries.data()](Index at, Index line, Sum total) {
+          out[at] = static_cast<T>(plus(carry[line], total));
+        },
+        nothing);
+  }
 }
 
 }  // namespace

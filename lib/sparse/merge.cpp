@@ -12,7 +12,7 @@ namespace sparsor::detail {
 namespace {
 
 constexpr Index kPiece = 4096;
-constexpr Key kNoKey = ~Key{0};
+constexpr Key kNoKey = Key{1} << Packing::kMostBits;
 
 /// Negative, zero or positive as entry i of a comes before, with or after entry j of b.
 Index compare(const Pattern& a, Index i, const Pattern& b, Index j) {
@@ -53,14 +53,16 @@ class Piece {
     const Key* b = a + left_count_ + 1;
     const Cut from = from_;
     Index count = 0;
-    for (Index i = 0, j = 0; std::min(a[i], b[j]) != kNoKey; ++count) {
-      const Index in_a = a[i] <= b[j] ? 1 : 0;
-      const Index in_b = b[j] <= a[i] ? 1 : 0;
-      keys[count] = std::min(a[i], b[j]);
-      left[count] = static_cast<I>((from.i + i) | (in_a - 1));
-      right[count] = static_cast<I>((from.j + j) | (in_b - 1));
-      i += in_a;
-      j += in_b;
+    // Masks from the signs of differences, since compilers turn comparisons back into branches.
+    for (Index i = 0, j = 0; (a[i] & b[j] & kNoKey) == 0; ++count) {
+      const auto gap = static_cast<Index>(b[j] - a[i]);
+      const Index not_in_a = gap >> 63;
+      const Index not_in_b = -gap >> 63;
+      keys[count] = a[i] + static_cast<Key>(gap & not_in_a);
+      left[count] = static_cast<I>((from.i + i) | not_in_a);
+      right[count] = static_cast<I>((from.j + j) | not_in_b);
+      i += 1 + not_in_a;
+      j += 1 + not_in_b;
     }
     return count;
   }

@@ -15,7 +15,7 @@ int bits_for(Index extent) {
 bool Packing::fits(const Shape& shape) {
   int bits = 0;
   for (const Index extent : shape) bits += bits_for(extent);
-  return bits < 64;
+  return bits <= kMostBits;
 }
 
 Packing::Packing(Shape shape) : shape_(std::move(shape)), shifts_(shape_.size(), 0) {

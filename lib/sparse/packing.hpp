@@ -8,7 +8,9 @@ namespace sparsor::detail {
 
 class Packing {
  public:
-  /// True if the shape's coordinates need fewer than 64 bits, which leaves a value for "no key".
+  /// This leaves a value for "no key", and lets two keys be subtracted.
+  static constexpr int kMostBits = 62;
+
   static bool fits(const Shape& shape);
   explicit Packing(Shape shape);
 
