@@ -2,8 +2,7 @@ find_package(benchmark CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED)
 find_library(GRAPHBLAS_LIBRARY graphblas REQUIRED)
-find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
-find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse REQUIRED)
+sparsor_find_suitesparse()
 set(SPARSOR_LIBTORCH "" CACHE PATH "A conda environment with libtorch, to time its C++ calls too")
 
 add_library(bench_harness OBJECT harness.cpp)
@@ -13,13 +12,12 @@ target_link_libraries(bench_harness PUBLIC benchmark::benchmark)
 sparsor_set_warnings(bench_harness)
 
 sparsor_add_program(sparsor_bench sparsor_rows.cpp)
-target_link_libraries(sparsor_bench PRIVATE bench_harness)
+target_link_libraries(sparsor_bench PRIVATE bench_harness sparsor::solve)
 
 add_executable(native_peers peers/native.cpp peers/eigen.cpp peers/suitesparse.cpp)
 target_compile_options(native_peers PRIVATE -O3 -march=native)
-target_include_directories(native_peers SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
 target_link_libraries(native_peers PRIVATE
-  bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY} ${CHOLMOD_LIBRARY})
+  bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY} sparsor::suitesparse)
 
 add_custom_target(benchmarks DEPENDS sparsor_bench native_peers)
 

@@ -1,6 +1,7 @@
 // Sparsor's side of each row. Every result is written out, for a peer to check.
 #include <cstdlib>
 
+#include <sparsor/solve.hpp>
 #include <sparsor/sparsor.hpp>
 
 #include "harness.hpp"
@@ -149,6 +150,24 @@ void add_gradient_rows() {
   });
 }
 
+void add_solve_rows() {
+  // Each call gets a new pattern, so that none finds an index that an earlier one cached.
+  const auto fresh = [](const Csr& rows) {
+    return from_csr(rows, {rows.row_starts.size() - 1, rows.row_starts.size() - 1});
+  };
+  row("solve", [=] {
+    return [=, a = to_csr(matrix("poisson")), b = dense<double>("load")] {
+      return solve(fresh(a), b);
+    };
+  });
+  row("grad_solve", [=] {
+    return [=, a = to_csr(matrix("poisson")), b = dense<double>("load")] {
+      return value_and_grad(
+          [](const SparseTensor& s, const Tensor& v) { return sum(solve(s, v)); })(fresh(a), b);
+    };
+  });
+}
+
 }  // namespace
 
 void add_rows() {
@@ -159,6 +178,7 @@ void add_rows() {
   add_dense_rows();
   add_sparse_rows();
   add_gradient_rows();
+  add_solve_rows();
 }
 
 }  // namespace bench

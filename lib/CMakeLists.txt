@@ -9,6 +9,13 @@ foreach(layer kernels core dense sparse autodiff io)
 endforeach()
 
 sparsor_add_library(sparsor sparsor ${sources})
+# In serial chains of complex arithmetic, GCC pairs the parts through the stack and stalls on them.
+set_source_files_properties(kernels/scan.cpp kernels/recurrence.cpp kernels/sparse_product.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
 target_link_libraries(sparsor PRIVATE TBB::tbb hwy::hwy ZLIB::ZLIB LAPACK::LAPACK)
+
+if(SPARSOR_WITH_SOLVE)
+  add_subdirectory(solve)
+endif()

@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 library_packages=(g++ cmake ninja-build ccache pkg-config libtbb-dev libhwy-dev libopenblas-dev
   zlib1g-dev)
 # shellcheck disable=SC2034 # used by the scripts that source this one
-test_packages=("${library_packages[@]}" libcli11-dev libboost-test-dev libeigen3-dev)
+test_packages=("${library_packages[@]}" libcli11-dev libboost-test-dev libeigen3-dev
+  libsuitesparse-dev)
 # shellcheck disable=SC2034
 bench_packages=(libbenchmark-dev libeigen3-dev libgraphblas-dev libsuitesparse-dev)
 

@@ -5,10 +5,13 @@ find_package(ZLIB REQUIRED)
 
 # Each NAME_test.cpp holds the suite NAME_suite.
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+if(NOT SPARSOR_WITH_SOLVE)
+  list(FILTER test_sources EXCLUDE REGEX "/solve[a-z_]*\\.cpp$")
+endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 sparsor_add_program(sparsor_tests ${test_sources} ${support_sources})
 target_link_libraries(sparsor_tests PRIVATE
-  Boost::unit_test_framework Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
+  Boost::unit_test_framework $<TARGET_NAME_IF_EXISTS:sparsor_solve> Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
 # The time goes into the library and libm, so optimising the tests would only slow the build.
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 

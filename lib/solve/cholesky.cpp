@@ -1,0 +1,56 @@
+// A = L L', by CHOLMOD.
+#include <mutex>
+
+#include <sparsor/unary.hpp>
+
+#include "core/dtypes.hpp"
+#include "core/memory_limit.hpp"
+#include "solve/backends.hpp"
+#include "solve/cholmod.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+using FactorPtr = std::shared_ptr<cholmod_factor>;
+
+FactorPtr own(cholmod_factor* factor, const Common& common) {
+  FactorPtr owner(factor, [](cholmod_factor* f) { cholmod_l_free_factor(&f, Common().get()); });
+  common.check();
+  return owner;
+}
+
+class Cholesky final : public Inverse {
+ public:
+  explicit Cholesky(FactorPtr factor) : factor_(std::move(factor)) {}
+
+  Tensor apply(const Tensor& vectors, Side /*side*/) const override {
+    Common common;
+    cholmod_dense b = columns_view(vectors);
+    return common.take(cholmod_l_solve(CHOLMOD_A, factor_.get(), &b, common.get()));
+  }
+
+ private:
+  FactorPtr factor_;
+};
+
+}  // namespace
+
+InversePtr factor_cholesky(const SparseTensor& a, Analyses& analyses) {
+  const Csr rows = to_csr(conj(a));  // whose transpose is a
+  cholmod_sparse matrix = transposed_view(rows, a.shape()[1]);
+  matrix.stype = -1;
+  Common common;
+  if (analyses.cholesky == nullptr) {
+    static std::mutex metis;  // it keeps its random numbers in global state
+    const std::scoped_lock lock(metis);
+    analyses.cholesky = own(cholmod_l_analyze(&matrix, common.get()), common);
+    require_memory("solve", common.get()->lnz * static_cast<double>(item_bytes(a.dtype())));
+  }
+  FactorPtr factor = own(cholmod_l_copy_factor(analyses.cholesky.get(), common.get()), common);
+  cholmod_l_factorize(&matrix, factor.get(), common.get());
+  common.check();
+  if (factor->minor < factor->n) return nullptr;
+  return std::make_shared<Cholesky>(std::move(factor));
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,150 @@
+// Direct solves: the choice of method and scaling, and the verdict on singularity. SuiteSparse's
+// own checks pass some singular matrices and fail some badly scaled ones, so they decide nothing
+// here.
+#include <sparsor/binary.hpp>
+#include <sparsor/solve.hpp>
+#include <sparsor/structure.hpp>
+
+#include "dense/linear_system.hpp"
+#include "solve/backends.hpp"
+#include "solve/conditioning.hpp"
+#include "sparse/access.hpp"
+
+namespace sparsor {
+namespace detail {
+
+class Factors {
+ public:
+  Factors(const SparseTensor& given, Method asked, Analyses known) : analyses(std::move(known)) {
+    require_square("solve", given.shape());
+    const SparseTensor a = working_matrix("solve", given);
+    method = asked == Method::automatic ? Method::cholesky : asked;
+    if (a.shape()[0] == 0) return;
+    if (method == Method::cholesky) {
+      const bool factored = try_cholesky(a, given.dtype());
+      if (asked == Method::cholesky && !factored) {
+        fail<ValueError>(
+            "solve",
+            "Cholesky needs a Hermitian positive definite matrix, which this one of shape ",
+            a.shape(), " is not; use Method::automatic");
+      }
+      if (asked == Method::automatic && !is_regular()) method = Method::lu;
+    }
+    for (const auto scale : {scale_by_largest, scale_by_logarithms}) {
+      if (method == Method::cholesky || is_regular()) break;
+      const Scaling scaling = scale(a);
+      const SparseTensor matrix = scaled(a, scaling);
+      judge(method == Method::lu ? factor_lu(matrix, analyses) : factor_qr(matrix, analyses),
+            matrix, scaling);
+    }
+    require_regular("solve", a.shape(), reciprocal_condition_);
+  }
+
+  Analyses analyses;
+  Method method;
+  InversePtr inverse;
+
+ private:
+  bool is_regular() const { return reciprocal_condition_ >= kEpsilon; }
+
+  bool try_cholesky(const SparseTensor& a, DType original) {
+    if (!all(real(diagonal(a)) > 0).item<bool>()) return false;
+    const Scaling scaling = scale_by_diagonal(a);
+    const SparseTensor matrix = scaled(a, scaling);
+    return is_hermitian(matrix, original) &&
+           judge(factor_cholesky(matrix, analyses), matrix, scaling);
+  }
+
+  /// Takes on the factors of a scaled matrix, if there are any, and estimates its condition.
+  bool judge(const InversePtr& factors, const SparseTensor& matrix, const Scaling& scaling) {
+    if (factors == nullptr) return false;
+    const auto solver = [&](const Tensor& vectors, Side side) {
+      return factors->apply(vectors, side);
+    };
+    const auto norm = max(sum(abs(matrix), method == Method::cholesky ? 1 : 0)).item<double>();
+    reciprocal_condition_ =
+        reciprocal_condition(solver, matrix.shape()[0], matrix.dtype(), norm, kEpsilon);
+    inverse = unscaled(factors, scaling);
+    return true;
+  }
+
+  double reciprocal_condition_ = 0;
+};
+
+namespace {
+
+/// The pseudo-inverse of a matrix, from that of its adjoint.
+class Reversed final : public Inverse {
+ public:
+  explicit Reversed(InversePtr inverse) : inverse_(std::move(inverse)) {}
+  Tensor apply(const Tensor& vectors, Side side) const override {
+    return inverse_->apply(vectors, opposite(side));
+  }
+
+ private:
+  InversePtr inverse_;
+};
+
+/// Only a tall matrix's columns may be scaled: scaling its rows would weigh the residuals anew.
+InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
+  if (a.shape()[0] < a.shape()[1])
+    return std::make_shared<Reversed>(pseudo_inverse(conj(transpose(a)), shown));
+  if (a.shape()[1] == 0) return nullptr;
+  const Scaling scaling = scale_columns(a);
+  const SparseTensor matrix = scaled(a, scaling);
+  Analyses analyses;
+  const auto qr = factor_qr(matrix, analyses);
+  // What rounding leaves of a dependent column grows with the square root of its length.
+  const double threshold = 4 * kEpsilon * std::sqrt(static_cast<double>(a.shape()[0]));
+  const auto solver = [&](const Tensor& vectors, Side side) {
+    return qr->apply_triangle(vectors, side);
+  };
+  const auto size = max(norm(matrix, 0)).item<double>();
+  if (qr == nullptr ||
+      !(reciprocal_condition(solver, a.shape()[1], a.dtype(), size, threshold) >= threshold)) {
+    fail<SingularError>("lstsq", "the matrix of shape ", shown,
+                        " is below full rank, to working precision");
+  }
+  return unscaled(qr, scaling);
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+Factorization::Factorization(const SparseTensor& a, Method method)
+    : matrix_(a), asked_(method), factors_(std::make_shared<Factors>(a, method, Analyses{})) {}
+
+Tensor Factorization::solve(const Tensor& b) const {
+  require_right_side("solve", matrix_, b);
+  return apply_inverse(factors_->inverse, matrix_, b);
+}
+
+void Factorization::refactor(const SparseTensor& a) {
+  if (a.shape() != matrix_.shape()) {
+    fail<ShapeError>("refactor", "needs shape ", matrix_.shape(), ", not ", a.shape());
+  }
+  if (!same_entries(*pattern_of(a), *pattern_of(matrix_))) {
+    fail<ValueError>(
+        "refactor", "the pattern differs from the one that was analysed; make a new Factorization");
+  }
+  SparseTensor matrix = make_sparse(pattern_of(matrix_), a.values(), a.fill());  // with its caches
+  factors_ = std::make_shared<Factors>(matrix, asked_, factors_->analyses);
+  matrix_ = std::move(matrix);
+}
+
+Method Factorization::method() const { return factors_->method; }
+
+Tensor solve(const SparseTensor& a, const Tensor& b, Method method) {
+  require_square("solve", a.shape());
+  require_right_side("solve", a, b);  // before the costly part
+  return Factorization(a, method).solve(b);
+}
+
+Tensor lstsq(const SparseTensor& a, const Tensor& b) {
+  require_right_side("lstsq", a, b);
+  return apply_inverse(pseudo_inverse(working_matrix("lstsq", a), a.shape()), a, b);
+}
+
+}  // namespace sparsor

@@ -1,0 +1,116 @@
+// For x = pinv(M) b with M of full rank, and a cotangent g:
+//
+//   db = pinv(M)' g
+//   dM = -db x'  +  (b - M x) (pinv(M) db)' if M is tall  +  (pinv(M)' x) (g - M' db)' if it is
+//   wide
+//
+// Each outer product is only sampled on the pattern.
+#include "solve/inverse.hpp"
+
+#include <sparsor/factories.hpp>
+
+#include "autodiff/rules.hpp"
+#include "dense/linear_system.hpp"
+#include "dense/record.hpp"
+#include "dense/views.hpp"
+#include "dense/window.hpp"
+#include "sparse/access.hpp"
+#include "sparse/products.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// M is the matrix with these values on this pattern, or its adjoint.
+struct System {
+  InversePtr inverse;
+  PatternPtr pattern;
+  Side side;
+
+  int row_axis() const { return side == Side::matrix ? 0 : 1; }
+  Index rows() const { return pattern->shape[row_axis()]; }
+  Index columns() const { return pattern->shape[1 - row_axis()]; }
+  System adjoint() const { return {inverse, pattern, opposite(side)}; }
+
+  Tensor times(const Tensor& values, const Tensor& x) const {
+    const Tensor own = astype(side == Side::matrix ? values : conjugate(values), x.dtype());
+    return spread(pattern, own, {{x, {1 - row_axis()}}}, {row_axis()}, x.shape()[1]);
+  }
+
+  /// The gradient by the values, when M's is u v'.
+  Tensor outer(const Tensor& u, const Tensor& v) const {
+    if (side == Side::adjoint) return adjoint().outer(v, u);
+    return sample(pattern, {{u, {0}}, {conjugate(v), {1}}});
+  }
+
+  /// A real matrix takes the parts of a complex b as separate columns.
+  Tensor solve_constant(DType matrix_dtype, const Tensor& b) const {
+    const Index count = b.shape()[1];
+    if (b.size() == 0 || columns() == 0) return zeros({columns(), count}, b.dtype());
+    if (b.dtype() == matrix_dtype) {
+      return contiguous(permuted(inverse->apply(contiguous(permuted(b, {1, 0})), side), {1, 0}));
+    }
+    const Tensor parts =
+        solve_constant(matrix_dtype, joined({real(b), imag(b)}, 1, {rows(), 2 * count}));
+    return make_complex(sliced(parts, 1, {0, count, 1}), sliced(parts, 1, {count, count, 1}));
+  }
+
+  Tensor solve(const Tensor& values, const Tensor& b) const {
+    const auto rule = [system = *this, by_values = is_traced(values)](
+                          const Tensor& g, const Tensor& x, const Leaves& inputs) {
+      const Tensor by_b = system.adjoint().solve(inputs[0], g);
+      if (!by_values || g.size() == 0) return Leaves{zeros(inputs[0].shape()), by_b};
+      return Leaves{system.gradient_by_values(inputs[0], inputs[1], x, g, by_b), by_b};
+    };
+    return with_rule(solve_constant(values.dtype(), untraced(b)), {values, b}, rule);
+  }
+
+  Tensor gradient_by_values(const Tensor& values, const Tensor& b, const Tensor& x, const Tensor& g,
+                            const Tensor& by_b) const {
+    Tensor gradient = outer(-by_b, x);
+    if (rows() > columns()) gradient += outer(b - times(values, x), solve(values, by_b));
+    if (rows() < columns())
+      gradient += outer(adjoint().solve(values, x), g - adjoint().times(values, by_b));
+    return gradient;
+  }
+};
+
+}  // namespace
+
+void require_square(std::string_view call, const Shape& shape) {
+  if (shape.size() != 2 || shape[0] != shape[1]) {
+    fail<ShapeError>(call, "needs a square matrix, not shape ", shape,
+                     shape.size() == 2 ? "; lstsq takes any" : "");
+  }
+}
+
+SparseTensor working_matrix(std::string_view call, const SparseTensor& a) {
+  require_matrix(call, a.shape());
+  require_zero_fill(call, a);
+  require_finite(call, "matrix", a.values());
+  if (a.nnz() < std::min(a.shape()[0], a.shape()[1])) {
+    fail<SingularError>(call, "the matrix of shape ", a.shape(), " is singular: it has only ",
+                        a.nnz(), " entries");
+  }
+  return make_sparse(pattern_of(a),
+                     astype(untraced(a.values()), promote(a.dtype(), DType::float64)));
+}
+
+void require_right_side(std::string_view call, const SparseTensor& a, const Tensor& b) {
+  require_matrix(call, a.shape());
+  if ((b.rank() != 1 && b.rank() != 2) || b.shape()[0] != a.shape()[0]) {
+    fail<ShapeError>(call, "a matrix of shape ", a.shape(), " needs a right-hand side with ",
+                     a.shape()[0], " rows and one or two axes, not shape ", b.shape());
+  }
+  require_finite(call, "right-hand side", b);
+}
+
+Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Tensor& b) {
+  const DType dtype = inexact_dtype(promote(a.dtype(), b.dtype()));
+  const Tensor values = astype(a.values(), promote(a.dtype(), DType::float64));
+  const Tensor columns = reshaped(b, {b.shape()[0], b.rank() == 1 ? 1 : b.shape()[1]});
+  const Tensor x = System{inverse, pattern_of(a), Side::matrix}.solve(
+      values, astype(columns, promote(dtype, DType::float64)));
+  return astype(reshaped(x, with_extent(b.shape(), 0, a.shape()[1])), dtype);
+}
+
+}  // namespace sparsor::detail

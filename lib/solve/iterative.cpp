@@ -1,0 +1,135 @@
+// Iterative solves on Eigen's conjugate gradients and BiCGSTAB.
+#include <Eigen/IterativeLinearSolvers>
+
+#include <sparsor/binary.hpp>
+#include <sparsor/eigen.hpp>
+#include <sparsor/solve.hpp>
+
+#include "dense/access.hpp"
+#include "dense/linear_system.hpp"
+#include "solve/conditioning.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+template <class T>
+using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
+template <class T>
+using Matrix = Eigen::SparseMatrix<T, Eigen::RowMajor, Index>;
+
+/// A preconditioner that is chosen at run time, so that each method is compiled once, not thrice.
+template <class T>
+struct AnyPreconditioner {
+  template <class M>
+  AnyPreconditioner& compute(const M& /*matrix*/) {
+    return *this;
+  }
+  Eigen::ComputationInfo info() const { return Eigen::Success; }
+
+  std::function<Vector<T>(const Vector<T>&)> solve = std::identity();
+};
+
+template <class Method, class T>
+AnyPreconditioner<T> build(const Eigen::SparseMatrix<T, Eigen::ColMajor, Index>& a) {
+  const auto method = std::make_shared<Method>(a);
+  if (method->info() != Eigen::Success) {
+    fail<ConvergenceError>("solve_iterative",
+                           "the incomplete factorisation broke down, so the residual stays at 1; "
+                           "try another preconditioner");
+  }
+  return {[method](const Vector<T>& v) -> Vector<T> { return method->solve(v); }};
+}
+
+template <class T>
+AnyPreconditioner<T> preconditioner_for(const SparseTensor& a, const IterativeOptions& options) {
+  if (options.preconditioner == Preconditioner::none) return {};
+  if (options.preconditioner == Preconditioner::diagonal) {
+    const Tensor pivots = diagonal(a);
+    const auto scales = to_eigen<Vector<T>>(1 / where(pivots, pivots, 1));
+    return {[scales](const Vector<T>& v) -> Vector<T> { return scales.cwiseProduct(v); }};
+  }
+  const Eigen::SparseMatrix<T, Eigen::ColMajor, Index> columns = as_eigen<T, Index>(a);
+  if (options.method == Iteration::bicgstab) return build<Eigen::IncompleteLUT<T, Index>>(columns);
+  // Eigen's incomplete Cholesky takes each column's first entry for its diagonal.
+  if (!all(real(diagonal(a)) > 0).template item<bool>()) {
+    fail<ValueError>("solve_iterative", "incomplete Cholesky needs a positive diagonal");
+  }
+  return build<Eigen::IncompleteCholesky<T, Eigen::Lower, Eigen::AMDOrdering<Index>>>(columns);
+}
+
+/// The solver's own residual drifts from the true one, so it is restarted until the true one holds.
+template <class T, class Solver>
+Tensor iterate(const SparseTensor& a, const Tensor& vectors, const IterativeOptions& options) {
+  const auto matrix = as_eigen<T, Index>(a);
+  const Index n = a.shape()[0];
+  const Index limit = options.max_iterations.value_or(std::max<Index>(2 * n, 100));
+  Solver solver(matrix);
+  solver.preconditioner() = preconditioner_for<T>(a, options);
+  solver.setTolerance(options.tolerance);
+  Tensor solutions = allocate("solve_iterative", vectors.shape(), vectors.dtype());
+  for (Index k = 0; k < vectors.shape()[0]; ++k) {
+    Vector<T> b = Eigen::Map<Vector<T>>(elements<T>(vectors) + (k * n), n);
+    const double scale = scale_for(b.cwiseAbs().maxCoeff());  // the solvers square it
+    b *= scale;
+    Vector<T> x = Vector<T>::Zero(n);
+    double residual = b.isZero(0) ? 0 : 1;
+    for (Index used = 0; !(residual <= options.tolerance);
+         used += std::max<Index>(solver.iterations(), 1)) {
+      if (used >= limit || !std::isfinite(residual)) {
+        fail<ConvergenceError>("solve_iterative", "after ", used,
+                               " iterations the relative residual is ", residual,
+                               ", above the tolerance of ", options.tolerance);
+      }
+      solver.setMaxIterations(limit - used);
+      x = solver.solveWithGuess(b, Vector<T>(x));
+      residual = (b - matrix * x).norm() / b.norm();
+    }
+    Eigen::Map<Vector<T>>(elements<T>(solutions) + (k * n), n) = x / scale;
+  }
+  return solutions;
+}
+
+class IterativeInverse final : public Inverse {
+ public:
+  IterativeInverse(SparseTensor a, const IterativeOptions& options)
+      : a_(std::move(a)), options_(options) {}
+
+  Tensor apply(const Tensor& vectors, Side side) const override {
+    const bool is_cg = options_.method == Iteration::cg;
+    const SparseTensor a = side == Side::matrix || is_cg ? a_ : conj(transpose(a_));
+    const auto run = [&]<class T>(T) {
+      using Cg =
+          Eigen::ConjugateGradient<Matrix<T>, Eigen::Lower | Eigen::Upper, AnyPreconditioner<T>>;
+      using Bicgstab = Eigen::BiCGSTAB<Matrix<T>, AnyPreconditioner<T>>;
+      return is_cg ? iterate<T, Cg>(a, vectors, options_)
+                   : iterate<T, Bicgstab>(a, vectors, options_);
+    };
+    return is_complex(a.dtype()) ? run(std::complex<double>{}) : run(double{});
+  }
+
+ private:
+  SparseTensor a_;
+  IterativeOptions options_;
+};
+
+}  // namespace
+
+Tensor solve_iterative(const SparseTensor& a, const Tensor& b, const IterativeOptions& options) {
+  constexpr std::string_view kCall = "solve_iterative";
+  require_square(kCall, a.shape());
+  require_right_side(kCall, a, b);
+  if (!(options.tolerance > 0) || options.max_iterations.value_or(0) < 0) {
+    fail<ValueError>(kCall, "the tolerance must be above 0, and max_iterations not below");
+  }
+  const SparseTensor matrix = working_matrix(kCall, a);
+  if (options.method == Iteration::cg &&
+      !is_hermitian(scaled(matrix, scale_by_diagonal(matrix)), a.dtype())) {
+    fail<ValueError>(kCall, "cg needs a Hermitian matrix; use Iteration::bicgstab");
+  }
+  return apply_inverse(std::make_shared<IterativeInverse>(matrix, options), a, b);
+}
+
+}  // namespace sparsor
