@@ -6,6 +6,7 @@ option(SPARSOR_WITH_SOLVE "Build sparsor::solve, which needs SuiteSparse and Eig
 option(SPARSOR_BUILD_TOOLS "Build the sparsor command" ${PROJECT_IS_TOP_LEVEL})
 option(SPARSOR_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPARSOR_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(SPARSOR_BUILD_FUZZERS "Build the libFuzzer targets, with Clang and sanitizers" OFF)
 option(SPARSOR_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SPARSOR_WERROR "Treat warnings as errors" OFF)
 

@@ -179,6 +179,7 @@ void add_rows() {
   add_sparse_rows();
   add_gradient_rows();
   add_solve_rows();
+  row("read_mtx", [] { return [] { return load_sparse(data_path("matrix.mtx")); }; });
 }
 
 }  // namespace bench

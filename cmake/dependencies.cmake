@@ -5,6 +5,9 @@ macro(sparsor_find_dependencies find)
   cmake_language(CALL ${find} hwy CONFIG ${ARGN})
   cmake_language(CALL ${find} ZLIB ${ARGN})
   cmake_language(CALL ${find} LAPACK ${ARGN})
+  # Debian's CMake package for libzip names programs that it does not install.
+  cmake_language(CALL ${find} PkgConfig ${ARGN})
+  pkg_check_modules(sparsor_libzip QUIET REQUIRED IMPORTED_TARGET libzip)
 endmacro()
 
 # Defines sparsor::suitesparse if it is found. SuiteSparse 5 has no CMake package of its own.

@@ -14,7 +14,8 @@ set_source_files_properties(kernels/scan.cpp kernels/recurrence.cpp kernels/spar
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
-target_link_libraries(sparsor PRIVATE TBB::tbb hwy::hwy ZLIB::ZLIB LAPACK::LAPACK)
+target_link_libraries(sparsor PRIVATE
+  TBB::tbb hwy::hwy ZLIB::ZLIB LAPACK::LAPACK PkgConfig::sparsor_libzip)
 
 if(SPARSOR_WITH_SOLVE)
   add_subdirectory(solve)

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 library_packages=(g++ cmake ninja-build ccache pkg-config libtbb-dev libhwy-dev libopenblas-dev
-  zlib1g-dev)
+  zlib1g-dev libzip-dev)
 # shellcheck disable=SC2034 # used by the scripts that source this one
 test_packages=("${library_packages[@]}" libcli11-dev libboost-test-dev libeigen3-dev
   libsuitesparse-dev)

@@ -43,3 +43,7 @@ endforeach()
 if(TARGET sparsor_tool)
   add_test(NAME tool COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tool_test.sh $<TARGET_FILE:sparsor_tool>)
 endif()
+
+if(SPARSOR_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

@@ -37,7 +37,7 @@ Line running(Line line, bool multiplies, ScanOptions options) {
 Line sorting_order(const Line& line) {
   std::vector<Index> order(line.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return line[i].real(); });
+  std::ranges::sort(order, {}, [&](Index i) { return std::pair(line[i].real(), i); });
   return {order.begin(), order.end()};
 }
 

@@ -17,7 +17,19 @@ expect() {
 }
 
 printf '%%%%MatrixMarket matrix coordinate real general\n2 4 2\n1 2 9\n2 3 0.25\n' >in.mtx
-expect 0 '(2, 4)' "$sparsor" info in.mtx
+expect 0 $'shape    (2, 4)\ndtype    float64\nentries  2\ndensity  0.25\nvalues   0.25 to 9' "$sparsor" info in.mtx
+for file in out.npz out.tns.gz out.npy; do
+  expect 0 '' "$sparsor" convert in.mtx "$file"
+  expect 0 'to 9' "$sparsor" info "$file"
+done
+expect 0 'dense' "$sparsor" info out.npy
+expect 0 '' "$sparsor" spy in.mtx out.svg
+expect 0 '>in.mtx</text>' cat out.svg
+printf '1 2\n' >bare.tns
+expect 0 $'(5, 6)\ndtype    int32' "$sparsor" info --shape 5,6 bare.tns --has-values false --dtype int32
+expect 0 '(2, 3)' "$sparsor" info bare.tns --has-values false --index-base 0
+expect 2 'float128' "$sparsor" info in.mtx --dtype float128
+expect 0 'sparsor 0.' "$sparsor" --version
 expect 0 '' "$sparsor" apply sqrt in.mtx out.mtx
 expect 0 $'2 4 2\n1 2 3\n2 3 0.5' cat out.mtx
 expect 1 'tanh, asinh' "$sparsor" apply tahn in.mtx out.mtx

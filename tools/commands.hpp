@@ -15,5 +15,7 @@ struct Input {
 
 void show_info(const Input& input, std::ostream& out);
 void apply_op(const std::string& op, const Input& input, const std::string& output);
+void convert(const Input& input, const std::string& output);
+void draw_pattern(const Input& input, const std::string& output);
 
 }  // namespace sparsor::tool

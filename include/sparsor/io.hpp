@@ -3,7 +3,10 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
+#include <variant>
 
 #include <sparsor/sparse_tensor.hpp>
 
@@ -23,13 +26,30 @@ struct ReadOptions {
   std::function<void(double fraction)> progress{};
 };
 
-/// Reads a file as a sparse tensor. The format comes from the content, then the extension.
+/// Reads a file as the kind of tensor that it holds. The format comes from the content, then the
+/// extension: Matrix Market, .tns or .npy, each with or without gzip, or .npz.
+std::variant<Tensor, SparseTensor> load(const std::filesystem::path& path,
+                                        const ReadOptions& options = {});
+/// Reads any such file as a sparse tensor.
 SparseTensor load_sparse(const std::filesystem::path& path, const ReadOptions& options = {});
-/// Reads a file as a dense tensor. The format comes from the content, then the extension.
+/// Reads any such file as a dense tensor.
 Tensor load_dense(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Writes the format that the extension names. The old file stays whole until the new one is.
 void save(const std::filesystem::path& path, const Tensor& x);
 void save(const std::filesystem::path& path, const SparseTensor& x);
+
+/// Reads every array of a .npz archive, by name.
+std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz);
+/// Writes arrays as numpy.savez does.
+void save_arrays(const std::filesystem::path& npz, const std::map<std::string, Tensor>& arrays);
+/// True for an archive that is for `load_arrays` alone, since it holds no single tensor.
+bool is_bundle(const std::filesystem::path& path);
+
+/// An SVG picture of where the entries are, along the first two axes. It stays under 700 kB.
+std::string spy(const SparseTensor& x, std::string_view title = "");
+/// Writes that picture to a file, as safely as `save` does.
+void save_spy(const std::filesystem::path& path, const SparseTensor& x,
+              std::string_view title = "");
 
 }  // namespace sparsor

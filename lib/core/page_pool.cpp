@@ -100,6 +100,7 @@ class Cache {
 };
 
 constinit Cache cache;
+thread_local int unpooled_scopes = 0;
 
 }  // namespace
 
@@ -122,7 +123,16 @@ Pages acquire_pages(std::size_t bytes) {
   return {data, bytes};
 }
 
-void release_pages(Pages pages) noexcept { cache.keep(pages); }
+void release_pages(Pages pages) noexcept {
+  if (unpooled_scopes > 0 && pages.bytes >= kHugePage) {
+    munmap(pages.data, pages.bytes);
+  } else {
+    cache.keep(pages);
+  }
+}
+
+UnpooledScope::UnpooledScope() { ++unpooled_scopes; }
+UnpooledScope::~UnpooledScope() { --unpooled_scopes; }
 
 }  // namespace detail
 

@@ -18,4 +18,14 @@ struct Pages {
 Pages acquire_pages(std::size_t bytes);
 void release_pages(Pages pages) noexcept;
 
+/// While one lives, the large blocks that this thread frees go back to the system. It is for
+/// one-off work whose peak memory matters more than its page faults.
+class UnpooledScope {
+ public:
+  UnpooledScope();
+  UnpooledScope(const UnpooledScope&) = delete;
+  UnpooledScope& operator=(const UnpooledScope&) = delete;
+  ~UnpooledScope();
+};
+
 }  // namespace sparsor::detail

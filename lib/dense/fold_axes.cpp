@@ -108,20 +108,28 @@ Tensor fold_nothing(Fold fold, const Shape& shape, DType dtype) {
 
 Tensor fold_in_memory_order(Fold fold, const Tensor& x, const AxisList& axes, DType dtype) {
   const Shape& shape = x.shape();
-  AxisList order = axis_range(0, x.rank());
-  std::erase_if(order, [&](int axis) { return shape[axis] == 1; });
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](int axis) { return std::abs(x.strides()[axis]); });
-  const auto is_kept = [&](int axis) { return std::ranges::count(axes, axis) == 0; };
-  const auto inner = std::find_if_not(order.rbegin(), order.rend(), is_kept).base();
-  const auto folded = std::stable_partition(order.begin(), inner, is_kept);
-  const auto count = [&](auto first, auto last) {
-    return element_count("reduce", extents_of(shape, AxisList(first, last)));
+  AxisList by_memory = axis_range(0, x.rank());
+  std::erase_if(by_memory, [&](int axis) { return shape[axis] == 1; });
+  std::ranges::sort(by_memory, {},
+                    [&](int axis) { return std::pair(-std::abs(x.strides()[axis]), axis); });
+  AxisList outer;
+  AxisList folded;
+  AxisList inner;
+  for (const int axis : by_memory) {
+    if (std::ranges::count(axes, axis) == 0) {
+      inner.push_back(axis);
+    } else {
+      folded.push_back(axis);
+      outer = concatenated({outer, std::exchange(inner, {})});
+    }
+  }
+  const auto count = [&](const AxisList& some) {
+    return element_count("reduce", extents_of(shape, some));
   };
-  const Tensor flat = fold_rows(fold, permuted_view(x, order), count(order.begin(), folded),
-                                count(folded, inner), count(inner, order.end()), dtype);
+  const Tensor flat = fold_rows(fold, permuted_view(x, concatenated({outer, folded, inner})),
+                                count(outer), count(folded), count(inner), dtype);
 
-  order.erase(folded, inner);
+  const AxisList order = concatenated({outer, inner});
   const Dims packed = row_major_strides(extents_of(shape, order));
   Dims strides(shape.size(), 0);
   for (std::size_t k = 0; k < order.size(); ++k) strides[order[k]] = packed[k];

@@ -1,24 +1,30 @@
 #include "dense/positions.hpp"
 
-#include <sparsor/convert.hpp>
-
 #include "core/fail.hpp"
 #include "dense/access.hpp"
 #include "dense/elementwise.hpp"
+#include "dense/reader.hpp"
 
 namespace sparsor::detail {
 
 IndexArray read_positions(std::string_view call, std::string_view role, const Tensor& integers,
                           Index extent, Negative negative) {
   require_integers(call, text("each ", role), integers);
-  const Tensor wide = contiguous(astype(integers, DType::int64));
   const Index least = negative == Negative::from_end ? -extent : 0;
-  return IndexArray::generate(wide.size(), extent, [=, in = elements<Index>(wide)](Index i) {
-    if (in[i] < least || in[i] >= extent) {
-      fail<IndexError>(call, role, ' ', in[i], " (item ", i, ") is outside an extent of ", extent);
+  IndexArray positions(integers.size(), extent);
+  parallel_for(integers.size(), kGrain, [&](Index begin, Index end) {
+    Reader reader(integers, DType::int64);
+    const auto* in = reader.read<Index>(begin, end - begin);
+    for (Index i = begin; i < end; ++i) {
+      const Index value = in[i - begin];
+      if (value < least || value >= extent) {
+        fail<IndexError>(call, role, ' ', value, " (item ", i, ") is outside an extent of ",
+                         extent);
+      }
+      positions.set(i, value < 0 ? value + extent : value);
     }
-    return in[i] < 0 ? in[i] + extent : in[i];
   });
+  return positions;
 }
 
 IndexArray nonzero_positions(const Tensor& x) {

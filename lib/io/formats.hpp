@@ -5,6 +5,7 @@
 
 #include <sparsor/io.hpp>
 
+#include "io/archive.hpp"
 #include "io/lines.hpp"
 #include "io/output_file.hpp"
 
@@ -33,5 +34,12 @@ std::optional<Shape> shape_in_comment(std::string_view line, const ReadOptions& 
 /// Starts after the leading comments, with the shape that they stated.
 SparseTensor read_tns(Lines& lines, const std::optional<Shape>& stated, const ReadOptions& options);
 void write_tns(OutputFile& file, const SparseTensor& x);
+void write_tns(OutputFile& file, const Tensor& x);
+
+/// True if the members are named as SciPy or pydata/sparse names them.
+bool holds_sparse(const Archive& archive);
+Loaded read_npz(Archive& archive);
+void write_npz(OutputFile& file, const Tensor& x);
+void write_npz(OutputFile& file, const SparseTensor& x);
 
 }  // namespace sparsor::detail

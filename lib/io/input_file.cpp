@@ -13,7 +13,6 @@ namespace {
 
 constexpr Index kHeadBytes = 16;
 constexpr Index kMostAtOnce = Index{1} << 24;
-constexpr double kBestDeflateRatio = 1032;
 /// No format spends this many bytes of file on one byte of result.
 constexpr double kMostBytesPerByteOfMemory = 64;
 

@@ -14,6 +14,9 @@ struct gzFile_s;
 
 namespace sparsor::detail {
 
+/// Deflate cannot shrink data by more than this.
+inline constexpr double kBestDeflateRatio = 1032;
+
 class InputFile {
  public:
   InputFile(const std::filesystem::path& path, std::function<void(double)> progress);

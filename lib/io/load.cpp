@@ -1,6 +1,7 @@
 // Recognises a file's format, and brings what it holds to the kind and dtype that were asked for.
 #include <sparsor/convert.hpp>
 
+#include "core/page_pool.hpp"
 #include "dense/access.hpp"
 #include "io/fields.hpp"
 #include "io/formats.hpp"
@@ -35,13 +36,27 @@ Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) 
     fail<ValueError>("load", "index_base must be 0 or 1, not ", options.index_base.value_or(0));
   }
   if (options.shape) require_valid("load", *options.shape);
+  const UnpooledScope lean;
   InputFile file(path, options.progress);
+  if (starts_archive(file.head())) {
+    Archive archive(path, options.progress);
+    return read_npz(archive);
+  }
+  if (file.head().starts_with(kNpyMagic)) {
+    return read_npy({file.name(), file.most_bytes(),
+                     [&](void* out, Index count) { return file.read(out, count); }});
+  }
   return read_text(file, path, options);
 }
 
 /// An integer dtype must hold every value exactly.
 template <AnyTensor T>
 T finish(T x, const std::filesystem::path& path, const ReadOptions& options) {
+  if (options.shape && *options.shape != x.shape()) {
+    fail<IoError>(path.string(), "the file has shape ", x.shape(), ", but the shape option says ",
+                  *options.shape);
+  }
+  if constexpr (std::same_as<T, Tensor>) x = contiguous(std::move(x));
   const DType dtype = options.dtype.value_or(x.dtype());
   require_convertible(path.string(), x.dtype(), dtype);
   T result = astype(x, dtype);
@@ -55,6 +70,28 @@ T finish(T x, const std::filesystem::path& path, const ReadOptions& options) {
 
 }  // namespace
 
+Loaded load(const std::filesystem::path& path, const ReadOptions& options) {
+  return std::visit([&](auto x) -> Loaded { return finish(std::move(x), path, options); },
+                    read_file(path, options));
+}
+
+std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz) {
+  Archive archive(npz, {});
+  std::map<std::string, Tensor> arrays;
+  for (const auto& [name, place] : archive.members())
+    arrays[name] = contiguous(archive.array(name));
+  return arrays;
+}
+
+bool is_bundle(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(path, unreadable))
+    return false;  // a look would drain a pipe
+  if (!starts_archive(InputFile(path, {}).head())) return false;
+  const Archive archive(path, {});
+  return archive.members().size() != 1 && !holds_sparse(archive);
+}
+
 SparseTensor load_sparse(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded = read_file(path, options);
   if (const auto* dense = std::get_if<Tensor>(&loaded)) loaded = to_sparse(*dense);
@@ -64,7 +101,7 @@ SparseTensor load_sparse(const std::filesystem::path& path, const ReadOptions& o
 Tensor load_dense(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded = read_file(path, options);
   if (const auto* sparse = std::get_if<SparseTensor>(&loaded)) loaded = to_dense(*sparse);
-  return finish(contiguous(std::get<Tensor>(std::move(loaded))), path, options);
+  return finish(std::get<Tensor>(std::move(loaded)), path, options);
 }
 
 }  // namespace sparsor

@@ -30,18 +30,21 @@ OutputFile::OutputFile(const std::filesystem::path& path)
   if (replaces && !S_ISREG(old.st_mode)) fail<IoError>(name_, "cannot write: not a regular file");
   if (replaces && access(target_.c_str(), W_OK) != 0) fail_with_errno();
 
+  if (replaces) old_mode_ = old.st_mode & 0777;
+
   static std::atomic<unsigned> serial = 0;
-  while (descriptor_ < 0) {
+  int descriptor = -1;
+  while (descriptor < 0) {
     partial_ = target_.parent_path() / text(".sparsor-", getpid(), '-', serial++, ".part");
-    descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ < 0 && errno != EEXIST) fail_with_errno();
+    descriptor =
+        open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+    if (descriptor < 0 && errno != EEXIST) fail_with_errno();
   }
-  if (replaces) fchmod(descriptor_, old.st_mode & 0777);
+  close(descriptor);
 }
 
 OutputFile::~OutputFile() {
   stream_.reset();
-  close(descriptor_);
   if (!partial_.empty()) unlink(partial_.c_str());
 }
 
@@ -51,9 +54,8 @@ void OutputFile::fail_with_errno() const {
 
 void OutputFile::write(std::string_view bytes) {
   if (stream_ == nullptr) {
-    // zlib closes its own descriptor; ours stays open for fsync. Mode T writes plain bytes.
-    const char* mode = extension_of(name_) == ".gz" ? "wb4" : "wbT";
-    stream_.reset(gzdopen(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), mode));
+    const char* mode = extension_of(name_) == ".gz" ? "wb4e" : "wbTe";  // T writes plain bytes
+    stream_.reset(gzopen(partial_.c_str(), mode));
     if (stream_ == nullptr) fail_with_errno();
   }
   if (!bytes.empty() && gzfwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) {
@@ -63,7 +65,10 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (stream_ != nullptr && gzclose(stream_.release()) != Z_OK) fail_with_errno();
-  if (fsync(descriptor_) != 0) fail_with_errno();
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> written(std::fopen(partial_.c_str(), "re"),
+                                                                &std::fclose);
+  if (written == nullptr || fsync(fileno(written.get())) != 0) fail_with_errno();
+  if (old_mode_) fchmod(fileno(written.get()), *old_mode_);
   if (std::rename(partial_.c_str(), target_.c_str()) != 0) fail_with_errno();
   partial_.clear();
 }

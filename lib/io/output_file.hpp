@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 struct gzFile_s;
@@ -18,6 +19,10 @@ class OutputFile {
   /// Removes the partial file, unless `commit` succeeded.
   ~OutputFile();
 
+  const std::string& name() const { return name_; }
+  /// For a library that writes by name, in place of `write`.
+  const std::filesystem::path& partial_path() const { return partial_; }
+
   void write(std::string_view bytes);
   /// Flushes to the disk and replaces the target.
   void commit();
@@ -28,7 +33,7 @@ class OutputFile {
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path partial_;
-  int descriptor_ = -1;
+  std::optional<unsigned> old_mode_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
 };
 

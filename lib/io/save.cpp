@@ -1,6 +1,7 @@
 // Chooses a writer by the file's extension.
 #include <sparsor/convert.hpp>
 
+#include "dense/access.hpp"
 #include "io/formats.hpp"
 
 namespace sparsor {
@@ -9,22 +10,31 @@ using namespace detail;
 
 namespace {
 
-SparseTensor as_sparse(const Tensor& x) { return to_sparse(x); }
-SparseTensor as_sparse(const SparseTensor& x) { return x; }
+void write_npy(OutputFile& file, const Tensor& x) {
+  const Tensor packed = contiguous(x);
+  file.write(npy_header(packed));
+  file.write({elements<char>(packed), static_cast<std::size_t>(x.size() * item_bytes(x.dtype()))});
+}
+
+void write_npy(OutputFile& file, const SparseTensor& x) { write_npy(file, to_dense(x)); }
+
+template <AnyTensor T>
+auto writer_for(const std::filesystem::path& path) -> void (*)(OutputFile&, const T&) {
+  const std::string extension = format_extension(path);
+  if (names_matrix_market(extension)) return write_matrix_market;
+  if (extension == ".tns") return write_tns;
+  if (extension == ".npy") return write_npy;
+  if (extension_of(path) == ".npz") return write_npz;
+  fail<IoError>(
+      path.string(),
+      "the extension names no format; use .npz, or .mtx, .tns or .npy with or without .gz");
+}
 
 template <AnyTensor T>
 void save_any(const std::filesystem::path& path, const T& x) {
-  const std::string extension = format_extension(path);
-  if (!names_matrix_market(extension) && extension != ".tns") {
-    fail<IoError>(path.string(),
-                  "the extension names no format; use .mtx or .tns, with or without .gz");
-  }
+  const auto write = writer_for<T>(path);
   OutputFile file(path);
-  if (extension == ".tns") {
-    write_tns(file, as_sparse(x));
-  } else {
-    write_matrix_market(file, x);
-  }
+  write(file, x);
   file.commit();
 }
 
@@ -33,5 +43,14 @@ void save_any(const std::filesystem::path& path, const T& x) {
 void save(const std::filesystem::path& path, const Tensor& x) { save_any(path, x); }
 
 void save(const std::filesystem::path& path, const SparseTensor& x) { save_any(path, x); }
+
+void save_arrays(const std::filesystem::path& npz, const std::map<std::string, Tensor>& arrays) {
+  std::vector<Member> members;
+  members.reserve(arrays.size());
+  for (const auto& [name, x] : arrays) members.emplace_back(name, x);
+  OutputFile file(npz);
+  write_archive(file, members);
+  file.commit();
+}
 
 }  // namespace sparsor

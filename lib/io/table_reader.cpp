@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <sparsor/factories.hpp>
 
 #include "dense/access.hpp"
@@ -218,6 +222,10 @@ Table read_table(Lines& lines, const TableLayout& layout) {
                   piece.count * item);
     }
   });
+#ifdef __GLIBC__
+  // The pieces were small, so malloc would otherwise hold their memory all through the sort.
+  if (starts.back() > 16 * kGrain) malloc_trim(0);
+#endif
   return table;
 }
 

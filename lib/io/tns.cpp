@@ -176,4 +176,6 @@ void write_tns(OutputFile& file, const SparseTensor& x) {
   write_table(file, pattern_of(x)->axes, x.values());
 }
 
+void write_tns(OutputFile& file, const Tensor& x) { write_tns(file, to_sparse(x)); }
+
 }  // namespace sparsor::detail

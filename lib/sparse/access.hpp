@@ -1,7 +1,7 @@
 // The library's own access to a sparse tensor's parts.
 #pragma once
 
-#include <sparsor/sparse_tensor.hpp>
+#include <sparsor/convert.hpp>
 
 #include "sparse/pattern.hpp"
 
@@ -36,6 +36,9 @@ SparseTensor map_values(SparseTensor x, FunctionRef<Tensor(Tensor)> f);
 
 /// Only these entries, which must be ascending.
 SparseTensor keep_entries(const SparseTensor& x, const IndexArray& entries);
+
+/// `from_csr` for axis 0, and its column-major counterpart for axis 1.
+SparseTensor from_compressed(Csr csr, const Shape& shape, int axis);
 
 /// Splits [n, rank] integers into one array for each axis; IndexError names one outside the shape.
 Coordinates read_coordinates(std::string_view call, const Tensor& indices, const Shape& shape);

@@ -32,24 +32,26 @@ IndexArray checked_row_starts(const Tensor& row_starts, Index entries) {
 
 }  // namespace
 
-SparseTensor from_csr(const Csr& csr, const Shape& shape) {
+SparseTensor from_csr(const Csr& csr, const Shape& shape) { return from_compressed(csr, shape, 0); }
+
+SparseTensor detail::from_compressed(Csr csr, const Shape& shape, int axis) {
   require_valid("from_csr", shape);
   require_matrix("from_csr", shape);
   require_integers("from_csr", "row_starts", csr.row_starts);
-  if (csr.row_starts.shape() != Shape{shape[0] + 1}) {
+  if (csr.row_starts.shape() != Shape{shape[axis] + 1}) {
     fail<ShapeError>("from_csr", "shape ", shape, " needs row_starts of shape ",
-                     Shape{shape[0] + 1}, ", not ", csr.row_starts.shape());
+                     Shape{shape[axis] + 1}, ", not ", csr.row_starts.shape());
   }
   if (csr.columns.rank() != 1 || csr.columns.shape() != csr.values.shape()) {
     fail<ShapeError>("from_csr", "columns and values must be vectors of one length, not ",
                      csr.columns.shape(), " and ", csr.values.shape());
   }
   const Index entries = csr.columns.size();
-  Coordinates coordinates{shape, entries, {}};
-  coordinates.axes.push_back(ids_from_starts(checked_row_starts(csr.row_starts, entries)));
-  coordinates.axes.push_back(
-      read_positions("from_csr", "column", csr.columns, shape[1], Negative::refused));
-  return assemble(std::move(coordinates), csr.values, 0);
+  Coordinates coordinates{shape, entries, std::vector<IndexArray>(2)};
+  coordinates.axes[1 - axis] = read_positions("from_csr", "column", Tensor(std::move(csr.columns)),
+                                              shape[1 - axis], Negative::refused);
+  coordinates.axes[axis] = ids_from_starts(checked_row_starts(csr.row_starts, entries));
+  return assemble(std::move(coordinates), std::move(csr.values), 0);
 }
 
 Csr to_csr(const SparseTensor& x, DType index) {
