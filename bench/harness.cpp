@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-constexpr int kSamples = 11;
+constexpr int kSamples = 7;
 constexpr double kSecondsInSample = 0.03;
 
 /// The row being timed. Rows run one after another, so only one has its data in memory.

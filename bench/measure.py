@@ -56,8 +56,11 @@ class Contest:
             if timing["aggregate_name"] == "median"
         ]
 
-    def time_sparsor(self, rows: list[str], threads: int | None = None) -> dict[str, Result]:
+    def time_sparsor(
+        self, rows: list[str], threads: int | None = None, checked: bool = True
+    ) -> dict[str, Result]:
         settings = {"SPARSOR_BENCH_THREADS": str(threads)} if threads else {}
+        settings |= {} if checked else {"SPARSOR_BENCH_UNCHECKED": "1"}
         timings = self.native("sparsor_bench", rows, settings)
         return {row: Result(ms, first) for row, _, ms, first in timings}
 

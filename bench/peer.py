@@ -18,7 +18,7 @@ from data import Array, Data
 type Call = tuple[Any, ...]
 type Rows = dict[str, Callable[[], Call]]
 
-MOST_SAMPLES, LEAST_SAMPLES = 11, 3
+MOST_SAMPLES, LEAST_SAMPLES = 7, 3
 SECONDS_IN_SAMPLE, SECONDS_IN_ROW = 0.03, 1.5
 
 
@@ -32,6 +32,8 @@ def seconds_each(call: Callable[[], object], repeats: int) -> float:
 def median_ms(call: Callable[[], object]) -> float:
     """The median over samples, each the mean of enough calls to last SECONDS_IN_SAMPLE."""
     once = seconds_each(call, 1)
+    if once > SECONDS_IN_ROW:  # so slow that it is unlikely to be the fastest peer
+        return 1000 * once
     repeats = max(1, round(SECONDS_IN_SAMPLE / once))
     samples = min(MOST_SAMPLES, max(LEAST_SAMPLES, int(SECONDS_IN_ROW / once)))
     return 1000 * statistics.median(seconds_each(call, repeats) for _ in range(samples))

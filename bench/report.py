@@ -5,6 +5,8 @@ from rows import Row
 
 # This close to a plain copy of the same bytes, nothing can be much faster.
 MACHINE_LIMIT = 1.15
+LEAST_SPEEDUP = 1.7
+MOST_GROWTH = 13
 
 
 def number(value: float) -> str:
@@ -59,3 +61,21 @@ def comparison(rows: list[Row], results: dict[str, Result]) -> str:
     return table(
         ["Row", "Sparsor, ms", "Fastest peer, ms", "Copy, ms", "Ratio", "Target", ""], lines
     )
+
+
+def threads(rows: list[Row], alone: dict[str, Result], pair: dict[str, Result]) -> str:
+    lines = []
+    for row in rows:
+        one, two = alone[row.name].ours, pair[row.name].ours
+        verdict = "met" if one / two >= LEAST_SPEEDUP else "**missed**"
+        lines.append([row.title, number(one), number(two), f"{one / two:.2f}", verdict])
+    return table(["Row", "One, ms", "Two, ms", "Speed-up", f"Target {LEAST_SPEEDUP}"], lines)
+
+
+def growth(rows: list[Row], usual: dict[str, Result], large: dict[str, Result]) -> str:
+    lines = []
+    for row in rows:
+        factor = large[row.name].ours / usual[row.name].ours
+        verdict = "met" if factor <= MOST_GROWTH else "**missed**"
+        lines.append([row.title, number(large[row.name].ours), f"{factor:.1f}", verdict])
+    return table(["Row", "Sparsor, ms", "Times as long", f"Target {MOST_GROWTH}"], lines)

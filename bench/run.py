@@ -9,18 +9,21 @@ from pathlib import Path
 import scipy.io
 import scipy.sparse
 
+import chart
 import report
 from data import PATTERNS, Data, generate
-from measure import Contest
+from measure import Contest, Result
 from rows import ROWS, Row
 
 
-def prepare(data: Data, rows: list[Row], pattern: str, scale: int) -> None:
+def prepare(data: Data, rows: list[Row], pattern: str, scale: int) -> list[str]:
+    """Writes the inputs, and returns the rows' names."""
     generate(data, pattern, scale)
     if any(row.group == "files" for row in rows):
         listed = data.entries("matrix")
         matrix = scipy.sparse.coo_array((listed.values, tuple(listed.indices.T)), listed.shape)
         scipy.io.mmwrite(data.folder / "matrix.mtx", matrix, symmetry="general")
+    return [row.name for row in rows]
 
 
 def choose(pattern: str) -> list[Row]:
@@ -28,10 +31,39 @@ def choose(pattern: str) -> list[Row]:
     return [row for row in ROWS if any(row.name in (c.name, c.against) for c in chosen)]
 
 
+def show(title: str, table: str) -> None:
+    print(f"## {title}\n\n{table}\n", flush=True)
+
+
+def compare(contest: Contest, rows: list[Row], pattern: str) -> dict[str, Result]:
+    results = contest.time_all(prepare(contest.data, rows, pattern, 1))
+    show(f"{pattern.capitalize()} pattern", report.comparison(rows, results))
+    return results
+
+
+def go_further(contest: Contest, rows: list[Row], usual: dict[str, Result]) -> list[Result]:
+    """One thread, the other patterns, and ten times the size. Returns the results that were checked."""
+    bound = [row for row in rows if row.compute_bound]
+    if bound:
+        alone, pair = (contest.time_sparsor([row.name for row in bound], n) for n in (1, 2))
+        show("One thread against two", report.threads(bound, alone, pair))
+    checked: list[Result] = []
+    if sparse := [row for row in rows if row.group == "sparse"]:
+        for pattern in PATTERNS[1:]:
+            checked += compare(contest, sparse, pattern).values()
+    if growing := [row for row in rows if row.group in ("unary", "sparse")]:
+        large = contest.time_sparsor(prepare(contest.data, growing, "uniform", 10), checked=False)
+        show("Ten times the size", report.growth(growing, usual, large))
+    return checked
+
+
 def main() -> bool:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("rows", nargs="?", default="", help="a group, or a regex on row names")
-    parser.add_argument("--pattern", choices=PATTERNS, default="uniform", help="of sparse inputs")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--pattern", choices=PATTERNS, default="uniform", help="of sparse inputs")
+    scope.add_argument("--full", action="store_true", help="all patterns, one thread, tenfold size")
+    parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--tensorflow-python", required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -41,10 +73,13 @@ def main() -> bool:
 
     with tempfile.TemporaryDirectory(prefix="sparsor-bench-") as folder:
         contest = Contest(args.programs, args.tensorflow_python, Data(Path(folder)))
-        prepare(contest.data, rows, args.pattern, 1)
-        results = contest.time_all([row.name for row in rows])
-    print(report.comparison([row for row in rows if row.name in results], results))
-    return all(map(report.is_confirmed, results.values()))
+        results = compare(contest, rows, args.pattern)
+        if args.chart:
+            args.chart.write_text(
+                chart.draw([(r.title, report.ratio(r, results), r.target) for r in rows])
+            )
+        further = go_further(contest, rows, results) if args.full else []
+    return all(map(report.is_confirmed, [*results.values(), *further]))
 
 
 if __name__ == "__main__":

@@ -63,6 +63,7 @@ void row(const std::string& name, Prepare prepare) {
                    keep(&result);
                  },
                  [call, name] {
+                   if (std::getenv("SPARSOR_BENCH_UNCHECKED") != nullptr) return;
                    std::vector<Tensor> parts;
                    list_parts(parts, call());
                    write_parts(name, parts);

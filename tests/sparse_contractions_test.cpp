@@ -94,6 +94,15 @@ BOOST_AUTO_TEST_CASE(heavy_rows_are_split_between_threads) {
   BOOST_TEST(same_on_any_threads([&] { return matmul(a, b).values(); }));
 }
 
+BOOST_AUTO_TEST_CASE(a_vector_times_a_matrix_with_many_entries_to_a_column) {
+  for (const DType dtype : {DType::float64, DType::complex64}) {
+    const SparseTensor a = random_sparse({900, 400}, 200000, 1, dtype);
+    const Tensor x = random_normal({900}, 2, dtype);
+    BOOST_TEST(agrees(matmul(x, a), matmul(x, to_dense(a))));
+    BOOST_TEST(same_on_any_threads([&] { return matmul(x, a); }));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(no_large_intermediate) {
   const Index n = 200000;
   const SparseTensor a = sparse_eye(n, DType::float32);

@@ -40,6 +40,15 @@ BOOST_AUTO_TEST_CASE(headers_give_the_shape) {
   BOOST_TEST(same(to_dense(read("2 1\n3 4\n1 5\n")), {5.0, 1.0, 4.0}));
 }
 
+BOOST_AUTO_TEST_CASE(indices_of_every_length) {
+  const std::string digits = "9081726354900812";
+  for (std::size_t length = 1; length <= digits.size(); ++length) {
+    const std::string index = digits.substr(0, length);
+    BOOST_TEST(read(index + " 1 0.1234567\n").shape()[0] == std::stoll(index));
+  }
+  BOOST_TEST(refuses("12:4 1 0.1234567\n", {"'12:4'"}));
+}
+
 BOOST_AUTO_TEST_CASE(one_zero_makes_every_axis_zero_based) {
   BOOST_TEST(same(read("1 1 0 5\n2 2 2 6\n").indices(),
                   astype(Tensor{{1, 1, 0}, {2, 2, 2}}, DType::int64)));

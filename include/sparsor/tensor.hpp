@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <sparsor/detail/buffer.hpp>
+#include <sparsor/errors.hpp>
 #include <sparsor/scalar.hpp>
 #include <sparsor/shape.hpp>
 
@@ -117,7 +118,11 @@ class Tensor {
   std::vector<T> to_vector() const {
     const Tensor values = converted("to_vector", dtype_of<T>);
     const std::span<const T> items = values.data<T>();
-    return {items.begin(), items.end()};
+    try {
+      return {items.begin(), items.end()};
+    } catch (const std::bad_alloc&) {
+      throw LimitError("to_vector: out of memory");
+    }
   }
   /// Writes every element to `out`, which must be exactly as long, converting to T.
   template <Element T>

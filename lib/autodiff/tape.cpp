@@ -5,7 +5,7 @@
 
 #include <sparsor/factories.hpp>
 
-#include "core/fail.hpp"
+#include "core/exhaustion.hpp"
 #include "dense/fold_axes.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
@@ -71,7 +71,7 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
     follow(x, recorder, recorder->add({x.shape(), x.dtype(), {}, {}}));
   }
   try {
-    output_ = f(followed);
+    output_ = reporting_exhaustion(call, [&] { return f(followed); });
   } catch (...) {
     recorder->finish();
     throw;

@@ -12,7 +12,7 @@
 
 #include <sparsor/runtime.hpp>
 
-#include "core/fail.hpp"
+#include "core/exhaustion.hpp"
 #include "core/shapes.hpp"
 
 namespace sparsor {
@@ -52,7 +52,7 @@ void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body) 
                                   tbb::task_group_context::fp_settings);
   tbb::this_task_arena::isolate(
       [&] { tbb::parallel_for(tbb::blocked_range<Index>(0, chunks), run, context); });
-  if (error) std::rethrow_exception(error);
+  if (error) reporting_exhaustion("allocate", [&] { std::rethrow_exception(error); });
 }
 
 std::vector<Index> chunk_offsets(Index count, Index grain,

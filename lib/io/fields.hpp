@@ -1,7 +1,9 @@
 // The fields of one line of text, and the numbers that they spell. Nothing here heeds the locale.
 #pragma once
 
+#include <bit>
 #include <charconv>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -46,7 +48,7 @@ class Fields {
 
   Index integer(std::string_view advice = "") {
     Index value = 0;
-    return take_plain(value) ? value : parse_integer(word(), advice);
+    return take_few_digits(value) || take_plain(value) ? value : parse_integer(word(), advice);
   }
   double real() {
     double value = 0;
@@ -67,6 +69,24 @@ class Fields {
       ++next_;
       skip_blanks();
     }
+  }
+
+  /// Up to seven digits, converted all at once. A loop over them would mispredict where it ends.
+  bool take_few_digits(Index& value) {
+    constexpr std::uint64_t kEachByte = 0x0101010101010101;
+    if (std::endian::native != std::endian::little || end_ - next_ < 8) return false;
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, next_, sizeof bytes);
+    bytes ^= kEachByte * '0';
+    const int count =
+        std::countr_zero(((bytes + (kEachByte * (0x80 - 10))) | bytes) & (kEachByte * 0x80)) / 8;
+    if (count == 0 || count == 8 || !ends_field(next_ + count)) return false;
+    bytes <<= 64 - (8 * count);
+    bytes = ((bytes * 10) + (bytes >> 8)) & 0x00ff00ff00ff00ff;
+    bytes = ((bytes * 100) + (bytes >> 16)) & 0x0000ffff0000ffff;
+    value = static_cast<Index>(((bytes * 10000) + (bytes >> 32)) & 0xffffffff);
+    advance_past(next_ + count);
+    return true;
   }
 
   template <class T>

@@ -1,6 +1,7 @@
 // Recognises a file's format, and brings what it holds to the kind and dtype that were asked for.
 #include <sparsor/convert.hpp>
 
+#include "core/exhaustion.hpp"
 #include "core/page_pool.hpp"
 #include "dense/access.hpp"
 #include "io/fields.hpp"
@@ -46,7 +47,7 @@ Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) 
     return read_npy({file.name(), file.most_bytes(),
                      [&](void* out, Index count) { return file.read(out, count); }});
   }
-  return read_text(file, path, options);
+  return reporting_exhaustion(file.name(), [&] { return read_text(file, path, options); });
 }
 
 /// An integer dtype must hold every value exactly.

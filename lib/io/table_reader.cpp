@@ -29,7 +29,17 @@ class Piece {
  public:
   explicit Piece(std::string_view text) : text_(text) {}
 
-  Index count_lines() const { return std::ranges::count(text_, '\n'); }
+  /// Counting in bytes, a short stretch at a time, is what vectorises well.
+  Index count_lines() const {
+    constexpr std::size_t kStretch = 240;
+    Index lines = 0;
+    for (std::size_t at = 0; at < text_.size(); at += kStretch) {
+      std::uint8_t ends = 0;
+      for (const char c : text_.substr(at, kStretch)) ends += c == '\n' ? 1 : 0;
+      lines += ends;
+    }
+    return lines;
+  }
 
   /// Parses up to `most` entries. If more follow, it returns the line of the next one.
   std::optional<Index> parse(const Lines& lines, const TableLayout& layout, Index first_line,

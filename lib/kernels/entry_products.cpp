@@ -262,6 +262,25 @@ void run_spread(const EntryProduct& product, const void* values, const IndexArra
   }
 }
 
+void run_unsorted_spread(const EntryProduct& product, const void* values, const IndexArray& rows,
+                         Index parts, Index length, void* out) {
+  with_computed_type(product.dtype, [&]<class T>(T) {
+    parallel_for(parts, 1, [&](Index part, Index) {
+      const auto* scales = static_cast<const T*>(values);
+      const auto* x = static_cast<const T*>(product.factors[0].data);
+      const IndexArray sources = product.factors[0].rows;
+      T* totals = static_cast<T*>(out) + (part * length);
+      std::fill_n(totals, length, T{});
+      rows.visit([&, end = product.entries * (part + 1) / parts](const auto* targets) {
+        for (Index e = product.entries * part / parts; e < end; ++e) {
+          __builtin_prefetch(totals + targets[std::min(e + 32, end - 1)], 1);
+          totals[targets[e]] = plus(totals[targets[e]], times(scales[e], x[sources[e]]));
+        }
+      });
+    });
+  });
+}
+
 void run_sample(const EntryProduct& product, void* out) {
   parallel_for(product.entries, chunk_entries(product.width), [&](Index begin, Index end) {
     chunk_loops(product.dtype).second(product, begin, end, out);

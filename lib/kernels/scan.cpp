@@ -41,9 +41,9 @@ void scan_lines(const T* in, Lines lines, bool exclusive, const Write& write,
     at += lines.row_step;
     for (Index lane = 0; lane < lanes; ++lane) {
       const auto item = static_cast<Sum>(in[at + lane]);
-      const Sum before = running[lane];
-      running[lane] = F == Fold::sum ? plus(before, item) : times(before, item);
-      write(at + lane, lane, exclusive ? before : running[lane]);
+      if (exclusive) write(at + lane, lane, running[lane]);
+      running[lane] = F == Fold::sum ? plus(running[lane], item) : times(running[lane], item);
+      if (!exclusive) write(at + lane, lane, running[lane]);
     }
   }
   for (Index lane = 0; lane < lanes; ++lane) finish(lane, running[lane]);

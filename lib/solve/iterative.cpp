@@ -5,6 +5,7 @@
 #include <sparsor/eigen.hpp>
 #include <sparsor/solve.hpp>
 
+#include "core/exhaustion.hpp"
 #include "dense/access.hpp"
 #include "dense/linear_system.hpp"
 #include "solve/conditioning.hpp"
@@ -107,7 +108,9 @@ class IterativeInverse final : public Inverse {
       return is_cg ? iterate<T, Cg>(a, vectors, options_)
                    : iterate<T, Bicgstab>(a, vectors, options_);
     };
-    return is_complex(a.dtype()) ? run(std::complex<double>{}) : run(double{});
+    return reporting_exhaustion("solve_iterative", [&] {
+      return is_complex(a.dtype()) ? run(std::complex<double>{}) : run(double{});
+    });
   }
 
  private:

@@ -1,9 +1,13 @@
 #include "sparse/products.hpp"
 
+#include <algorithm>
+
 #include <sparsor/convert.hpp>
 
+#include "dense/fold_axes.hpp"
 #include "dense/gather.hpp"
 #include "dense/record.hpp"
+#include "dense/views.hpp"
 #include "kernels/entry_products.hpp"
 #include "kernels/sparse_product.hpp"
 #include "sparse/access.hpp"
@@ -44,6 +48,31 @@ struct Operands {
   std::vector<AxisList> axes;
 };
 
+Tensor spread_constants(const PatternPtr& pattern, const Tensor& values, const Operands& operands,
+                        const AxisList& output_axes, Index width) {
+  const DType dtype = values.dtype();
+  const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
+  const AxisList order = concatenated({output_axes, other_axes(output_axes, pattern->rank())});
+
+  // Private copies of the result pay while they are small beside the entries.
+  constexpr Index kMostParts = 64;
+  const Index parts = std::min(pattern->count / std::max(rows, kGrain) / 2, kMostParts);
+  if (!std::ranges::is_sorted(order) && width == 1 && operands.matrices.size() == 1 && parts >= 2) {
+    const Tensor partial = allocate("einsum", {parts, rows}, dtype);
+    run_unsorted_spread(operands.on(*pattern, axis_range(0, pattern->rank()), dtype, 1),
+                        bytes(contiguous(values)), rows_named_by(*pattern, output_axes), parts,
+                        rows, bytes(partial));
+    return reshaped(fold_axes(Fold::sum, partial, {0}, dtype), {rows, 1});
+  }
+
+  Tensor result = allocate("einsum", {rows, width}, dtype);
+  const Grouping sorted = transposition(pattern, order);
+  run_spread(operands.on(*sorted.pattern, order, dtype, width),
+             bytes(contiguous(reorder(values, sorted.order))),
+             sorted.pattern->row_starts(static_cast<int>(output_axes.size())), bytes(result));
+  return result;
+}
+
 CompressedRows compressed(const Pattern& matrix) { return {matrix.row_starts(), matrix.axes[1]}; }
 
 ProductPatterns compressed(const Pattern& a, const Pattern& b) {
@@ -54,14 +83,8 @@ ProductPatterns compressed(const Pattern& a, const Pattern& b) {
 
 Tensor spread(const PatternPtr& pattern, const Tensor& values, const std::vector<Factor>& factors,
               const AxisList& output_axes, Index width) {
-  const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
-  Tensor result = allocate("einsum", {rows, width}, values.dtype());
-  const AxisList order = concatenated({output_axes, other_axes(output_axes, pattern->rank())});
-  const Grouping sorted = transposition(pattern, order);
-  const Tensor sorted_values = contiguous(reorder(untraced(values), sorted.order));
   Operands operands(factors);
-  run_spread(operands.on(*sorted.pattern, order, values.dtype(), width), bytes(sorted_values),
-             sorted.pattern->row_starts(static_cast<int>(output_axes.size())), bytes(result));
+  Tensor result = spread_constants(pattern, untraced(values), operands, output_axes, width);
   operands.matrices.insert(operands.matrices.begin(), values);
   return record(step::Spread{pattern, operands.axes, output_axes}, operands.matrices,
                 std::move(result));

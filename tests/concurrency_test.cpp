@@ -1,0 +1,116 @@
+// Shared tensors, caches and tapes under many threads, the caller's own TBB loops included.
+#include <latch>
+#include <mutex>
+#include <thread>
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include "support/support.hpp"
+
+namespace sparsor::test {
+namespace {
+
+constexpr int kThreads = 6;
+
+// ThreadSanitizer cannot see how a prebuilt TBB synchronises, so under it TBB gets no workers.
+#ifdef SPARSOR_THREAD_SANITIZER
+constexpr bool kTbbMayRun = false;
+#else
+constexpr bool kTbbMayRun = true;
+#endif
+
+/// Runs `f` on several threads that start together.
+std::vector<Tensor> at_once(const std::function<Tensor()>& f) {
+  const ThreadLimit limit(kTbbMayRun ? 4 : 1);
+  std::vector<Tensor> results(kThreads);
+  std::latch start(kThreads);
+  std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
+  for (Tensor& result : results) {
+    threads.emplace_back([&] {
+      start.arrive_and_wait();
+      result = f();
+    });
+  }
+  threads.clear();
+  return results;
+}
+
+/// Builds each kind of cached index, takes pooled buffers, and runs a tape.
+Tensor workload(const SparseTensor& a, const Tensor& x) {
+  const auto loss = [](const SparseTensor& s, const Tensor& v) {
+    return norm(matmul(tanh(s), v)) + sum(square(sum(s, 0)));
+  };
+  const auto [da, dx] = grad(loss)(a, x);
+  Tensor own = x;
+  own += dx;
+  release_cached_memory();
+  return concatenate({da.values(), own}, 0);
+}
+
+SparseTensor fresh_matrix() { return random_sparse({3000, 3000}, 40000, 1); }
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(concurrency_suite)
+
+BOOST_AUTO_TEST_CASE(threads_share_tensors_and_fill_their_caches_together) {
+  const ThreadLimit limit(kTbbMayRun ? 4 : 1);
+  const Tensor x = random_normal({3000}, 2);
+  const Tensor want = workload(fresh_matrix(), x);
+  const SparseTensor a = fresh_matrix();
+  for (const Tensor& got : at_once([&] { return workload(a, x); }))
+    BOOST_TEST(same_bits(got, want));
+}
+
+BOOST_AUTO_TEST_CASE(threads_share_a_pullback) {
+  const auto pullback = vjp([](const Tensor& x) { return x * x; }, Tensor{1.0, 2.0}).second;
+  for (const Tensor& got : at_once([&] { return pullback(ones({2})); }))
+    BOOST_TEST(same(got, {2.0, 4.0}));
+}
+
+BOOST_AUTO_TEST_CASE(threads_record_on_one_tape) {
+  const auto f = [](const Tensor& x) {
+    return sum(stack(at_once([&] {
+                       Tensor total = x;
+                       for (int step = 0; step < 200; ++step)
+                         total += grad([&](const Tensor& y) { return x * y; })(x);
+                       return total;
+                     }),
+                     0));
+  };
+  BOOST_TEST(grad(f)(ones({})).item<double>() == kThreads * 201);
+}
+
+BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop, *boost::unit_test::enable_if<kTbbMayRun>()) {
+  const Tensor x = random_normal({3000}, 2);
+  const Tensor want = workload(fresh_matrix(), x);
+  const SparseTensor a = fresh_matrix();
+  std::vector<Tensor> results(16);
+  std::once_flag once;
+  with_threads(4, [&] {
+    tbb::parallel_for(0, 16, [&](int k) {
+      std::call_once(once, [] { sum(exp(zeros({2000000}))); });  // hangs if a waiting thread steals
+      results[k] = workload(a, x);
+    });
+  });
+  for (const Tensor& got : results) BOOST_TEST(same_bits(got, want));
+}
+
+BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results,
+                     *boost::unit_test::enable_if<kTbbMayRun>()) {
+  Tensor total;
+  tbb::task_group_context context;
+  tbb::parallel_for(
+      0, 1,
+      [&](int) {
+        context.cancel_group_execution();
+        total = sum(arange(1000000));
+      },
+      context);
+  BOOST_TEST(total.item<Index>() == Index{999999} * 500000);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace sparsor::test

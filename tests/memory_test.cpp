@@ -1,0 +1,80 @@
+// Running out of memory, and holding it steady.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "support/support.hpp"
+
+namespace sparsor::test {
+namespace {
+
+constexpr Index kMiB = 1 << 20;
+
+Index mapped_bytes() {
+  Index pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  if (pages * getpagesize() > kHuge) skip_suite("a sanitizer manages the memory");
+  return pages * getpagesize();
+}
+
+/// While it lives, the process can map only this much more.
+class Cap {
+ public:
+  explicit Cap(Index room) {
+    sum(ones({kMiB}));  // starts the threads, which need room of their own
+    release_cached_memory();
+    getrlimit(RLIMIT_AS, &usual_);
+    const rlimit capped{static_cast<rlim_t>(mapped_bytes() + room), usual_.rlim_max};
+    setrlimit(RLIMIT_AS, &capped);
+  }
+  Cap(const Cap&) = delete;
+  Cap& operator=(const Cap&) = delete;
+  ~Cap() { setrlimit(RLIMIT_AS, &usual_); }
+
+ private:
+  rlimit usual_{};
+};
+
+Tensor of_mebibytes(Index size) { return ones({size * kMiB / 8}); }
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(memory_suite)
+
+BOOST_AUTO_TEST_CASE(a_failed_allocation_throws_and_the_library_goes_on) {
+  const Cap cap(400 * kMiB);
+  Tensor kept = of_mebibytes(256);
+  BOOST_TEST(throws<LimitError>([&] { kept + 1; }, {"out of memory"}));
+  BOOST_TEST(throws<LimitError>([&] { kept.to_vector<double>(); }));
+  BOOST_TEST(throws<LimitError>([&] { argsort(kept); }));
+  BOOST_TEST(throws<LimitError>([&] { to_sparse(kept); }));
+  BOOST_TEST(throws<LimitError>([&] { grad([](const Tensor& x) { return sum(exp(x)); })(kept); }));
+  kept += 1;
+  BOOST_TEST(sum(kept).item<Index>() == 2 * kept.size());
+}
+
+BOOST_AUTO_TEST_CASE(cached_memory_makes_way) {
+  const Cap cap(400 * kMiB);
+  for (const Index size : {200, 240, 280})
+    BOOST_TEST(sum(of_mebibytes(size)).item<Index>() == size * kMiB / 8);
+}
+
+BOOST_AUTO_TEST_CASE(a_long_loop_of_varied_sizes_holds_steady) {
+  Rng rng(1);
+  const auto churn = [&] {
+    for (int step = 0; step < 1000; ++step) {
+      const Index n = 1 + below(rng, Index{1} << below(rng, 17));
+      const SparseTensor a = sparse_diag(ones({n}));
+      grad([&](const Tensor& x) { return sum(matmul(transpose(a), x * x)); })(ones({n}));
+    }
+  };
+  churn();
+  const Index settled = mapped_bytes();
+  for (int round = 0; round < 4; ++round) churn();
+  BOOST_TEST(mapped_bytes() - settled < 16 * kMiB);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace sparsor::test
