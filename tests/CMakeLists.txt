@@ -4,7 +4,8 @@ find_package(TBB CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Each NAME_test.cpp holds the suite NAME_suite.
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+set(SPARSOR_TEST_SUITES "*" CACHE STRING "The suites to build, as a wildcard pattern")
+file(GLOB test_sources CONFIGURE_DEPENDS ${SPARSOR_TEST_SUITES}_test.cpp)
 if(NOT SPARSOR_WITH_SOLVE)
   list(FILTER test_sources EXCLUDE REGEX "/solve[a-z_]*\\.cpp$")
 endif()

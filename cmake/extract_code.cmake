@@ -1,0 +1,26 @@
+# Writes the C++ blocks of a Markdown page as one program: cmake -DPAGE=... -DOUT=... -P this file.
+# A page whose code has no main function is a sequence of statements, and is given one.
+cmake_minimum_required(VERSION 3.25)
+file(READ ${PAGE} rest)
+set(code "")
+while(TRUE)
+  string(FIND "${rest}" "```cpp\n" start)
+  if(start EQUAL -1)
+    break()
+  endif()
+  math(EXPR start "${start} + 7")
+  string(SUBSTRING "${rest}" ${start} -1 rest)
+  string(FIND "${rest}" "```" length)
+  string(SUBSTRING "${rest}" 0 ${length} block)
+  string(APPEND code "${block}")
+endwhile()
+
+if(code STREQUAL "")
+  message(FATAL_ERROR "${PAGE} has no C++ block")
+elseif(NOT code MATCHES "int main")
+  string(REGEX MATCHALL "#include [^\n]*\n" includes "${code}")
+  string(REGEX REPLACE "#include [^\n]*\n" "" code "${code}")
+  string(CONCAT code ${includes} "#include <iostream>\n#include <sparsor/sparsor.hpp>\n"
+                "using namespace sparsor;\nint main() {\n" "${code}" "}\n")
+endif()
+file(WRITE ${OUT} "${code}")

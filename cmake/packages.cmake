@@ -1,0 +1,35 @@
+# pkg-config files and the Debian package.
+
+file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+
+function(sparsor_install_pc pc_name pc_requires)
+  list(JOIN ARGN " " pc_libraries)
+  configure_file(cmake/sparsor.pc.in ${pc_name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+if(SPARSOR_LIBRARY_TYPE STREQUAL "STATIC_LIBRARY")
+  get_directory_property(lapack DIRECTORY lib DEFINITION LAPACK_LIBRARIES)
+  sparsor_install_pc(sparsor "tbb libhwy zlib libzip" -lsparsor ${lapack})
+  set(suitesparse
+    ${SUITESPARSE_spqr_LIBRARY} ${SUITESPARSE_umfpack_LIBRARY} ${SUITESPARSE_cholmod_LIBRARY})
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libtbb-dev, libhwy-dev, libopenblas-dev, zlib1g-dev, libzip-dev, pkg-config")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsuitesparse-dev")
+else()
+  sparsor_install_pc(sparsor "" -lsparsor)
+endif()
+if(SPARSOR_WITH_SOLVE)
+  sparsor_install_pc(sparsor-solve sparsor -lsparsor_solve ${suitesparse})
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Sparsor authors")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS libeigen3-dev)
+  include(CPack)
+endif()

@@ -1,0 +1,19 @@
+# The code on these pages is compiled and run as tests.
+find_package(Eigen3 CONFIG REQUIRED)
+
+set(pages ../README.md sparse.md derivatives.md interop.md)
+if(SPARSOR_WITH_SOLVE)
+  list(APPEND pages tutorial.md solvers.md)
+endif()
+
+foreach(page ${pages})
+  get_filename_component(name ${page} NAME_WE)
+  set(extractor ${PROJECT_SOURCE_DIR}/cmake/extract_code.cmake)
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${page} ${extractor}
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/${page} -DOUT=${name}.cpp
+            -P ${extractor})
+  sparsor_add_program(page_${name} ${name}.cpp)
+  target_compile_options(page_${name} PRIVATE -O0 -UNDEBUG)
+  target_link_libraries(page_${name} PRIVATE Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:sparsor_solve>)
+  add_test(NAME page.${name} COMMAND page_${name})
+endforeach()

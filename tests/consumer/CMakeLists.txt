@@ -1,0 +1,23 @@
+# A project of someone else's that uses Sparsor: an installed one, or one from -DFROM_GIT=URL.
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+
+if(FROM_GIT)
+  set(flags_before "${CMAKE_CXX_FLAGS}|${CMAKE_BUILD_TYPE}|${BUILD_SHARED_LIBS}|${BUILD_TESTING}")
+  include(FetchContent)
+  FetchContent_Declare(sparsor GIT_REPOSITORY ${FROM_GIT} GIT_TAG HEAD)
+  FetchContent_MakeAvailable(sparsor)
+  set(flags_after "${CMAKE_CXX_FLAGS}|${CMAKE_BUILD_TYPE}|${BUILD_SHARED_LIBS}|${BUILD_TESTING}")
+  if(NOT flags_before STREQUAL flags_after OR TARGET sparsor_tests OR TARGET sparsor_tool)
+    message(FATAL_ERROR "As a subproject, Sparsor changed its parent's flags or added programs")
+  endif()
+else()
+  find_package(sparsor REQUIRED)
+endif()
+
+add_executable(consumer consumer.cpp)
+target_link_libraries(consumer PRIVATE sparsor::sparsor)
+if(TARGET sparsor::solve)
+  target_link_libraries(consumer PRIVATE sparsor::solve)
+  target_compile_definitions(consumer PRIVATE WITH_SOLVE)
+endif()
