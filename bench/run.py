@@ -42,7 +42,7 @@ def compare(contest: Contest, rows: list[Row], pattern: str) -> dict[str, Result
 
 
 def go_further(contest: Contest, rows: list[Row], usual: dict[str, Result]) -> list[Result]:
-    """One thread, the other patterns, and ten times the size. Returns the results that were checked."""
+    """One thread, the other patterns, and ten times the size. Returns the checked results."""
     bound = [row for row in rows if row.compute_bound]
     if bound:
         alone, pair = (contest.time_sparsor([row.name for row in bound], n) for n in (1, 2))

@@ -187,7 +187,7 @@ BOOST_AUTO_TEST_CASE(updates_write_in_place_only_when_nobody_can_see) {
   BOOST_TEST(same(a, full({4}, 3.5)));
 
   Tensor single{1.0F};
-  single += Tensor{0.5};
+  single += {0.5};
   BOOST_TEST(same(single, {1.5F}));
 }
 

@@ -101,6 +101,8 @@ BOOST_AUTO_TEST_CASE(counts_of_unstored_elements_may_pass_int64) {
   const SparseTensor x = huge();
   BOOST_TEST(sum(x + 1).item<double>() == 0x1p80);
   BOOST_TEST(mean(x + 1).item<double>() == 1);
+  BOOST_TEST(mean(sparse_zeros({kHuge, kHuge, kHuge}, DType::float32) + 1000).item<double>() ==
+             1000);
   BOOST_TEST(norm(x + 1).item<double>() == 0x1p40);
   BOOST_TEST(std::abs(logsumexp(x).item<double>() - (80 * std::log(2))) < 1e-13);
   BOOST_TEST(prod(x - 1).item<double>() == -6);

@@ -130,10 +130,15 @@ SPARSOR_BINARY(operator>=, greater_equal)
 
 #undef SPARSOR_BINARY
 
+/// Deleted, since it could mean either of two things.
+template <AnyTensor A, class B>
+  requires detail::Operands<A, B>
+bool operator==(const A&, const B&) = delete;  // use equal(a, b) or allclose(a, b)
+
 // += -= *= /= keep the left side's shape and dtype, and write in place when its buffer is its own.
 // A result of a higher kind, such as a float for an integer tensor, is a DTypeError.
 #define SPARSOR_UPDATE(function, op)                                                      \
-  template <AnyTensor A, class B>                                                         \
+  template <AnyTensor A, class B = A>                                                     \
     requires detail::Operands<A, B>                                                       \
   A& function(A& a, const B& b) {                                                         \
     static_assert(detail::Dense<A> || !detail::Dense<B> || BinaryOp::op >= BinaryOp::mul, \

@@ -36,9 +36,9 @@ Tensor borrow_eigen(const Eigen::DenseBase<Derived>& dense) {
                             ? std::vector<Index>{m.innerStride()}
                             : std::vector<Index>{m.rowStride(), m.colStride()});
 }
-/// Deleted: the tensor would outlive the temporary matrix. Use `from_eigen`.
+/// Deleted, since the tensor would outlive the temporary matrix.
 template <class Derived>
-void borrow_eigen(const Eigen::PlainObjectBase<Derived>&&) = delete;
+void borrow_eigen(const Eigen::PlainObjectBase<Derived>&&) = delete;  // use from_eigen
 
 /// A copy of any dense expression, of rank 1 if it is a vector type.
 template <class Derived>
@@ -96,9 +96,9 @@ auto as_eigen(const SparseTensor& x) {
       static_cast<const StorageIndex*>(m.columns), static_cast<const Number*>(m.values));
 }
 
-/// Deleted: the map would outlive the temporary tensor. Name the tensor, or use `to_eigen`.
+/// Deleted, since the map would outlive the temporary tensor.
 template <Element T, Element StorageIndex = int, AnyTensor X>
-void as_eigen(const X&&) = delete;
+void as_eigen(const X&&) = delete;  // name the tensor first, or use to_eigen
 
 /// An owning Eigen matrix or array of the given dense or sparse type, from either kind of tensor.
 template <class Matrix, AnyTensor X>

@@ -58,9 +58,9 @@ std::ostream& operator<<(std::ostream& out, const Shape& shape);
 class Axes {
  public:
   Axes(int axis) : axes_{axis} {}
-  /// Deleted so that `max(x, 0.0)` cannot mean axis 0; `maximum(x, 0.0)` is the elementwise op.
+  /// Deleted so that `max(x, 0.0)` cannot mean axis 0.
   template <std::floating_point F>
-  Axes(F) = delete;
+  Axes(F) = delete;  // an axis is an int; to compare with a number, use maximum or minimum
   Axes(std::initializer_list<int> axes) : axes_(axes) {}
   Axes(const std::vector<int>& axes) : axes_(axes.begin(), axes.end()) {}
 

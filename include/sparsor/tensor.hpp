@@ -135,9 +135,9 @@ class Tensor {
   std::span<const T> data() const& {
     return {static_cast<const T*>(readable(dtype_of<T>)), static_cast<std::size_t>(size_)};
   }
-  /// Deleted: the span would outlive the temporary. Name the tensor, or use `to_vector`.
+  /// Deleted, since the span would outlive the temporary.
   template <Element T>
-  void data() const&& = delete;
+  void data() const&& = delete;  // name the tensor first, or use to_vector
   /// The elements for writing, until this tensor is next copied, assigned or written. It first
   /// makes the buffer contiguous and this tensor's own.
   template <Element T>

@@ -93,7 +93,9 @@ double check_reduction(Reduction op, const Shape& shape, DType dtype, const Axis
 Tensor evaluate(Reduction op, const Groups& groups) {
   const DType total = total_dtype(groups.dtype());
   const DType inexact = inexact_dtype(groups.dtype());
-  const DType working = compute_dtype(inexact);
+  // A sparse group can be so large that its count or its sum would overflow single precision.
+  const DType working =
+      groups.size() > 0x1p53 ? promote(inexact, DType::float64) : compute_dtype(inexact);
   const auto fold_to = [&](Fold fold, DType dtype) {
     return astype(groups.fold(fold, compute_dtype(dtype)), dtype);
   };
