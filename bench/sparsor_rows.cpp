@@ -55,7 +55,7 @@ void write_parts(const std::string& row, const std::vector<Tensor>& parts) {
 
 /// `prepare` returns the call to time.
 template <class Prepare>
-void row(const std::string& name, Prepare prepare) {
+void row(const std::string& name, const Prepare& prepare) {
   add_row(name, "Sparsor", [=] {
     const auto call = prepare();
     return Timed{[call] {

@@ -59,6 +59,7 @@ BOOST_AUTO_TEST_CASE(einsum_matches_its_definition) {
   for (int trial = 0; trial < 8; ++trial) {
     for (const auto& [subscripts, shapes] : einsum_cases(rng, 4)) {
       std::vector<Tensor> operands;
+      operands.reserve(shapes.size());
       for (const Shape& shape : shapes) {
         operands.push_back(scrambled(
             rng,

@@ -88,7 +88,8 @@ BOOST_AUTO_TEST_CASE(an_expiring_argument_gives_its_buffer_and_a_named_one_does_
 
   SparseTensor s = sparse_eye(9);
   memory = s.values().data<double>().data();
-  BOOST_TEST(tanh(std::move(s)).values().data<double>().data() == memory);
+  const SparseTensor mapped = tanh(std::move(s));
+  BOOST_TEST(mapped.values().data<double>().data() == memory);
 
   const std::vector<double> borrowed{1, 2};
   BOOST_TEST(same(neg(Tensor::borrow(borrowed.data(), {2})), {-1.0, -2.0}));

@@ -36,7 +36,7 @@ Sparse matrix(const std::string& name = "matrix") { return builder(name)(); }
 
 /// `prepare` returns a call whose expression is evaluated into a Result.
 template <class Result, class Prepare>
-void row(const std::string& name, Prepare prepare) {
+void row(const std::string& name, const Prepare& prepare) {
   add_row(name, "Eigen", [=] {
     return Timed{[call = prepare()] {
       const Result result = call();

@@ -39,8 +39,9 @@ void add_copy_row(const std::string& row, const std::string& input, double traff
   });
 }
 
+constexpr std::int64_t kRank = 16;
+
 Timed mttkrp_loop() {
-  constexpr std::int64_t kRank = 16;
   const Entries<float> cube("cube");
   std::vector<std::array<std::int32_t, 4>> sorted(cube.values.size());
   std::vector<std::int64_t> starts(cube.shape[0] + 1);

@@ -53,7 +53,7 @@ SparseTensor from_eigen(const Eigen::SparseMatrixBase<Derived>& m) {
   using Evaluated = Eigen::SparseMatrix<typename Derived::Scalar,
                                         Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor,
                                         typename Derived::StorageIndex>;
-  const Evaluated evaluated(m.derived());
+  const Evaluated& evaluated = m.derived();  // a temporary, unless m is of that very type
   constexpr bool kIsVector = Derived::IsVectorAtCompileTime;
   std::vector<Index> indices;
   std::vector<detail::ElementFor<typename Derived::Scalar>> values;

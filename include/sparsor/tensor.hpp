@@ -57,7 +57,7 @@ class Tensor {
   /// Row-major values in the given shape. An rvalue is not copied.
   template <class T>
     requires Element<T> || std::integral<T>
-  Tensor(std::vector<T> values, const Shape& shape) {
+  Tensor(std::vector<T> values, const Shape& shape) {  // NOLINT(performance-*): moved if it can be
     if constexpr (detail::OtherInteger<T>) {
       fill_from<detail::HeldAs<T>>(values, shape);
     } else if constexpr (std::same_as<T, bool>) {

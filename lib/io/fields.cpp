@@ -14,9 +14,8 @@ std::string_view without_plus(std::string_view field) {
 
 template <class T>
 std::errc parse_whole_field(std::string_view field, T& value) {
-  const char* end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data(), end, value);
-  return stop == end ? error : std::errc::invalid_argument;
+  const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  return stop == field.data() + field.size() ? error : std::errc::invalid_argument;
 }
 
 /// For a well-formed number outside double's range: true if it is too small, not too large.

@@ -52,15 +52,15 @@ Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) 
 
 /// An integer dtype must hold every value exactly.
 template <AnyTensor T>
-T finish(T x, const std::filesystem::path& path, const ReadOptions& options) {
+T finish(const T& x, const std::filesystem::path& path, const ReadOptions& options) {
   if (options.shape && *options.shape != x.shape()) {
     fail<IoError>(path.string(), "the file has shape ", x.shape(), ", but the shape option says ",
                   *options.shape);
   }
-  if constexpr (std::same_as<T, Tensor>) x = contiguous(std::move(x));
   const DType dtype = options.dtype.value_or(x.dtype());
   require_convertible(path.string(), x.dtype(), dtype);
   T result = astype(x, dtype);
+  if constexpr (std::same_as<T, Tensor>) result = contiguous(std::move(result));
   if (is_integer(dtype) && dtype != x.dtype() && !allclose(result, x, 0, 0)) {
     fail<IoError>(path.string(), "the file has values that ", dtype,
                   " cannot hold; choose another dtype");
@@ -72,7 +72,7 @@ T finish(T x, const std::filesystem::path& path, const ReadOptions& options) {
 }  // namespace
 
 Loaded load(const std::filesystem::path& path, const ReadOptions& options) {
-  return std::visit([&](auto x) -> Loaded { return finish(std::move(x), path, options); },
+  return std::visit([&](const auto& x) -> Loaded { return finish(x, path, options); },
                     read_file(path, options));
 }
 
@@ -96,13 +96,13 @@ bool is_bundle(const std::filesystem::path& path) {
 SparseTensor load_sparse(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded = read_file(path, options);
   if (const auto* dense = std::get_if<Tensor>(&loaded)) loaded = to_sparse(*dense);
-  return finish(std::get<SparseTensor>(std::move(loaded)), path, options);
+  return finish(std::get<SparseTensor>(loaded), path, options);
 }
 
 Tensor load_dense(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded = read_file(path, options);
   if (const auto* sparse = std::get_if<SparseTensor>(&loaded)) loaded = to_dense(*sparse);
-  return finish(std::get<Tensor>(std::move(loaded)), path, options);
+  return finish(std::get<Tensor>(loaded), path, options);
 }
 
 }  // namespace sparsor

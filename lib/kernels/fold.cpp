@@ -98,17 +98,16 @@ HWY_NOINLINE void fold_narrow_rows(T* out, const T* in, Rows block) {
 
 template <Fold F, class T>
 HWY_INLINE void fold_block(T* out, const T* in, Rows block) {
+  const bool is_narrow = block.width < kWideRow && block.stride == block.width;
   if (block.rows == 0) {
     std::fill_n(out, block.width, identity<F, T>());
-  } else if (block.stride != block.width) {
-    fold_rows<F>(out, in, block);
-  } else if (block.width == 1 && block.rows < kLineLanes<T>) {
+  } else if (is_narrow && block.width == 1 && block.rows < kLineLanes<T>) {
     T total = in[0];
     for (Index i = 1; i < block.rows; ++i) total = combine<F>(total, in[i]);
     *out = total;
-  } else if (block.width == 1) {
+  } else if (is_narrow && block.width == 1) {
     *out = fold_long_line<F>(in, block.rows);
-  } else if (block.width < kWideRow && block.rows * block.width >= 8 * kWideRow) {
+  } else if (is_narrow && block.rows * block.width >= 8 * kWideRow) {
     fold_narrow_rows<F>(out, in, block);
   } else {
     fold_rows<F>(out, in, block);

@@ -25,6 +25,7 @@ Exact variance_of(const Values& x) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): op is a template's name
 #define ROW(op) #op, &op<Tensor>, &op<SparseTensor>
 
 std::span<const ReductionRow> reduction_rows() {

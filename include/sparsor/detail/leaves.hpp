@@ -10,8 +10,8 @@ namespace sparsor::detail {
 
 using Leaves = std::vector<Tensor>;
 
-inline const Tensor& leaf_of(const Tensor& x) { return x; }
-inline const Tensor& leaf_of(const SparseTensor& x) { return x.values(); }
+inline Tensor leaf_of(const Tensor& x) { return x; }
+inline Tensor leaf_of(const SparseTensor& x) { return x.values(); }
 
 /// Whether a rebuilt sparse tensor keeps its model's fill or, as a derivative, has 0.
 enum class As { value, derivative };
@@ -40,6 +40,7 @@ X take_leaves(const X& model, Leaves::const_iterator& next, As as) {
     return with_leaf(model, *next++, as);
   } else {
     X items;
+    items.reserve(model.size());
     for (const auto& item : model) items.push_back(with_leaf(item, *next++, as));
     return items;
   }
