@@ -58,7 +58,7 @@ void draw_field(std::ostream& svg, const char* title, const Tensor& log_conducti
   for (Index node = 0; node < kNodes; ++node) {
     const auto value = log_conductivity.at<double>({node});
     svg << "<path d='M" << left + (node % kSide) << ' ' << node / kSide << "h1v1h-1' fill='hsl("
-        << (value > 0 ? 15 : 215) << ",75%," << std::lround(95 - (45 * std::abs(value)))
+        << (value > 0 ? 15 : 215) << ",75%," << std::lround(100 - (48 * std::abs(value)))
         << "%)'/>\n";
   }
 }

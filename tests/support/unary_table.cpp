@@ -34,7 +34,7 @@ Exact complex_sigmoid(Exact z) {
 
 Real ulp_at(Real x, DType dtype) {
   const Format format = format_of(dtype);
-  const int exponent = x == 0 ? format.min_exponent : std::ilogb(x) + 1;
+  const int exponent = std::min(std::ilogb(x), format.max_exponent) + 1;
   return std::ldexp(kOne,
                     std::clamp(exponent, format.min_exponent, format.max_exponent) - format.digits);
 }
