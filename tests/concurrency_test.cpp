@@ -14,14 +14,14 @@ constexpr int kThreads = 6;
 
 // ThreadSanitizer cannot see how a prebuilt TBB synchronises, so under it TBB gets no workers.
 #ifdef SPARSOR_THREAD_SANITIZER
-constexpr bool kTbbMayRun = false;
+constexpr int kTbbThreads = 1;
 #else
-constexpr bool kTbbMayRun = true;
+constexpr int kTbbThreads = 4;
 #endif
 
 /// Runs `f` on several threads that start together.
 std::vector<Tensor> at_once(const std::function<Tensor()>& f) {
-  const ThreadLimit limit(kTbbMayRun ? 4 : 1);
+  const ThreadLimit limit(kTbbThreads);
   std::vector<Tensor> results(kThreads);
   std::latch start(kThreads);
   std::vector<std::jthread> threads;
@@ -55,7 +55,7 @@ SparseTensor fresh_matrix() { return random_sparse({3000, 3000}, 40000, 1); }
 BOOST_AUTO_TEST_SUITE(concurrency_suite)
 
 BOOST_AUTO_TEST_CASE(threads_share_tensors_and_fill_their_caches_together) {
-  const ThreadLimit limit(kTbbMayRun ? 4 : 1);
+  const ThreadLimit limit(kTbbThreads);
   const Tensor x = random_normal({3000}, 2);
   const Tensor want = workload(fresh_matrix(), x);
   const SparseTensor a = fresh_matrix();
@@ -82,7 +82,9 @@ BOOST_AUTO_TEST_CASE(threads_record_on_one_tape) {
   BOOST_TEST(grad(f)(ones({})).item<double>() == kThreads * 201);
 }
 
-BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop, *boost::unit_test::enable_if<kTbbMayRun>()) {
+#ifndef SPARSOR_THREAD_SANITIZER
+
+BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop) {
   const Tensor x = random_normal({3000}, 2);
   const Tensor want = workload(fresh_matrix(), x);
   const SparseTensor a = fresh_matrix();
@@ -97,8 +99,7 @@ BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop, *boost::unit_test::enable_
   for (const Tensor& got : results) BOOST_TEST(same_bits(got, want));
 }
 
-BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results,
-                     *boost::unit_test::enable_if<kTbbMayRun>()) {
+BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results) {
   Tensor total;
   tbb::task_group_context context;
   tbb::parallel_for(
@@ -110,6 +111,8 @@ BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results,
       context);
   BOOST_TEST(total.item<Index>() == Index{999999} * 500000);
 }
+
+#endif
 
 BOOST_AUTO_TEST_SUITE_END()
 
