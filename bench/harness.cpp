@@ -1,36 +1,79 @@
+// The main function of a C++ contestant. With no arguments it answers the requests that
+// contestant.py describes. With Google Benchmark's flags it runs by itself, as under a profiler.
 #include "harness.hpp"
 
 #include <chrono>
 #include <cstdlib>
-#include <memory>
+#include <iostream>
+#include <map>
 
 #include <benchmark/benchmark.h>
 
 namespace bench {
 namespace {
 
-constexpr int kSamples = 7;
 constexpr double kSecondsInSample = 0.03;
 
-/// The row being timed. Rows run one after another, so only one has its data in memory.
-struct Current {
-  std::string name;
-  Timed timed;
-  double first_ms = 0;
-} current;
+/// Both are by "row/contestant".
+std::map<std::string, std::function<Timed()>> preparations;
+std::map<std::string, Timed> prepared;
 
-void finish_row() {
-  if (current.timed.afterwards) current.timed.afterwards();
-  current = {};
+/// A field of /proc/self/status.
+double status_mib(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  double kib = 0;
+  for (std::string word; status >> word && word != field;) continue;
+  status >> kib;
+  return kib / 1024;
 }
 
-void start_row(const std::string& name, const std::function<Timed()>& prepare) {
-  finish_row();
-  current = {name, prepare()};
+/// Makes the first call, and returns its time and memory as JSON.
+std::string prepare(const std::string& name) {
+  const Timed& timed = prepared[name] = preparations.at(name)();
+  std::ofstream("/proc/self/clear_refs") << 5;  // resets the peak
+  const double resident = status_mib("VmRSS:");
   const auto start = std::chrono::steady_clock::now();
-  current.timed.call();
-  const std::chrono::duration<double, std::milli> first = std::chrono::steady_clock::now() - start;
-  current.first_ms = first.count();
+  timed.call();
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  const double grown = status_mib("VmHWM:") - resident;
+  if (timed.after_first) timed.after_first();
+  return R"({"ms": )" + std::to_string(time.count()) + R"(, "mib": )" + std::to_string(grown) + '}';
+}
+
+void empty_the_caches() {
+  static std::vector<char> filler(std::size_t{256} << 20);
+  for (char& byte : filler) ++byte;
+  keep(filler.data());
+}
+
+class SampleReporter final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    std::cout << R"({"ms": )" << runs.at(0).GetAdjustedRealTime() << '}';
+  }
+};
+
+void serve() {
+  std::string entries;
+  for (const auto& [name, preparation] : preparations) {
+    const std::size_t slash = name.find('/');
+    entries += entries.empty() ? "[\"" : ", [\"";
+    entries += name.substr(0, slash) + "\", \"" + name.substr(slash + 1) + "\"]";
+  }
+  std::cout << '[' << entries << "]\n";  // reading from std::cin flushes each answer
+  for (std::string request; std::getline(std::cin, request); std::cout << '\n') {
+    const std::string name = request.substr(request.find(' ') + 1);
+    if (request.starts_with("prepare")) {
+      std::cout << prepare(name);
+    } else if (request.starts_with("sample")) {
+      SampleReporter reporter;
+      benchmark::RunSpecifiedBenchmarks(&reporter, '^' + name + '/');
+    } else {
+      prepared.clear();
+      std::cout << "{}";
+    }
+  }
 }
 
 }  // namespace
@@ -43,26 +86,38 @@ std::filesystem::path data_path(const std::string& name) {
 void keep(const void* result) { benchmark::DoNotOptimize(result); }
 
 void add_row(const std::string& row, const std::string& contestant,
-             std::function<Timed()> prepare) {
+             std::function<Timed()> preparation) {
   const std::string name = row + '/' + contestant;
-  const auto measure = [name, prepare = std::move(prepare)](benchmark::State& state) {
-    if (current.name != name) start_row(name, prepare);
-    while (state.KeepRunning()) current.timed.call();
-    state.counters["first_ms"] = current.first_ms;
+  preparations[name] = std::move(preparation);
+  const bool is_cold = std::getenv("SPARSOR_BENCH_COLD") != nullptr;
+  const auto measure = [name, is_cold](benchmark::State& state) {
+    if (!prepared.contains(name)) {
+      prepared.clear();
+      prepare(name);
+    }
+    if (is_cold) empty_the_caches();
+    const std::function<void()>& call = prepared[name].call;
+    while (state.KeepRunning()) call();
   };
-  benchmark::RegisterBenchmark(name.c_str(), measure)
-      ->Unit(benchmark::kMillisecond)
-      ->UseRealTime()
-      ->MinTime(kSecondsInSample)
-      ->Repetitions(kSamples)
-      ->ReportAggregatesOnly();
+  auto* timing = benchmark::RegisterBenchmark(name.c_str(), measure);
+  timing->Unit(benchmark::kMillisecond)->UseRealTime();
+  if (is_cold) {
+    timing->Iterations(1);
+  } else {
+    timing->MinTime(kSecondsInSample);
+  }
 }
 
 }  // namespace bench
 
 int main(int argc, char** argv) {
+  const bool has_flags = argc > 1;
   benchmark::Initialize(&argc, argv);
   bench::add_rows();
-  benchmark::RunSpecifiedBenchmarks();
-  bench::finish_row();
+  if (has_flags) {
+    benchmark::RunSpecifiedBenchmarks();
+  } else {
+    bench::serve();
+  }
+  bench::prepared.clear();
 }

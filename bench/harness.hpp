@@ -33,14 +33,15 @@ struct Entries {
   std::vector<T> values;
 };
 
-/// The call to time, and optionally what to do once the timing is over.
+/// The call to time, and optionally what to do once after its first run.
 struct Timed {
   std::function<void()> call;
-  std::function<void()> afterwards{};
+  std::function<void()> after_first{};
 };
 
-/// Registers a row. `prepare` is not timed, and runs only if the row is chosen.
-void add_row(const std::string& row, const std::string& contestant, std::function<Timed()> prepare);
+/// Registers a row. `preparation` is not timed, and runs only if the row is chosen.
+void add_row(const std::string& row, const std::string& contestant,
+             std::function<Timed()> preparation);
 
 /// Keeps the compiler from dropping a result that nothing reads.
 void keep(const void* result);

@@ -1,31 +1,21 @@
-"""Runs the contestants, one process at a time, and collects their times."""
+"""The three contests: against the peers, one thread against two, and ten times the size."""
 
-import json
-import os
-import subprocess
 import sys
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
+from contestant import Contestant, started
 from data import Data
+from race import Entry, race
+from rows import Row
 
+OURS, COPY = "Sparsor", "copy"
 # Without this the peers return freed memory to the system and fault it in again on every call.
-PEER_TUNING = {
-    "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=8000000000",
-    "TF_CPP_MIN_LOG_LEVEL": "3",
-}
+PEER_TUNING = {"GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=8000000000"}
 
-
-@dataclass
-class Result:
-    """One row's times in milliseconds."""
-
-    ours: float
-    first_call: float
-    peers: dict[str, float] = field(default_factory=dict)
-    copy: float | None = None
-    # Whether each peer that compared its result with Sparsor's found the same.
-    checks: dict[str, bool] = field(default_factory=dict)
+# For each row, its entries by name.
+type Results = dict[Row, dict[str, Entry]]
 
 
 @dataclass(frozen=True)
@@ -34,49 +24,55 @@ class Contest:
     tensorflow_python: str
     data: Data
 
-    def output(self, command: list[str], settings: dict[str, str]) -> str:
-        environment = os.environ | settings | {"SPARSOR_BENCH_DATA": str(self.data.folder)}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        if done.returncode != 0:
-            sys.exit(
-                f"{' '.join(command[:4])} failed with status {done.returncode}:\n{done.stderr}"
-            )
-        return done.stdout
+    def native(self, program: str, **settings: str) -> AbstractContextManager[Contestant]:
+        folder = {"SPARSOR_BENCH_DATA": str(self.data.folder)}
+        return started([str(self.programs / program)], folder | settings)
 
-    def native(
-        self, program: str, rows: list[str], settings: dict[str, str]
-    ) -> list[tuple[str, str, float, float]]:
-        """The row, the contestant, the median and the first call's time, for each timing."""
-        flags = [f"--benchmark_filter=^({'|'.join(rows)})/", "--benchmark_format=json"]
-        output = self.output([str(self.programs / program), *flags], settings)
-        timings = json.loads(output)["benchmarks"] if output else []
-        return [
-            (*timing["name"].split("/")[:2], timing["real_time"], timing["first_ms"])
-            for timing in timings
-            if timing["aggregate_name"] == "median"
-        ]
+    def python(self, peer: str) -> AbstractContextManager[Contestant]:
+        python = self.tensorflow_python if peer == "tensorflow" else sys.executable
+        script = Path(__file__).with_name("peer.py")
+        return started([python, "-B", str(script), peer, str(self.data.folder)], PEER_TUNING)
 
-    def time_sparsor(
-        self, rows: list[str], threads: int | None = None, checked: bool = True
-    ) -> dict[str, Result]:
-        settings = {"SPARSOR_BENCH_THREADS": str(threads)} if threads else {}
-        settings |= {} if checked else {"SPARSOR_BENCH_UNCHECKED": "1"}
-        timings = self.native("sparsor_bench", rows, settings)
-        return {row: Result(ms, first) for row, _, ms, first in timings}
-
-    def time_all(self, rows: list[str]) -> dict[str, Result]:
-        results = self.time_sparsor(rows)
-        for program in ("native_peers", "libtorch_peer"):
-            for row, who, ms, _ in self.native(program, list(results), PEER_TUNING):
-                if who == "copy":
-                    results[row].copy = ms
-                else:
-                    results[row].peers[who] = ms
-        for peer in ("numpy", "scipy", "pydata", "torch", "tensorflow"):
-            python = self.tensorflow_python if peer == "tensorflow" else sys.executable
-            script = [python, "-B", str(Path(__file__).with_name("peer.py")), f"with_{peer}"]
-            output = self.output([*script, str(self.data.folder), *results], PEER_TUNING)
-            for line in map(json.loads, output.splitlines()):
-                results[line["row"]].peers[line["who"]] = line["ms"]
-                results[line["row"]].checks[line["who"]] = line["agrees"]
+    def against_peers(self, rows: list[Row]) -> Results:
+        # Sparsor comes first, since the Python peers check the results that it writes.
+        starts = [self.native("sparsor_bench", SPARSOR_BENCH_RESULTS="1")]
+        starts += [self.native(name, **PEER_TUNING) for name in ("native_peers", "libtorch_peer")]
+        starts += map(self.python, ("numpy", "scipy", "pydata", "torch", "tensorflow"))
+        results: Results = {}
+        with ExitStack() as stack:
+            contestants = [stack.enter_context(start) for start in starts]
+            for row in rows:
+                results[row] = {
+                    who: Entry(contestant, name, who, is_rival=who not in (OURS, COPY, row.aside))
+                    for contestant in contestants
+                    for name, who in contestant.entries
+                    if name == row.name
+                }
+                for path in self.data.folder.glob("result.*"):
+                    path.unlink()  # before the system starts to write it to the disk
+                race([*results[row].values()])
         return results
+
+    def by_threads(self, rows: list[Row]) -> Results:
+        with (
+            self.native("sparsor_bench", SPARSOR_BENCH_THREADS="1") as one,
+            self.native("sparsor_bench", SPARSOR_BENCH_THREADS="2") as two,
+            self.native("native_peers", OMP_NUM_THREADS="2") as peers,
+        ):
+            return side_by_side(rows, one=(one, OURS), two=(two, OURS), copy=(peers, COPY))
+
+    def by_size(self, rows: list[Row], large: Data) -> Results:
+        cold = {"SPARSOR_BENCH_COLD": "1"}
+        with (
+            self.native("sparsor_bench", **cold) as usual,
+            self.native("sparsor_bench", **cold, SPARSOR_BENCH_DATA=str(large.folder)) as tenfold,
+        ):
+            return side_by_side(rows, usual=(usual, OURS), tenfold=(tenfold, OURS))
+
+
+def side_by_side(rows: list[Row], **sides: tuple[Contestant, str]) -> Results:
+    results: Results = {}
+    for row in rows:
+        results[row] = {side: Entry(by, row.name, who) for side, (by, who) in sides.items()}
+        race([*results[row].values()])
+    return results

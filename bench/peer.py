@@ -1,12 +1,12 @@
-"""Times one Python peer, and checks Sparsor's results against it. Prints one JSON line a row."""
+"""A Python peer as a contestant. It also checks Sparsor's results against its own."""
 
 import importlib
 import json
-import statistics
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -18,25 +18,22 @@ from data import Array, Data
 type Call = tuple[Any, ...]
 type Rows = dict[str, Callable[[], Call]]
 
-MOST_SAMPLES, LEAST_SAMPLES = 7, 3
-SECONDS_IN_SAMPLE, SECONDS_IN_ROW = 0.03, 1.5
+MS_IN_SAMPLE = 30
 
 
-def seconds_each(call: Callable[[], object], repeats: int) -> float:
+def ms_each(call: Callable[[], object], repeats: int) -> float:
     start = time.perf_counter()
     for _ in range(repeats):
         call()
-    return (time.perf_counter() - start) / repeats
+    return 1000 * (time.perf_counter() - start) / repeats
 
 
-def median_ms(call: Callable[[], object]) -> float:
-    """The median over samples, each the mean of enough calls to last SECONDS_IN_SAMPLE."""
-    once = seconds_each(call, 1)
-    if once > SECONDS_IN_ROW:  # so slow that it is unlikely to be the fastest peer
-        return 1000 * once
-    repeats = max(1, round(SECONDS_IN_SAMPLE / once))
-    samples = min(MOST_SAMPLES, max(LEAST_SAMPLES, int(SECONDS_IN_ROW / once)))
-    return 1000 * statistics.median(seconds_each(call, repeats) for _ in range(samples))
+def sample_ms(call: Callable[[], object]) -> float:
+    """The mean of enough calls to last MS_IN_SAMPLE. The shorter runs before it are the warm-up."""
+    repeats = 1
+    while (ms := ms_each(call, repeats)) * repeats < MS_IN_SAMPLE:
+        repeats = min(10 * repeats, ceil(1.4 * MS_IN_SAMPLE / ms))
+    return ms
 
 
 def agrees(data: Data, row: str, parts: list[Array]) -> bool:
@@ -53,17 +50,29 @@ def agrees(data: Data, row: str, parts: list[Array]) -> bool:
     return True
 
 
-def main(module: str, folder: str, *chosen: str) -> None:
+def main(name: str, folder: str) -> None:
     data = Data(Path(folder))
-    peer = importlib.import_module(f"peers.{module}")
+    peer = importlib.import_module(f"peers.with_{name}")
     np.seterr(all="ignore")
-    for row, prepare in peer.rows(data).items():
-        if row in chosen:
-            call = partial(*prepare())
-            checked = agrees(data, row, peer.parts(call()))  # which also warms the call up
-            print(
-                json.dumps({"row": row, "who": peer.NAME, "ms": median_ms(call), "agrees": checked})
-            )
+    rows: Rows = peer.rows(data)
+    prepared: dict[str, Callable[[], object]] = {}
+
+    def answer(verb: str, row: str) -> dict[str, float | bool]:
+        if verb == "sample":
+            return {"ms": sample_ms(prepared[row])}
+        prepared.clear()
+        if verb == "clear":
+            return {}
+        prepared[row] = partial(*rows[row]())
+        start = time.perf_counter()
+        result = prepared[row]()
+        ms = 1000 * (time.perf_counter() - start)
+        return {"ms": ms, "agrees": agrees(data, row, peer.parts(result))}
+
+    print(json.dumps([[row, peer.NAME] for row in rows]), flush=True)
+    for request in sys.stdin:
+        verb, _, entry = request.strip().partition(" ")
+        print(json.dumps(answer(verb, entry.partition("/")[0])), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """Turns times into ratios, verdicts and Markdown tables."""
 
-from measure import Result
-from rows import Row
+from measure import COPY, OURS, Results
+from race import Entry
 
 # This close to a plain copy of the same bytes, nothing can be much faster.
 MACHINE_LIMIT = 1.15
 LEAST_SPEEDUP = 1.7
 MOST_GROWTH = 13
+# A huge page, by which the last block of a result may be rounded up.
+SLACK_MIB = 2
 
 
 def number(value: float) -> str:
@@ -19,63 +21,73 @@ def table(header: list[str], lines: list[list[str]]) -> str:
     )
 
 
-def rival(row: Row, results: dict[str, Result]) -> tuple[str, float]:
-    """The fastest peer that counts, and its time."""
-    if row.against:
-        return "Sparsor's solve", results[row.against].ours
-    peers = results[row.name].peers
-    who = min((who for who in peers if who != row.aside), key=peers.__getitem__)
-    return who, peers[who]
+def rival(entries: dict[str, Entry]) -> Entry:
+    return min((entry for entry in entries.values() if entry.is_rival), key=lambda e: e.ms)
 
 
-def ratio(row: Row, results: dict[str, Result]) -> float:
-    return rival(row, results)[1] / results[row.name].ours
+def ratio(entries: dict[str, Entry]) -> float:
+    return rival(entries).ms / entries[OURS].ms
 
 
-def is_confirmed(result: Result) -> bool:
-    return bool(result.checks) and all(result.checks.values())
+def is_confirmed(entries: dict[str, Entry]) -> bool:
+    return {entry.agrees for entry in entries.values()} - {None} == {True}
 
 
-def verdict(row: Row, results: dict[str, Result]) -> str:
-    result = results[row.name]
-    if not is_confirmed(result):
-        return "**differs from " + ", ".join(w for w, ok in result.checks.items() if not ok) + "**"
-    if ratio(row, results) >= row.target:
+def verdict(is_met: bool, ours: Entry | None = None, copy: Entry | None = None) -> str:
+    if is_met:
         return "met"
-    at_limit = result.copy is not None and result.ours <= MACHINE_LIMIT * result.copy
+    at_limit = ours and copy and ours.ms <= MACHINE_LIMIT * copy.ms
     return "at the copy's speed" if at_limit else "**missed**"
 
 
-def comparison(rows: list[Row], results: dict[str, Result]) -> str:
+def comparison(results: Results) -> str:
     lines = []
-    for row in rows:
-        result = results[row.name]
-        who, ms = rival(row, results)
-        ours = number(result.ours) + (f" (first {number(result.first_call)})" if row.caches else "")
-        aside = (
-            f" ({row.aside} {number(result.peers[row.aside])})" if row.aside in result.peers else ""
+    for row, entries in results.items():
+        ours, best, copy = entries[OURS], rival(entries), entries.get(COPY)
+        first = f" (first {number(ours.first_ms)})" if row.caches else ""
+        aside = f" ({row.aside} {number(entries[row.aside].ms)})" if row.aside else ""
+        differing = ", ".join(who for who, entry in entries.items() if entry.agrees is False)
+        lines.append(
+            [
+                row.title,
+                number(ours.ms) + first,
+                f"{best.who} {number(best.ms)}{aside}",
+                number(copy.ms) if copy else "",
+                f"{ratio(entries):.2f}",
+                f"{row.target:g}",
+                verdict(ratio(entries) >= row.target, ours, copy)
+                if is_confirmed(entries)
+                else f"**differs from {differing or 'nothing that checks it'}**",
+            ]
         )
-        copy = number(result.copy) if result.copy else ""
-        scores = [f"{ratio(row, results):.2f}", f"{row.target:g}", verdict(row, results)]
-        lines.append([row.title, ours, f"{who} {number(ms)}{aside}", copy, *scores])
-    return table(
-        ["Row", "Sparsor, ms", "Fastest peer, ms", "Copy, ms", "Ratio", "Target", ""], lines
-    )
+    header = ["Row", "Sparsor, ms", "Fastest peer, ms", "Copy, ms", "Ratio", "Target", ""]
+    return table(header, lines)
 
 
-def threads(rows: list[Row], alone: dict[str, Result], pair: dict[str, Result]) -> str:
+def memory(results: Results) -> str:
     lines = []
-    for row in rows:
-        one, two = alone[row.name].ours, pair[row.name].ours
-        verdict = "met" if one / two >= LEAST_SPEEDUP else "**missed**"
-        lines.append([row.title, number(one), number(two), f"{one / two:.2f}", verdict])
-    return table(["Row", "One, ms", "Two, ms", "Speed-up", f"Target {LEAST_SPEEDUP}"], lines)
+    for row, entries in results.items():
+        if row.values_mib and (used := entries[OURS].first_mib) is not None:
+            is_met = used <= row.values_mib + SLACK_MIB
+            lines.append([row.title, f"{used:.1f}", f"{row.values_mib}", verdict(is_met)])
+    return table(["Row", "Peak, MiB", "The values, MiB", ""], lines) if lines else ""
 
 
-def growth(rows: list[Row], usual: dict[str, Result], large: dict[str, Result]) -> str:
+def threads(results: Results) -> str:
     lines = []
-    for row in rows:
-        factor = large[row.name].ours / usual[row.name].ours
-        verdict = "met" if factor <= MOST_GROWTH else "**missed**"
-        lines.append([row.title, number(large[row.name].ours), f"{factor:.1f}", verdict])
-    return table(["Row", "Sparsor, ms", "Times as long", f"Target {MOST_GROWTH}"], lines)
+    for row, entries in results.items():
+        one, two, copy = entries["one"], entries["two"], entries["copy"]
+        times = [number(entry.ms) for entry in (one, two, copy)]
+        gain = one.ms / two.ms
+        lines.append([row.title, *times, f"{gain:.2f}", verdict(gain >= LEAST_SPEEDUP, two, copy)])
+    header = ["Row", "One, ms", "Two, ms", "Copy, ms", "Speed-up", f"Target {LEAST_SPEEDUP}"]
+    return table(header, lines)
+
+
+def growth(results: Results) -> str:
+    lines = []
+    for row, entries in results.items():
+        usual, tenfold = entries["usual"].ms, entries["tenfold"].ms
+        scores = [f"{tenfold / usual:.1f}", verdict(tenfold / usual <= MOST_GROWTH)]
+        lines.append([row.title, number(usual), number(tenfold), *scores])
+    return table(["Row", "N, ms", "10 N, ms", "Times as long", f"Target {MOST_GROWTH}"], lines)

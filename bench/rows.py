@@ -9,14 +9,20 @@ class Row:
     group: str
     title: str
     target: float
-    # The same work on one thread should take this much longer than on two.
+    # It should run faster on two threads than on one.
     compute_bound: bool = False
     # Its first call builds an index that later calls reuse.
     caches: bool = False
     # A peer that is shown but not held against Sparsor.
     aside: str = ""
-    # Another of Sparsor's rows that stands in for the peers.
-    against: str = ""
+    # For a sparse unary op, which should allocate nothing else.
+    values_mib: int = 0
+    # It has a form of ten times the size.
+    grows: bool = True
+
+    @property
+    def is_patterned(self) -> bool:
+        return self.group == "sparse" or self.name == "grad_spmv"
 
 
 ROWS = [
@@ -31,15 +37,15 @@ ROWS = [
     Row("neg_float32", "unary", "neg float32", 1.0),
     Row("sign_float32", "unary", "sign float32", 1.0),
     Row("sqrt_float32", "unary", "sqrt float32", 1.0),
-    Row("tanh_cube", "sparse", "sparse tanh, 3-d", 1.2),
-    Row("tanh_matrix", "sparse", "sparse tanh, matrix", 2.5),
+    Row("tanh_cube", "sparse", "sparse tanh, 3-d", 1.2, values_mib=16),
+    Row("tanh_matrix", "sparse", "sparse tanh, matrix", 2.5, values_mib=32),
     Row("sum_all", "dense", "sum float32, all", 1.0),
     Row("sum_axis0", "dense", "sum float32, axis 0", 1.2),
     Row("sum_axis1", "dense", "sum float32, axis 1", 1.0),
     Row("sum_complex", "dense", "sum complex64, axes (1, 2)", 1.1),
     Row("mul_row", "dense", "complex64 times a row", 1.0),
     Row("div_row", "dense", "complex64 over a row", 1.2),
-    Row("add_small", "dense", "add, 16 doubles", 10),
+    Row("add_small", "dense", "add, 16 doubles", 10, grows=False),
     Row("chain", "dense", "tanh(a * b + c) float32", 1.0, aside="Eigen"),
     Row("build_cube", "sparse", "build from unsorted entries, 3-d", 10),
     Row("build_matrix", "sparse", "build from unsorted entries, matrix", 3),
@@ -54,6 +60,6 @@ ROWS = [
     Row("grad_prod", "grad", "gradient of prod, last axis, complex64", 3),
     Row("grad_abs", "grad", "gradient of sum(abs), complex64", 3),
     Row("grad_spmv", "grad", "gradient of sum(matmul(tanh(A), x))", 3, caches=True),
-    Row("solve", "solve", "factor and solve, Poisson 40^3", 0.95, aside="SciPy"),
-    Row("grad_solve", "solve", "value and gradient of the solve", 0.8, against="solve"),
+    Row("solve", "solve", "factor and solve, Poisson 40^3", 0.95, aside="SciPy", grows=False),
+    Row("grad_solve", "solve", "value and gradient of the solve", 0.8, aside="SciPy", grows=False),
 ]

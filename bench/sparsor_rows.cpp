@@ -58,12 +58,13 @@ template <class Prepare>
 void row(const std::string& name, const Prepare& prepare) {
   add_row(name, "Sparsor", [=] {
     const auto call = prepare();
+    release_cached_memory();  // so that the first call shows all that it allocates
     return Timed{[call] {
                    const auto result = call();
                    keep(&result);
                  },
                  [call, name] {
-                   if (std::getenv("SPARSOR_BENCH_UNCHECKED") != nullptr) return;
+                   if (std::getenv("SPARSOR_BENCH_RESULTS") == nullptr) return;
                    std::vector<Tensor> parts;
                    list_parts(parts, call());
                    write_parts(name, parts);
@@ -156,11 +157,13 @@ void add_solve_rows() {
   const auto fresh = [](const Csr& rows) {
     return from_csr(rows, {rows.row_starts.size() - 1, rows.row_starts.size() - 1});
   };
-  row("solve", [=] {
+  const auto plain = [=] {
     return [=, a = to_csr(matrix("poisson")), b = dense<double>("load")] {
       return solve(fresh(a), b);
     };
-  });
+  };
+  row("solve", plain);
+  add_row("grad_solve", "Sparsor's solve", [=] { return Timed{plain()}; });
   row("grad_solve", [=] {
     return [=, a = to_csr(matrix("poisson")), b = dense<double>("load")] {
       return value_and_grad(
