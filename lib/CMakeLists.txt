@@ -11,6 +11,7 @@ endforeach()
 sparsor_add_library(sparsor sparsor ${sources})
 # In serial chains of complex arithmetic, GCC pairs the parts through the stack and stalls on them.
 set_source_files_properties(kernels/scan.cpp kernels/recurrence.cpp kernels/sparse_product.cpp
+  kernels/sparse_adjoint.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})

@@ -66,10 +66,13 @@ class OnLeaves {
 
 /// What `value_and_grad` returns: a callable that gives (f(x...), a gradient for each x).
 template <class F>
-struct ValueAndGradient {
+class ValueAndGradient {
+ public:
+  explicit ValueAndGradient(F f) : f_(std::move(f)) {}
+
   template <detail::Tensors... X>
   std::tuple<Tensor, X...> operator()(const X&... x) const {
-    detail::OnLeaves<F, X...> flat(f, x...);
+    detail::OnLeaves<F, X...> flat(f_, x...);
     static_assert(std::same_as<typename decltype(flat)::Result, Tensor>,
                   "grad needs a function that returns a real scalar Tensor, such as sum(y)");
     const auto [value, gradients] = detail::leaf_gradients(std::ref(flat), flat.leaves());
@@ -77,33 +80,38 @@ struct ValueAndGradient {
                           detail::rebuild(flat.arguments(), gradients, detail::As::derivative));
   }
 
-  mutable F f;
+ private:
+  mutable F f_;
 };
 
 /// What `grad` returns: a callable that gives one gradient for one argument, or a tuple of them.
 template <class F>
-struct Gradient {
+class Gradient {
+ public:
+  explicit Gradient(F f) : with_value_(std::move(f)) {}
+
   template <detail::Tensors... X>
   auto operator()(const X&... x) const {
     const auto without_value = [](Tensor&&, X&&... gradients) {
       return std::tuple<X...>(std::move(gradients)...);
     };
-    return detail::unwrapped(std::apply(without_value, with_value(x...)));
+    return detail::unwrapped(std::apply(without_value, with_value_(x...)));
   }
 
-  ValueAndGradient<F> with_value;
+ private:
+  ValueAndGradient<F> with_value_;
 };
 
 /// The gradient of f, which returns a real scalar Tensor: `auto [da, dx] = grad(loss)(a, x)`.
 template <class F>
 Gradient<F> grad(F f) {
-  return {{std::move(f)}};
+  return Gradient<F>(std::move(f));
 }
 
 /// f and its gradient from one run: `auto [loss, dx] = value_and_grad(f)(x)`.
 template <class F>
 ValueAndGradient<F> value_and_grad(F f) {
-  return {std::move(f)};
+  return ValueAndGradient<F>(std::move(f));
 }
 
 /// f(x...), and a pullback that turns a cotangent of it into gradients, any number of times.

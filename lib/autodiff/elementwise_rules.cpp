@@ -3,6 +3,7 @@
 
 #include <sparsor/factories.hpp>
 
+#include "autodiff/blocks.hpp"
 #include "autodiff/rules.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
@@ -16,14 +17,27 @@ Tensor unchanged(Arg g) { return g; }
 Tensor negated(Arg g) { return -g; }
 Tensor flat(Arg g) { return broadcasted(zeros({}, g.dtype()), g.shape()); }
 
+Pull times(Arg slope) {
+  return [=](Arg g) { return g * conjugate(slope); };
+}
+
+Pull over(Arg divisor) {
+  return [=](Arg g) { return g / conjugate(divisor); };
+}
+
+/// The pull of a chain of ops on the cotangent and a saved input or output.
+Pull chained(Arg saved, std::function<Tensor(Arg g, Arg saved)> chain) {
+  return [=, chain = std::move(chain)](Arg g) { return in_blocks(chain, g, saved); };
+}
+
 /// The pull of a holomorphic op, whose slope is a function of its saved input or output.
-Pull times_slope(Arg saved, Tensor (*slope)(Arg)) {
-  return [=](Arg g) { return g * conjugate(slope(saved)); };
+Pull times(Arg saved, Tensor (*slope)(Arg)) {
+  return chained(saved, [=](Arg g, Arg v) { return g * conjugate(slope(v)); });
 }
 
 /// The same for a slope of 1 / divisor(saved).
 Pull over(Arg saved, Tensor (*divisor)(Arg)) {
-  return [=](Arg g) { return g / conjugate(divisor(saved)); };
+  return chained(saved, [=](Arg g, Arg v) { return g / conjugate(divisor(v)); });
 }
 
 /// `numerator / size`, and 0 where the size is 0.
@@ -33,14 +47,15 @@ Tensor over_size(Arg numerator, Arg size) {
 }
 
 /// Only the part of g across the direction of z turns it.
-Pull complex_sign_pull(Arg z) {
-  return [=](Arg g) {
-    const Tensor direction = sign(z);
-    return over_size(g - (direction * real(conj(direction) * g)), abs(z));
-  };
+Tensor complex_sign_back(Arg g, Arg z) {
+  const Tensor direction = sign(z);
+  return over_size(g - (direction * real(conj(direction) * g)), abs(z));
 }
 
-Tensor times_i(Arg x) { return x * std::complex<double>(0, 1); }
+Tensor complex_angle_back(Arg g, Arg z) {
+  return over_size(g * (sign(z) * std::complex<double>(0, 1)), abs(z));
+}
+
 Tensor one_minus_square(Arg x) { return (1 - x) * (1 + x); }
 
 Pull unary_pull(UnaryOp op, Arg x, Arg y) {
@@ -48,35 +63,35 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
   // clang-format off
   switch (op) {
     case UnaryOp::neg: return negated;
-    case UnaryOp::abs: return [=](Arg g) { return g * sign(x); };
-    case UnaryOp::sign: return is_real ? flat : complex_sign_pull(x);
-    case UnaryOp::square: return times_slope(x, [](Arg v) { return 2 * v; });
+    case UnaryOp::abs: return chained(x, [](Arg g, Arg v) { return g * sign(v); });
+    case UnaryOp::sign: return is_real ? flat : chained(x, complex_sign_back);
+    case UnaryOp::square: return times(x, [](Arg v) { return 2 * v; });
     case UnaryOp::sqrt: return over(y, [](Arg v) { return 2 * v; });
-    case UnaryOp::rsqrt: return times_slope(y, [](Arg v) { return -0.5 * v * square(v); });
-    case UnaryOp::reciprocal: return times_slope(y, [](Arg v) { return -square(v); });
-    case UnaryOp::exp: return times_slope(y, unchanged);
-    case UnaryOp::expm1: return times_slope(x, [](Arg v) { return exp(v); });
-    case UnaryOp::log: return over(x, unchanged);
+    case UnaryOp::rsqrt: return times(y, [](Arg v) { return -0.5 * v * square(v); });
+    case UnaryOp::reciprocal: return times(y, [](Arg v) { return -square(v); });
+    case UnaryOp::exp: return times(y);
+    case UnaryOp::expm1: return times(x, [](Arg v) { return exp(v); });
+    case UnaryOp::log: return over(x);
     case UnaryOp::log1p: return over(x, [](Arg v) { return 1 + v; });
-    case UnaryOp::sin: return times_slope(x, [](Arg v) { return cos(v); });
-    case UnaryOp::cos: return times_slope(x, [](Arg v) { return -sin(v); });
-    case UnaryOp::tan: return times_slope(y, [](Arg v) { return 1 + square(v); });
+    case UnaryOp::sin: return times(x, [](Arg v) { return cos(v); });
+    case UnaryOp::cos: return times(x, [](Arg v) { return -sin(v); });
+    case UnaryOp::tan: return times(y, [](Arg v) { return 1 + square(v); });
     case UnaryOp::asin: return over(x, [](Arg v) { return sqrt(one_minus_square(v)); });
     case UnaryOp::acos: return over(x, [](Arg v) { return -sqrt(one_minus_square(v)); });
     case UnaryOp::atan: return over(x, [](Arg v) { return 1 + square(v); });
-    case UnaryOp::sinh: return times_slope(x, [](Arg v) { return cosh(v); });
-    case UnaryOp::cosh: return times_slope(x, [](Arg v) { return sinh(v); });
-    case UnaryOp::tanh: return times_slope(y, [](Arg v) { return 1 - square(v); });
+    case UnaryOp::sinh: return times(x, [](Arg v) { return cosh(v); });
+    case UnaryOp::cosh: return times(x, [](Arg v) { return sinh(v); });
+    case UnaryOp::tanh: return times(y, [](Arg v) { return 1 - square(v); });
     case UnaryOp::asinh: return over(y, [](Arg v) { return cosh(v); });
     case UnaryOp::acosh: return over(x, [](Arg v) { return sqrt(v - 1) * sqrt(v + 1); });
     case UnaryOp::atanh: return over(x, one_minus_square);
-    case UnaryOp::erf: return times_slope(x, [](Arg v) { return 2 * std::numbers::inv_sqrtpi * exp(-square(v)); });
-    case UnaryOp::sigmoid: return times_slope(y, [](Arg v) { return v * (1 - v); });
-    case UnaryOp::relu: return [=](Arg g) { return where(y <= 0, 0, g); };
+    case UnaryOp::erf: return times(x, [](Arg v) { return 2 * std::numbers::inv_sqrtpi * exp(-square(v)); });
+    case UnaryOp::sigmoid: return times(y, [](Arg v) { return v * (1 - v); });
+    case UnaryOp::relu: return chained(y, [](Arg g, Arg v) { return where(v <= 0, 0, g); });
     case UnaryOp::conj: return conjugate;
     case UnaryOp::real: return unchanged;
     case UnaryOp::imag: return is_real ? flat : Pull([](Arg g) { return make_complex(flat(g), g); });
-    case UnaryOp::angle: return is_real ? flat : Pull([=](Arg g) { return over_size(g * times_i(sign(x)), abs(x)); });
+    case UnaryOp::angle: return is_real ? flat : chained(x, complex_angle_back);
     case UnaryOp::floor: case UnaryOp::ceil: case UnaryOp::round: case UnaryOp::trunc:
     case UnaryOp::isnan: case UnaryOp::isinf: case UnaryOp::isfinite: case UnaryOp::logical_not: break;
   }
@@ -105,9 +120,8 @@ Pull binary_pull(BinaryOp op, bool by_left, Arg a, Arg b, Arg y) {
   switch (op) {
     case BinaryOp::add: return unchanged;
     case BinaryOp::sub: return by_left ? unchanged : negated;
-    case BinaryOp::mul: return times_slope(other, unchanged);
-    case BinaryOp::div:
-      return by_left ? over(b, unchanged) : [=](Arg g) { return g * conjugate(-(y / b)); };
+    case BinaryOp::mul: return times(other);
+    case BinaryOp::div: return by_left ? over(b) : [=](Arg g) { return g * conjugate(-(y / b)); };
     case BinaryOp::pow: return power_pull(by_left, a, b, y);
     case BinaryOp::mod:
       return by_left ? unchanged : Pull([=](Arg g) { return g * -floor_div(a, b); });

@@ -5,6 +5,7 @@
 #include "dense/gather.hpp"
 #include "dense/matmul.hpp"
 #include "dense/steps.hpp"
+#include "sparse/access.hpp"
 #include "sparse/grouping.hpp"
 #include "sparse/products.hpp"
 
@@ -95,8 +96,10 @@ Backward sparse_product_back(const step::SparseProduct& step, const Context& con
 Backward left_adjoint_back(const step::LeftAdjoint& step, const Context& context) {
   return each_input(context, [&](std::size_t k) -> Pull {
     return [=, other = context.inputs[1 - k]](Arg g) {
-      return k == 0 ? sparse_product(step.patterns, g, conjugate(other))
-                    : right_adjoint(step.patterns, conjugate(other), g);
+      if (k == 1) return right_adjoint(step.patterns, conjugate(other), g);
+      return multiply_matrices(make_sparse(step.patterns.a, g),
+                               make_sparse(step.patterns.b, conjugate(other)))
+          .values();
     };
   });
 }

@@ -1,8 +1,12 @@
 // Derivatives of folds and scans. Products use running products from both ends and never divide, so
 // zeros among the factors are right.
+#include <algorithm>
+
 #include <sparsor/reductions.hpp>
 
+#include "autodiff/blocks.hpp"
 #include "autodiff/rules.hpp"
+#include "core/runs.hpp"
 #include "dense/fold_axes.hpp"
 #include "dense/gather.hpp"
 #include "dense/reader.hpp"
@@ -71,8 +75,13 @@ Backward axes_back(const step::FoldAxes& step, const Context& context) {
     return only_input([shape = x.shape()](const Tensor& g) { return broadcasted(g, shape); });
   }
   if (step.fold == Fold::prod) {
-    return only_input([step, x](const Tensor& g) {
-      return g * conjugate(along_merged_axes(astype(x, g.dtype()), step.axes, product_of_others));
+    return only_input([axes = step.axes, x](const Tensor& cotangent) {
+      const auto chain = [&](const Tensor& g, const Tensor& factors) {
+        return g *
+               conjugate(along_merged_axes(astype(factors, g.dtype()), axes, product_of_others));
+      };
+      const bool keeps_rows = std::ranges::count(axes, 0) == 0;
+      return keeps_rows ? in_blocks_of_rows(chain, cotangent, x) : chain(cotangent, x);
     });
   }
   return only_input([step, x, y = context.output](const Tensor& g) {
@@ -111,13 +120,10 @@ Backward scan_back(const step::ScanAxis& step, const Context& context) {
         [=](const Tensor& g) { return cumsum(g, axis, {scan.exclusive, !scan.reverse}); });
   }
   return only_input([=, x = context.inputs[0]](const Tensor& g) {
-    AxisList swap = axis_range(0, x.rank());
-    std::swap(swap[0], swap[axis]);
-    const IndexArray one_run =
-        IndexArray::generate(2, x.shape()[axis], [&](Index i) { return i * x.shape()[axis]; });
+    const AxisList swap = swapped_axes(x.rank(), 0, axis);
     // An inclusive product is the exclusive one times x.
     const Tensor of_exclusive = scan.exclusive ? g : g * conjugate(x);
-    Tensor carried = permuted(recur({one_run, !scan.reverse},
+    Tensor carried = permuted(recur({one_run(x.shape()[axis]), !scan.reverse},
                                     {permuted(conjugate(x), swap), permuted(of_exclusive, swap)}),
                               swap);
     if (!scan.exclusive) carried += g;

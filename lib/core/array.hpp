@@ -10,6 +10,8 @@
 
 namespace sparsor::detail {
 
+inline constexpr Index kCacheLine = 64;
+
 template <class T>
 class Array {
  public:
@@ -63,8 +65,10 @@ class IndexArray {
     return wide_ ? static_cast<const std::int64_t*>(data_)[i]
                  : static_cast<const std::int32_t*>(data_)[i];
   }
-  void prefetch(Index i) const {
-    visit([&](const auto* items) { __builtin_prefetch(items + i); });
+  /// For a caller that has checked `dtype`.
+  template <class I>
+  I* as() const {
+    return static_cast<I*>(data_);
   }
   void set(Index i, Index value) const {
     visit([&]<class I>(I* items) { items[i] = static_cast<I>(value); });

@@ -4,14 +4,13 @@
 #include <sparsor/detail/buffer.hpp>
 #include <sparsor/runtime.hpp>
 
+#include "core/array.hpp"
 #include "core/fail.hpp"
 #include "core/memory_limit.hpp"
 #include "core/page_pool.hpp"
 
 namespace sparsor::detail {
 namespace {
-
-constexpr std::size_t kCacheLine = 64;
 
 [[noreturn]] void throw_out_of_memory(std::size_t bytes) {
   fail<LimitError>("allocate", "out of memory for ", bytes, " bytes");

@@ -20,6 +20,9 @@ concept Inexact = std::floating_point<T> || ComplexNumber<T>;
 template <class T>
 concept Computable = Inexact<T> || std::integral<T>;
 
+template <class T>
+using Computed = std::conditional_t<Computable<T>, T, float>;
+
 /// The type of a number's real part.
 template <class T>
 using RealOf = decltype(std::real(std::declval<T>()));
@@ -81,8 +84,7 @@ constexpr decltype(auto) with_type(DType dtype, const F& f) {
 /// The same for a dtype that loops compute in.
 template <class F>
 decltype(auto) with_computed_type(DType dtype, const F& f) {
-  return with_type(dtype,
-                   [&]<class T>(T) { return f(std::conditional_t<Computable<T>, T, float>{}); });
+  return with_type(dtype, [&]<class T>(T) { return f(Computed<T>{}); });
 }
 
 /// Calls `f` with a zero of the widest type of the dtype's kind, which holds its values exactly.

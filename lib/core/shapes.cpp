@@ -156,6 +156,12 @@ AxisList reversed_axes(int rank) {
   return axes;
 }
 
+AxisList swapped_axes(int rank, int a, int b) {
+  AxisList axes = axis_range(0, rank);
+  std::swap(axes[a], axes[b]);
+  return axes;
+}
+
 AxisList other_axes(const AxisList& axes, int rank) {
   AxisList others = axis_range(0, rank);
   std::erase_if(others, [&](int axis) { return std::ranges::count(axes, axis) != 0; });

@@ -47,6 +47,8 @@ Dims resolve_coordinates(std::string_view call, std::span<const Index> coordinat
 AxisList axis_range(int first, int last);
 /// rank - 1, ..., 1, 0.
 AxisList reversed_axes(int rank);
+/// 0, 1, ..., rank - 1 with two of them exchanged, which is its own inverse.
+AxisList swapped_axes(int rank, int a, int b);
 /// The axes below `rank` that are not in the list, ascending.
 AxisList other_axes(const AxisList& axes, int rank);
 /// Where each of `wanted` stands in `list`.

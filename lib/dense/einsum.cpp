@@ -70,9 +70,7 @@ DenseTerm contract_pair(const DenseTerm& a, const DenseTerm& b, const LabelSet& 
 
 Tensor contract_dense(std::vector<DenseTerm> terms, const Subscripts& subscripts) {
   const LabelSet output = set_of(subscripts.output);
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    terms[k] = summed(terms[k], output | labels_of_others(terms, k));
-  }
+  sum_own_labels(terms, output);
   while (terms.size() > 1) {
     const auto [i, j] = cheapest_pair(terms, subscripts);
     terms[i] =

@@ -38,6 +38,14 @@ LabelSet labels_of_others(const std::vector<Labelled<T>>& terms, std::size_t i =
   return set;
 }
 
+/// Sums each term over the labels that no other has and that are not needed.
+template <class T>
+void sum_own_labels(std::vector<Labelled<T>>& terms, const LabelSet& needed) {
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    terms[k] = summed(terms[k], needed | labels_of_others(terms, k));
+  }
+}
+
 /// Sums over the labels that are not needed.
 DenseTerm summed(const DenseTerm& term, const LabelSet& needed);
 /// Multiplies two terms, summing over the labels that are not needed.

@@ -5,6 +5,7 @@
 
 #include "dense/access.hpp"
 #include "dense/reader.hpp"
+#include "kernels/outlet.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::size_t kMostOperands = 3;
 using Pointers = std::array<const void*, kMostOperands>;
 
-void run_in_place(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop) {
+void run_directly(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop) {
   parallel_for(out.size(), kGrain, [&](Index begin, Index end) {
     Pointers in{};
     std::ranges::transform(operands, in.begin(), [&](const Operand& operand) {
@@ -22,8 +23,24 @@ void run_in_place(const Tensor& out, std::initializer_list<Operand> operands, Lo
   });
 }
 
+/// Runs the loop on short blocks, and sends each one's results past the cache.
+void run_streaming(std::byte* out, Index out_item, Pointers in,
+                   std::initializer_list<Operand> operands, Index count, LoopRef loop,
+                   const Outlet& outlet) {
+  alignas(kCacheLine) std::array<std::byte, Outlet::kBlockBytes> block;
+  for (const Index most = Outlet::kBlockBytes / out_item; count > 0; count -= most) {
+    const Index some = std::min(most, count);
+    loop(block.data(), in.data(), some);
+    outlet.write(std::exchange(out, out + (some * out_item)), block.data(), some * out_item);
+    std::ranges::transform(operands, in, in.begin(), [&](const Operand& operand, const void* at) {
+      return static_cast<const std::byte*>(at) + (some * item_bytes(operand.read_as));
+    });
+  }
+}
+
 void run_in_blocks(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop,
-                   DType loop_output) {
+                   DType loop_output, bool streams) {
+  const Index item = item_bytes(out.dtype());
   const Loop narrow = loop_output == out.dtype() ? nullptr : cast_loop(loop_output, out.dtype());
   parallel_for(out.size(), kGrain, [&](Index begin, Index end) {
     std::vector<Reader> readers;
@@ -31,16 +48,23 @@ void run_in_blocks(const Tensor& out, std::initializer_list<Operand> operands, L
     for (const Operand& operand : operands) {
       readers.emplace_back(operand.tensor, out.shape(), operand.read_as);
     }
-    alignas(64) std::array<std::byte, kBlock * kLargestItemBytes> wide;
+    const Outlet outlet(streams ? out.size() * item : 0);
+    alignas(kCacheLine) std::array<std::byte, kBlock * kLargestItemBytes> wide;
     const void* const wide_results = wide.data();
     for (Index count = 0; begin < end; begin += count) {
       count = narrow != nullptr ? std::min(end - begin, kBlock) : end - begin;
       for (const Reader& reader : readers) count = std::min(count, reader.best_count(begin));
       Pointers in{};
       for (std::size_t k = 0; k < readers.size(); ++k) in[k] = readers[k].read(begin, count);
-      std::byte* destination = bytes(out) + (begin * item_bytes(out.dtype()));
-      loop(narrow != nullptr ? wide.data() : destination, in.data(), count);
-      if (narrow != nullptr) narrow(destination, &wide_results, count);
+      std::byte* destination = bytes(out) + (begin * item);
+      if (narrow != nullptr) {
+        loop(wide.data(), in.data(), count);
+        narrow(destination, &wide_results, count);
+      } else if (streams) {
+        run_streaming(destination, item, in, operands, count, loop, outlet);
+      } else {
+        loop(destination, in.data(), count);
+      }
     }
   });
 }
@@ -53,10 +77,14 @@ void run_elementwise(const Tensor& out, std::initializer_list<Operand> operands,
     const Tensor& x = operand.tensor;
     return x.is_contiguous() && x.size() == out.size() && x.dtype() == operand.read_as;
   };
-  if (loop_output == out.dtype() && std::ranges::all_of(operands, is_ready)) {
-    run_in_place(out, operands, loop);
+  // A result that overwrites an operand finds its lines in cache already.
+  const auto is_apart = [&](const Operand& operand) { return bytes(operand.tensor) != bytes(out); };
+  const bool streams = Outlet::streams(out.size() * item_bytes(out.dtype())) &&
+                       std::ranges::all_of(operands, is_apart);
+  if (!streams && loop_output == out.dtype() && std::ranges::all_of(operands, is_ready)) {
+    run_directly(out, operands, loop);
   } else {
-    run_in_blocks(out, operands, loop, loop_output);
+    run_in_blocks(out, operands, loop, loop_output, streams);
   }
 }
 

@@ -22,7 +22,7 @@ void gather_items(Item* out, const Item* in, const I* positions, Index count, co
   const std::array sources{in, &fill};
   for (Index i = 0; i < count; ++i) {
     if (i + kLookahead < count) __builtin_prefetch(in + std::abs(positions[i + kLookahead]));
-    // After a merge, which entries are missing cannot be predicted, so this must not branch.
+    // Which entries are missing cannot be predicted, so this must not branch.
     const auto missing = static_cast<std::make_unsigned_t<I>>(positions[i]) >> (8 * sizeof(I) - 1);
     out[i] = sources[missing][positions[i] + static_cast<I>(missing)];
   }

@@ -92,9 +92,7 @@ Shape detail::batch_of(const Shape& batch, Index rows, Index columns) {
 Shape detail::batch_axes(const Shape& shape) { return Dims(shape.begin(), shape.end() - 2); }
 
 Tensor detail::matrix_transposed(const Tensor& x) {
-  AxisList axes = axis_range(0, x.rank());
-  std::swap(axes[x.rank() - 2], axes.back());
-  return permuted(x, axes);
+  return permuted(x, swapped_axes(x.rank(), x.rank() - 2, x.rank() - 1));
 }
 
 MatmulShapes detail::matmul_shapes(const Shape& a, const Shape& b) {

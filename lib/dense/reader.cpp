@@ -25,7 +25,7 @@ void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
   const auto [rows, row_stride, columns, column_stride] = tile;
   if (row_stride == 1 && rows > 1 && column_stride != 0) {
     // A transposed source: go down its columns, so that each cache line is fetched once.
-    constexpr Index kBand = 64 / sizeof(Item);
+    constexpr Index kBand = kCacheLine / sizeof(Item);
     for (Index top = 0; top < rows; top += kBand) {
       const Index bottom = std::min(rows, top + kBand);
       for (Index c = 0; c < columns; ++c) {

@@ -2,6 +2,7 @@
 
 #include <sparsor/convert.hpp>
 
+#include "core/runs.hpp"
 #include "dense/gather.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
@@ -9,8 +10,6 @@
 
 namespace sparsor::detail {
 namespace {
-
-Index run_count(const IndexArray& starts) { return starts.size() - 1; }
 
 /// Runs cut into leaves of a bounded length, and where each run's leaves start.
 struct Leaves {
@@ -65,19 +64,6 @@ Tensor fold_runs(Fold fold, const Tensor& x, const IndexArray& starts) {
 
 }  // namespace
 
-void parallel_for_runs(const IndexArray& starts, Index grain,
-                       FunctionRef<void(Index, Index)> body) {
-  const Index runs = run_count(starts);
-  const auto run_at = [&](Index work) {
-    return first_where(0, runs, [&](Index s) { return starts[s] + s >= work; });
-  };
-  parallel_for(starts[runs] + runs, grain, [&](Index begin, Index end) {
-    const Index first = run_at(begin);
-    const Index last = run_at(end);
-    if (first < last) body(first, last);
-  });
-}
-
 Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts) {
   const Tensor rows = contiguous(astype(untraced(x), compute_dtype(x.dtype())));
   Tensor result = astype(fold_runs(fold, rows, starts), x.dtype());
@@ -95,32 +81,6 @@ Tensor fold_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs
   Tensor rows = reorder(x, sorted.order);
   if (kept < ids.size()) rows = sliced(rows, 0, {0, kept, 1});
   return fold_segments(fold, rows, starts_from_ids(IndexArray::generate(kept, runs, id_at), runs));
-}
-
-IndexArray starts_from_ids(const IndexArray& ids, Index runs) {
-  const Index rows = ids.size();
-  IndexArray starts(runs + 1, rows);
-  parallel_for(rows + 1, kGrain, [&](Index begin, Index end) {
-    Index next_run = begin == 0 ? 0 : ids[begin - 1] + 1;
-    for (Index row = begin; row < end; ++row) {
-      const Index id = row == rows ? runs : ids[row];
-      for (; next_run <= id; ++next_run) starts.set(next_run, row);
-    }
-  });
-  return starts;
-}
-
-IndexArray ids_from_starts(const IndexArray& starts) {
-  const Index runs = run_count(starts);
-  IndexArray ids(starts[runs], runs);
-  parallel_for(ids.size(), kGrain, [&](Index begin, Index end) {
-    Index run = first_where(0, runs, [&](Index s) { return starts[s + 1] > begin; });
-    for (Index row = begin; row < end; ++row) {
-      while (starts[run + 1] <= row) ++run;
-      ids.set(row, run);
-    }
-  });
-  return ids;
 }
 
 }  // namespace sparsor::detail

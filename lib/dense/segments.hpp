@@ -14,12 +14,4 @@ Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts);
 /// Row s folds the rows whose id is s. Ids come in any order; rows with -1 are left out.
 Tensor fold_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs);
 
-/// Where each run starts, given each row's run as an ascending number below `runs`.
-IndexArray starts_from_ids(const IndexArray& ids, Index runs);
-/// Each row's run, given where the runs start.
-IndexArray ids_from_starts(const IndexArray& starts);
-
-/// Calls body(first, last) on ranges of runs that hold about `grain` rows and runs between them.
-void parallel_for_runs(const IndexArray& starts, Index grain, FunctionRef<void(Index, Index)> body);
-
 }  // namespace sparsor::detail

@@ -24,7 +24,7 @@ inline bool names_matrix_market(std::string_view extension) {
 
 /// True if the line is a Matrix Market banner.
 bool is_banner(std::string_view line);
-/// Starts at the banner.
+/// Starts at the banner. A BadLine is about the next line.
 Loaded read_matrix_market(Lines& lines, const ReadOptions& options);
 void write_matrix_market(OutputFile& file, const Tensor& x);
 void write_matrix_market(OutputFile& file, const SparseTensor& x);

@@ -21,7 +21,7 @@ void Lines::refill() {
   constexpr Index kLargestRead = Index{2} << 20;
   while (next_ == whole_ && !exhausted_) {
     const std::size_t kept = buffer_.size() - next_;
-    if (kept > kMostLineBytes) fail_at(number_, "the line is past the limit of 1 MiB");
+    if (kept > kMostLineBytes) fail_at(number_, kLineTooLong);
     std::char_traits<char>::move(buffer_.data(), buffer_.data() + next_, kept);
     buffer_.resize(kept + read_size_);
     const Index got = file_.read(buffer_.data() + kept, read_size_);
@@ -43,7 +43,7 @@ std::optional<std::string_view> Lines::peek() {
   refill();
   if (next_ == whole_) return std::nullopt;
   const std::size_t length = buffer_.find('\n', next_) - next_;
-  if (length > kMostLineBytes) fail_at(number_, "the line is past the limit of 1 MiB");
+  if (length > kMostLineBytes) fail_at(number_, kLineTooLong);
   return std::string_view(buffer_).substr(next_, length);
 }
 

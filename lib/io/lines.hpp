@@ -9,6 +9,7 @@
 namespace sparsor::detail {
 
 inline constexpr Index kMostLineBytes = Index{1} << 20;
+inline constexpr const char* kLineTooLong = "the line is past the limit of 1 MiB";
 inline constexpr Index kMostHeaderBytes = Index{64} << 20;
 
 class Lines {

@@ -6,6 +6,7 @@
 #include "dense/views.hpp"
 #include "io/fields.hpp"
 #include "io/formats.hpp"
+#include "io/shape_text.hpp"
 #include "io/symmetry.hpp"
 #include "io/table.hpp"
 #include "sparse/access.hpp"
@@ -128,18 +129,14 @@ bool is_banner(std::string_view line) {
 }
 
 Loaded read_matrix_market(Lines& lines, const ReadOptions& options) {
-  try {
-    const Banner banner = parse_banner(lines.peek().value_or(""));
-    lines.skip();
-    std::optional<std::string_view> line = lines.peek();
-    for (; line && Fields(*line).at_end(); line = lines.peek()) lines.skip();
-    if (!line) throw BadLine("the file ends before its size line");
-    const auto [shape, count] = parse_sizes(*line, banner, options);
-    lines.skip();
-    return read_body(lines, banner, shape, count, options);
-  } catch (const BadLine& problem) {
-    lines.fail_at(lines.number(), problem.what());
-  }
+  const Banner banner = parse_banner(lines.peek().value_or(""));
+  lines.skip();
+  std::optional<std::string_view> line = lines.peek();
+  for (; line && Fields(*line).at_end(); line = lines.peek()) lines.skip();
+  if (!line) throw BadLine("the file ends before its size line");
+  const auto [shape, count] = parse_sizes(*line, banner, options);
+  lines.skip();
+  return read_body(lines, banner, shape, count, options);
 }
 
 void write_matrix_market(OutputFile& file, const Tensor& x) {

@@ -6,7 +6,8 @@
 
 #include "core/dtypes.hpp"
 #include "io/fields.hpp"
-#include "io/table.hpp"
+#include "io/input_file.hpp"
+#include "io/shape_text.hpp"
 
 namespace sparsor::detail {
 namespace {

@@ -27,26 +27,31 @@ T mirrored(T value, Symmetry symmetry) {
 SparseTensor mirror(std::string_view file, const SparseTensor& listed, Symmetry symmetry) {
   const Pattern& pattern = *pattern_of(listed);
   Grouping flipped = group(on_axes(pattern, {1, 0}));
-  Merged both = merge(pattern, *std::exchange(flipped.pattern, nullptr));
-  const std::vector<IndexArray>& axes = both.coordinates.axes;
-  Tensor values = allocate("load", {both.coordinates.count}, listed.dtype());
+  const Merge both(pattern, *std::exchange(flipped.pattern, nullptr));
+  const IndexArray listed_at = both.places(0);
+  const IndexArray image_at = both.places(1);
+  const std::vector<IndexArray>& axes = both.pattern()->axes;
+  const Index count = pattern.count;
+  Tensor values = allocate("load", {both.pattern()->count}, listed.dtype());
   with_widest_type(listed.dtype(), [&]<class T>(T) {
     const T* in = elements<T>(listed.values());
-    parallel_for(values.size(), kGrain, [&, out = elements<T>(values)](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) {
-        const Index own = both.left[i];
-        const Index image = both.right[i];
-        if (own >= 0 && image >= 0 && axes[0][i] != axes[1][i]) {
-          fail<IoError>(file, "both ", Shape{axes[0][i] + 1, axes[1][i] + 1},
+    parallel_for(count, kGrain, [&, out = elements<T>(values)](Index begin, Index end) {
+      Index own = first_where(0, count, [&](Index e) { return listed_at[e] >= image_at[begin]; });
+      for (Index entry = begin; entry < end; ++entry) out[listed_at[entry]] = in[entry];
+      for (Index image = begin; image < end; ++image) {
+        const Index place = image_at[image];
+        while (own < count && listed_at[own] < place) ++own;
+        if (own == count || listed_at[own] != place) {
+          out[place] = mirrored(in[flipped.order ? (*flipped.order)[image] : image], symmetry);
+        } else if (axes[0][place] != axes[1][place]) {
+          fail<IoError>(file, "both ", Shape{axes[0][place] + 1, axes[1][place] + 1},
                         " and its mirror image are listed, so the banner's symmetry would count "
                         "them twice; if the file has both triangles, the banner must say general");
         }
-        out[i] = own >= 0 ? in[own]
-                          : mirrored(in[flipped.order ? (*flipped.order)[image] : image], symmetry);
       }
     });
   });
-  return make_sparse(make_pattern(std::move(both.coordinates)), std::move(values));
+  return make_sparse(both.pattern(), std::move(values));
 }
 
 Tensor unpack_triangle(const Tensor& packed, Index n, Symmetry symmetry) {

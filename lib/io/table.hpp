@@ -41,9 +41,4 @@ Table read_table(Lines& lines, const TableLayout& layout);
 /// the fewest digits that read back as the same float64.
 void write_table(OutputFile& file, const std::vector<IndexArray>& axes, const Tensor& values);
 
-/// Reads the extents of a header. BadLine if they are past the limits or differ from the options'.
-Shape parse_shape(std::span<const std::string_view> extents, const ReadOptions& options);
-/// The extents with a space between them.
-std::string spell_shape(const Shape& shape);
-
 }  // namespace sparsor::detail

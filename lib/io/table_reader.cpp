@@ -56,7 +56,7 @@ class Piece {
     try {
       for (std::string_view rest = text_; !rest.empty(); ++line) {
         const std::size_t length = rest.find('\n');
-        if (length > kMostLineBytes) throw BadLine("the line is past the limit of 1 MiB");
+        if (length > kMostLineBytes) throw BadLine(kLineTooLong);
         Fields fields(rest.substr(0, length), layout.separator);
         rest.remove_prefix(length + 1);
         if (fields.at_end() || (layout.separator != ' ' && fields.only_padding_left())) continue;
@@ -237,25 +237,6 @@ Table read_table(Lines& lines, const TableLayout& layout) {
   if (starts.back() > 16 * kGrain) malloc_trim(0);
 #endif
   return table;
-}
-
-Shape parse_shape(std::span<const std::string_view> extents, const ReadOptions& options) {
-  if (extents.size() > kMaxRank) {
-    throw BadLine(text("rank ", extents.size(), " is past the limit of ", kMaxRank));
-  }
-  Dims dims;
-  for (const std::string_view field : extents) {
-    dims.push_back(parse_integer(field));
-    if (dims.back() < 0 || dims.back() >= kExtentLimit) {
-      throw BadLine(text("the extent ", dims.back(), " is outside the range 0 to 2^62"));
-    }
-  }
-  Shape shape(dims);
-  if (options.shape && *options.shape != shape) {
-    throw BadLine(
-        text("the file has shape ", shape, ", but the shape option says ", *options.shape));
-  }
-  return shape;
 }
 
 }  // namespace sparsor::detail

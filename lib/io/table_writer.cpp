@@ -53,10 +53,4 @@ void write_table(OutputFile& file, const std::vector<IndexArray>& axes, const Te
   }
 }
 
-std::string spell_shape(const Shape& shape) {
-  std::string spelled;
-  for (const Index extent : shape) spelled += (spelled.empty() ? "" : " ") + std::to_string(extent);
-  return spelled;
-}
-
 }  // namespace sparsor::detail

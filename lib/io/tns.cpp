@@ -6,6 +6,7 @@
 #include "core/dtypes.hpp"
 #include "io/fields.hpp"
 #include "io/formats.hpp"
+#include "io/shape_text.hpp"
 #include "io/table.hpp"
 #include "sparse/access.hpp"
 #include "sparse/grouping.hpp"
@@ -124,7 +125,7 @@ int rank_from_entry(const Words& words, const TableLayout& layout, bool has_valu
                        " fields",
                        lacks_value ? "; if the file has no values, set has_values to false" : ""));
   }
-  if (rank > kMaxRank) throw BadLine(text("rank ", rank, " is past the limit of ", kMaxRank));
+  require_readable_rank(rank);
   if (rank == 0 && !layout.shape) {
     parse_real(words[0]);
     throw BadLine("one field is neither an entry nor a rank that the next line agrees with");

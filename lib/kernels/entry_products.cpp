@@ -19,8 +19,6 @@ HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
 namespace {
 
-constexpr Index kCacheLine = 64;
-
 /// The factors of a fast path, and the entries [begin, end) that it works on.
 template <class T, std::size_t Count>
 struct FastFactors {
@@ -28,7 +26,7 @@ struct FastFactors {
       : width(product.width), final_entry(product.entries - 1), begin(first), end(last) {
     for (std::size_t f = 0; f < Count; ++f) {
       data[f] = static_cast<const T*>(product.factors[f].data);
-      rows[f] = reinterpret_cast<const std::int32_t*>(product.factors[f].rows.buffer().data());
+      rows[f] = product.factors[f].rows.as<std::int32_t>();
     }
   }
 
@@ -204,7 +202,7 @@ void sample_chunk(const EntryProduct& product, Index begin, Index end, void* des
 }
 
 constexpr auto kChunkLoops = for_each_type([]<class Stored>(Stored) {
-  using T = std::conditional_t<Computable<Stored>, Stored, float>;
+  using T = Computed<Stored>;
   return std::pair(&spread_chunk<T>, &sample_chunk<T>);
 });
 

@@ -1,7 +1,8 @@
 // out[j] = in[0][j] op in[1][j] op ..., compiled for each instruction set.
 //
-// Rows are combined four at a time as a tree. Narrow rows are first laid side by side, so that they
-// too fill vectors. The order of operations depends on the block's size alone.
+// Rows are combined four at a time as a tree, one from each quarter of the block: the processor
+// fetches four streams faster than one. Narrow rows are first laid side by side, so that they too
+// fill vectors. The order of operations depends on the block's size alone.
 #include "kernels/fold.hpp"
 
 #include <bit>
@@ -44,16 +45,19 @@ template <Fold F, class T>
 HWY_INLINE void fold_by_fours(T* __restrict out, const T* __restrict in, Rows block) {
   const auto [rows, width, stride] = block;
   for (Index j = 0; j < width; ++j) out[j] = in[j];
-  Index row = 1;
-  for (; row + 4 <= rows; row += 4) {
+  const Index quarter = (rows - 1) / 4;
+  const Index apart = quarter * stride;
+  for (Index row = 1; row <= quarter; ++row) {
     const T* four = in + (row * stride);
     for (Index j = 0; j < width; ++j) {
-      const T first_pair = combine<F>(four[j], four[j + stride]);
-      const T second_pair = combine<F>(four[j + (2 * stride)], four[j + (3 * stride)]);
+      const T first_pair = combine<F>(four[j], four[j + apart]);
+      const T second_pair = combine<F>(four[j + (2 * apart)], four[j + (3 * apart)]);
       out[j] = combine<F>(out[j], combine<F>(first_pair, second_pair));
     }
   }
-  for (; row < rows; ++row) accumulate<F>(out, in + (row * stride), width);
+  for (Index row = (4 * quarter) + 1; row < rows; ++row) {
+    accumulate<F>(out, in + (row * stride), width);
+  }
 }
 
 /// Enough lanes to keep the processor's adders busy, and few enough to stay in registers.

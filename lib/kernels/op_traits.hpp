@@ -26,23 +26,21 @@ template <OpName Name>
 struct Exact {
   static constexpr std::string_view kName{Name.letters.data()};
   template <class T>
-  using Computes = std::conditional_t<std::same_as<T, float16>, float, T>;
+  using Computes = Computed<T>;
 };
 
 /// An op that takes bool as int32, where NumPy takes it as int8.
 template <OpName Name>
 struct Numeric : Exact<Name> {
   template <class T>
-  using Computes = std::conditional_t<std::same_as<T, bool>, std::int32_t,
-                                      typename Exact<Name>::template Computes<T>>;
+  using Computes = std::conditional_t<std::same_as<T, bool>, std::int32_t, Computed<T>>;
 };
 
 /// An op that takes integers and bool as float64.
 template <OpName Name>
 struct Floating : Exact<Name> {
   template <class T>
-  using Computes =
-      std::conditional_t<std::integral<T>, double, typename Exact<Name>::template Computes<T>>;
+  using Computes = std::conditional_t<std::integral<T>, double, Computed<T>>;
 };
 
 /// An op that asks only whether its operands are zero.

@@ -38,8 +38,7 @@ void multiply_rows(const Product& product, void* out, Index first, Index last) {
   }
 }
 
-constexpr auto kLoops = for_each_type(
-    []<class T>(T) { return &multiply_rows<std::conditional_t<Computable<T>, T, float>>; });
+constexpr auto kLoops = for_each_type([]<class T>(T) { return &multiply_rows<Computed<T>>; });
 
 const auto* table() { return kLoops.data(); }
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <numeric>
 #include <span>
 
@@ -48,8 +47,6 @@ struct Digit {
   Index operator()(Key key) const { return static_cast<Index>(key >> shift) & (buckets() - 1); }
 };
 
-int bits_for(Index count) { return static_cast<int>(std::bit_width(static_cast<Key>(count))); }
-
 template <class P>
 void insertion_sort(Run<P> run) {
   for (Index i = 1; i < run.count; ++i) {
@@ -84,8 +81,8 @@ void distribute(Run<P> from, Index begin, Index end, Run<P> to, Digit digit, Slo
 /// Sorts by two digits of the highest differing bits, and returns how many bits lie below them.
 template <class P>
 int sort_by_top_bits(Run<P> run, Run<P> scratch, Key differing) {
-  const int bits = std::min((bits_for(run.count) + 6) / 2, kMostDigitBits);
-  const Digit high = Digit::below(static_cast<int>(std::bit_width(differing)), bits);
+  const int bits = std::min((bits_in(run.count) + 6) / 2, kMostDigitBits);
+  const Digit high = Digit::below(bits_in(differing), bits);
   const Digit low = Digit::below(high.shift, bits);
   std::array<std::uint32_t, 2 << kMostDigitBits> counts;
   std::uint32_t* low_slots = counts.data();
@@ -152,9 +149,8 @@ void sort_large(Run<P> from, Run<P> to) {
   parallel_for(from.count, grain, [&](Index begin, Index end) {
     differing |= differing_bits(from.keys + begin, end - begin, from.keys[0]);
   });
-  const Digit digit =
-      Digit::below(static_cast<int>(std::bit_width(differing.load())),
-                   std::clamp(bits_for(from.count) - kBucketBits, 1, kMostDigitBits));
+  const Digit digit = Digit::below(
+      bits_in(differing), std::clamp(bits_in(from.count) - kBucketBits, 1, kMostDigitBits));
   const Index buckets = digit.buckets();
 
   std::vector<Index> next(chunks * buckets);

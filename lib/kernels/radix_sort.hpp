@@ -1,6 +1,7 @@
 // A stable parallel sort of 64-bit keys.
 #pragma once
 
+#include <bit>
 #include <optional>
 
 #include "core/array.hpp"
@@ -8,6 +9,9 @@
 namespace sparsor::detail {
 
 using Key = std::uint64_t;
+
+/// How many bits it takes to write the number.
+constexpr int bits_in(Key number) { return static_cast<int>(std::bit_width(number)); }
 
 struct SortedKeys {
   Array<Key> keys;

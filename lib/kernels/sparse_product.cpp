@@ -1,267 +1,206 @@
-// Tasks hold about equal numbers of triples. A row with more than that is shared between tasks: by
-// ranges of C's columns for the product and by ranges of A's entries for the adjoint, so that each
-// result is still summed by one task, in one order.
+// Each task writes its rows into room for an upper bound on their entries, and the gaps are closed
+// afterwards, so every triple is visited once. Where that room would be far more than the operands
+// and the result need, a first run only counts.
 #include "kernels/sparse_product.hpp"
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <span>
+#include <memory>
+#include <mutex>
 
 #include "core/memory_limit.hpp"
-#include "core/shapes.hpp"
-#include "kernels/arithmetic.hpp"
+#include "kernels/outlet.hpp"
+#include "kernels/product_plan.hpp"
+#include "kernels/row_sums.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-constexpr Index kMostTasks = 256;
-constexpr Index kMostPiecesOfRow = 16;
+using Task = ProductPlan::Task;
 
-struct Interval {
-  Index begin, end;
-};
-
-struct Task {
-  Interval rows, a_entries, columns;
-};
-
-enum class SplitBy { columns, entries };
-
-Index row_length(const CompressedRows& m, Index row) { return m.starts[row + 1] - m.starts[row]; }
-
-/// The entries of one row that lie in a range of columns.
-[[gnu::always_inline]] inline Interval entries_within(const CompressedRows& m, Index row,
-                                                      Interval columns, Index width) {
-  const Interval whole{m.starts[row], m.starts[row + 1]};
-  if (columns.end - columns.begin == width) return whole;
-  const auto first_from = [&](Index column) {
-    return first_where(whole.begin, whole.end, [&](Index e) { return m.columns[e] >= column; });
-  };
-  return {first_from(columns.begin), first_from(columns.end)};
-}
-
-class Plan {
+/// Sums the rows of any task. A LongRow takes long to make, so tasks hand theirs on.
+template <class T, class I>
+class Multiplier {
  public:
-  /// B's values, if given, are prefetched along with its columns.
-  Plan(const ProductPatterns& patterns, SplitBy split, std::span<const std::byte> b_values = {})
-      : patterns_(patterns),
-        b_values_(b_values.data()),
-        item_bytes_(std::ssize(b_values) / std::max<Index>(patterns.b.columns.size(), 1)) {
-    const auto& [a, b, width] = patterns;
-    const Index rows = a.starts.size() - 1;
-    const Array<Index> work(rows);
-    const std::vector<Index> least =
-        chunk_offsets(rows, grain_for(16),
-                      [&](Index first, Index last) { return measure_rows(first, last, work); });
-    least_entries_ = least.back();
-    double total = 0;
-    for (const Index triples : work) total += static_cast<double>(triples);
-    const Index grain = std::max({kGrain, width / 64, static_cast<Index>(total / kMostTasks)});
+  Multiplier(const ProductPlan& plan, const Pairings<I>& pairings, const void* a, const void* b)
+      : plan_(plan),
+        pairings_(pairings),
+        a_(static_cast<const T*>(a)),
+        b_(static_cast<const T*>(b)) {}
 
-    const Interval all_entries{0, a.starts[rows]};
-    for (Index first = 0, last = 0; first < rows; first = last) {
-      Index taken = work[last++];
-      while (last < rows && taken + work[last] <= grain) taken += work[last++];
-      const Index pieces = std::min(ceil_div(taken, grain), kMostPiecesOfRow);
-      for (Index p = 0; p < pieces; ++p) {
-        const auto piece_of = [&](Index begin, Index length) {
-          return Interval{begin + (length * p / pieces), begin + (length * (p + 1) / pieces)};
-        };
-        Task task{{first, last}, all_entries, {0, width}};
-        if (split == SplitBy::columns) task.columns = piece_of(0, width);
-        if (split == SplitBy::entries && pieces > 1)
-          task.a_entries = piece_of(a.starts[first], row_length(a, first));
-        tasks_.push_back(task);
-      }
-    }
-  }
-
-  const std::vector<Task>& tasks() const { return tasks_; }
-  /// A lower bound on C's entries.
-  Index least_entries() const { return least_entries_; }
-
-  /// Calls f(a_entry, b_entries) for the task's share of one row.
-  template <class F>
-  void for_each_pairing(const Task& task, Index row, const F& f) const {
-    const auto& [a, b, width] = patterns_;
-    const Index last = std::min(a.starts[row + 1], task.a_entries.end);
-    for (Index e = std::max(a.starts[row], task.a_entries.begin); e < last; ++e) {
-      // B's rows lie anywhere, and finding one takes two dependent loads.
-      b.starts.prefetch(a.columns[std::min(e + 16, a.columns.size() - 1)]);
-      const Index soon = b.starts[a.columns[std::min(e + 8, a.columns.size() - 1)]];
-      b.columns.prefetch(soon);
-      __builtin_prefetch(b_values_ + (soon * item_bytes_));
-      f(e, entries_within(b, a.columns[e], task.columns, width));
-    }
-  }
-
- private:
-  Index measure_rows(Index first, Index last, const Array<Index>& work) const {
-    Index least = 0;
-    for (Index row = first; row < last; ++row) {
-      Index longest = 0;
-      work[row] = 1;
-      for (Index e = patterns_.a.starts[row]; e < patterns_.a.starts[row + 1]; ++e) {
-        const Index length = row_length(patterns_.b, patterns_.a.columns[e]);
-        longest = std::max(longest, length);
-        work[row] += length + 1;
-      }
-      least += longest;
-    }
-    return least;
-  }
-
-  const ProductPatterns& patterns_;
-  const std::byte* b_values_;
-  Index item_bytes_;
-  std::vector<Task> tasks_;
-  Index least_entries_ = 0;
-};
-
-/// The distinct columns of one row of C.
-class ColumnSet {
- public:
-  explicit ColumnSet(Index width) : marks_(ceil_div(width, 64)) {}
-
-  void collect(const Plan& plan, const Task& task, Index row, const IndexArray& b_columns) {
-    for (const Index column : columns_) marks_[column / 64] = 0;
-    columns_.clear();
-    plan.for_each_pairing(task, row, [&](Index, Interval b_entries) {
-      for (Index e = b_entries.begin; e < b_entries.end; ++e) {
-        const auto column = static_cast<std::uint64_t>(b_columns[e]);
-        const std::uint64_t bit = std::uint64_t{1} << (column % 64);
-        if ((marks_[column / 64] & bit) == 0) columns_.push_back(static_cast<Index>(column));
-        marks_[column / 64] |= bit;
-      }
-    });
-  }
-
-  Index size() const { return std::ssize(columns_); }
-
-  /// Reading the marks in order beats sorting once they are dense enough.
-  const std::vector<Index>& sorted() {
-    if (size() <= kFew) {
-      sort_few();
-      return columns_;
-    }
-    if (size() * 16 < std::ssize(marks_)) {
-      std::ranges::sort(columns_);
-      return columns_;
-    }
-    columns_.clear();
-    for (Index word = 0; word < std::ssize(marks_); ++word) {
-      for (std::uint64_t bits = marks_[word]; bits != 0; bits &= bits - 1) {
-        columns_.push_back((word * 64) + std::countr_zero(bits));
-      }
-    }
-    return columns_;
-  }
-
- private:
-  static constexpr Index kFew = 48;
-
-  /// Counting the smaller columns gives each one's place, with no branch to mispredict. Doubles
-  /// hold every listable column, and unlike int64 they compare in any vector unit.
-  void sort_few() {
-    std::array<double, kFew> unsorted;
-    const std::span columns(unsorted.begin(), std::ranges::copy(columns_, unsorted.begin()).out);
-    for (const double column : columns) {
-      columns_[std::ranges::count_if(columns, [column](double other) { return other < column; })] =
-          static_cast<Index>(column);
-    }
-  }
-
-  std::vector<std::uint64_t> marks_;
-  std::vector<Index> columns_;
-};
-
-/// Calls f(a_entry, b_entries, slots) on every pairing, where slots[j] is C's entry in column j.
-template <class T, class Open, class F>
-void for_each_with_slots(const ProductPatterns& patterns, const CompressedRows& c, SplitBy split,
-                         const T* b_values, const Open& open_entry, const F& f) {
-  const Plan plan(patterns, split, std::as_bytes(std::span(b_values, patterns.b.columns.size())));
-  parallel_for(std::ssize(plan.tasks()), 1, [&](Index t, Index) {
-    const Task& task = plan.tasks()[t];
-    const IndexArray slots(patterns.width, c.columns.size());
+  /// Writes the task's entries and each row's end, and returns their number. Without `row_ends`,
+  /// every row is written over the one before.
+  Index run(const Task& task, I* columns, T* values, Index* row_ends) {
+    ShortRow<T> few;
+    std::unique_ptr<LongRow<T>> many;
+    Index count = 0;
     for (Index row = task.rows.begin; row < task.rows.end; ++row) {
-      const Interval entries = entries_within(c, row, task.columns, patterns.width);
-      for (Index e = entries.begin; e < entries.end; ++e) {
-        slots.set(c.columns[e], e);
-        open_entry(e);
+      const Index at = row_ends != nullptr ? count : 0;
+      if (kHasShortRows && plan_.triples_in(row) <= ShortRow<T>::kMostTerms) {
+        if constexpr (kHasShortRows)
+          count += sum_short_row(task, row, few, columns + at, values + at);
+      } else {
+        if (many == nullptr) many = take_long_row();
+        count += sum_long_row(task, row, *many, columns + at, values + at);
       }
-      plan.for_each_pairing(
-          task, row, [&](Index a_entry, Interval b_entries) { f(a_entry, b_entries, slots); });
+      if (row_ends != nullptr) *row_ends++ = count;
     }
-  });
-}
+    const std::scoped_lock lock(mutex_);
+    if (many != nullptr) spares_.push_back(std::move(many));
+    return count;
+  }
+
+ private:
+  static constexpr bool kHasShortRows = std::same_as<I, std::int32_t>;
+
+  Index sum_short_row(const Task& task, Index row, ShortRow<T>& sums, I* columns, T* values) const {
+    const Index b_count = plan_.patterns().b.columns.size();
+    pairings_.for_each(task, row, b_, [&](Index a_entry, Interval b) {
+      sums.add(a_[a_entry], pairings_.b_columns() + b.begin, b_ + b.begin, b.end - b.begin,
+               b_count - b.begin);
+    });
+    return sums.drain(columns, values);
+  }
+
+  [[gnu::noinline]] Index sum_long_row(const Task& task, Index row, LongRow<T>& sums, I* columns,
+                                       T* values) const {
+    pairings_.for_each(task, row, b_, [&](Index a_entry, Interval b) {
+      sums.add(a_[a_entry], pairings_.b_columns() + b.begin, b_ + b.begin, b.end - b.begin);
+    });
+    return sums.drain(columns, values);
+  }
+
+  std::unique_ptr<LongRow<T>> take_long_row() {
+    std::unique_lock lock(mutex_);
+    if (spares_.empty()) {
+      lock.unlock();
+      return std::make_unique<LongRow<T>>(plan_.patterns().width);
+    }
+    std::unique_ptr<LongRow<T>> row = std::move(spares_.back());
+    spares_.pop_back();
+    return row;
+  }
+
+  const ProductPlan& plan_;
+  Pairings<I> pairings_;
+  const T *a_, *b_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<LongRow<T>>> spares_;
+};
+
+/// The columns and values of some entries.
+struct Entries {
+  Entries(Index count, DType index_dtype, DType dtype)
+      : index(item_bytes(index_dtype)),
+        item(item_bytes(dtype)),
+        columns(count, index_dtype == DType::int32 ? 0 : INT64_MAX),
+        values(Buffer::allocate(count, item)) {}
+
+  std::byte* column_at(Index entry) const { return columns.buffer().data() + (entry * index); }
+  std::byte* value_at(Index entry) const { return values.data() + (entry * item); }
+
+  Index index, item;
+  IndexArray columns;
+  Buffer values;
+};
+
+/// `Multiplier::run`, whatever its types.
+using RunTask = FunctionRef<Index(const Task&, void* columns, void* values, Index* row_ends)>;
+
+class Assembly {
+ public:
+  Assembly(const ProductPlan& plan, DType index, DType dtype, RunTask run)
+      : plan_(plan),
+        tasks_(plan.tasks()),
+        index_(index),
+        dtype_(dtype),
+        run_(run),
+        row_ends_(plan.patterns().a.starts.size() + std::ssize(tasks_)) {}
+
+  ProductEntries compute() const {
+    const std::vector<Index> room = find_room();
+    const Entries spaced(room.back(), index_, dtype_);
+    const std::vector<Index> offsets = by_task([&](Index t) {
+      return run_(tasks_[t], spaced.column_at(room[t]), spaced.value_at(room[t]), ends_of(t));
+    });
+    const Entries closed = offsets == room ? spaced : close_gaps(spaced, room, offsets);
+    return {rows_from_ends(offsets), closed.columns, closed.values};
+  }
+
+ private:
+  std::vector<Index> by_task(FunctionRef<Index(Index)> count) const {
+    return chunk_offsets(std::ssize(tasks_), 1, [&](Index t, Index) { return count(t); });
+  }
+
+  /// Neighbouring tasks may share a row, so each has one end more.
+  Index* ends_of(Index t) const { return &row_ends_[tasks_[t].rows.begin + t]; }
+
+  double bytes_for(double entries) const {
+    return entries * static_cast<double>(item_bytes(dtype_) + (2 * item_bytes(index_)));
+  }
+
+  std::vector<Index> find_room() const {
+    const auto& [a, b, width] = plan_.patterns();
+    require_memory("matmul", bytes_for(static_cast<double>(plan_.least_entries())));
+    double most = 0;
+    for (const Task& task : tasks_) most += static_cast<double>(task.most_entries);
+    const Index needed = plan_.least_entries() + a.columns.size() + b.columns.size();
+    if (most <= 8.0 * static_cast<double>(needed) &&
+        bytes_for(most) <= static_cast<double>(memory_limit()) / 4) {
+      return by_task([&](Index t) { return tasks_[t].most_entries; });
+    }
+    std::vector<Index> room = by_task([&](Index t) {
+      const Entries row(std::min(tasks_[t].most_entries, plan_.patterns().width), index_, dtype_);
+      return run_(tasks_[t], row.column_at(0), row.value_at(0), nullptr);
+    });
+    require_memory("matmul", bytes_for(static_cast<double>(room.back())));
+    return room;
+  }
+
+  Entries close_gaps(const Entries& spaced, const std::vector<Index>& room,
+                     const std::vector<Index>& offsets) const {
+    Entries closed(offsets.back(), index_, dtype_);
+    parallel_for(std::ssize(tasks_), 1, [&](Index t, Index) {
+      const Outlet outlet(offsets.back() * (closed.index + closed.item));
+      const Index count = offsets[t + 1] - offsets[t];
+      outlet.write(closed.column_at(offsets[t]), spaced.column_at(room[t]), count * closed.index);
+      outlet.write(closed.value_at(offsets[t]), spaced.value_at(room[t]), count * closed.item);
+    });
+    return closed;
+  }
+
+  IndexArray rows_from_ends(const std::vector<Index>& offsets) const {
+    IndexArray rows(offsets.back(), plan_.patterns().a.starts.size());
+    parallel_for(std::ssize(tasks_), 1, [&](Index t, Index) {
+      rows.visit([&, own = tasks_[t].rows]<class I>(I* all) {
+        I* out = all + offsets[t];
+        const Index* end = ends_of(t);
+        for (Index row = own.begin, begin = 0; row < own.end; ++row, begin = *end++) {
+          std::fill(out + begin, out + *end, static_cast<I>(row));
+        }
+      });
+    });
+    return rows;
+  }
+
+  const ProductPlan& plan_;
+  const std::vector<Task>& tasks_;
+  DType index_, dtype_;
+  RunTask run_;
+  Array<Index> row_ends_;
+};
 
 }  // namespace
 
-std::pair<IndexArray, IndexArray> product_coordinates(const ProductPatterns& patterns) {
-  constexpr double kEntryBytes = 12;
-  const Plan plan(patterns, SplitBy::columns);
-  require_memory("matmul", static_cast<double>(plan.least_entries()) * kEntryBytes);
-  const auto for_each_row = [&](Index t, const auto& f) {
-    ColumnSet set(patterns.width);
-    const Task& task = plan.tasks()[t];
-    for (Index row = task.rows.begin; row < task.rows.end; ++row) {
-      set.collect(plan, task, row, patterns.b.columns);
-      f(row, set);
-    }
-  };
-  const std::vector<Index> offsets =
-      chunk_offsets(std::ssize(plan.tasks()), 1, [&](Index t, Index) {
-        Index count = 0;
-        for_each_row(t, [&](Index, const ColumnSet& set) { count += set.size(); });
-        return count;
-      });
-  require_memory("matmul", static_cast<double>(offsets.back()) * kEntryBytes);
-  const IndexArray rows(offsets.back(), patterns.a.starts.size() - 1);
-  const IndexArray columns(offsets.back(), patterns.width);
-  parallel_for(std::ssize(plan.tasks()), 1, [&](Index t, Index) {
-    Index next = offsets[t];
-    for_each_row(t, [&](Index row, ColumnSet& set) {
-      for (const Index column : set.sorted()) {
-        rows.set(next, row);
-        columns.set(next++, column);
-      }
+ProductEntries multiply_sparse(const ProductPatterns& patterns, DType dtype, const void* a_values,
+                               const void* b_values) {
+  const ProductPlan plan(patterns, ProductPlan::SplitBy::columns);
+  return with_computed_type(dtype, [&]<class T>(T) {
+    return with_pairings(patterns, [&]<class I>(const Pairings<I>& pairings) {
+      Multiplier<T, I> multiplier(plan, pairings, a_values, b_values);
+      const auto run = [&](const Task& task, void* columns, void* values, Index* row_ends) {
+        return multiplier.run(task, static_cast<I*>(columns), static_cast<T*>(values), row_ends);
+      };
+      return Assembly(plan, dtype_of<I>, dtype, run).compute();
     });
-  });
-  return {rows, columns};
-}
-
-void product_values(const ProductPatterns& patterns, const CompressedRows& c, DType dtype,
-                    const void* a_values, const void* b_values, void* c_values) {
-  with_computed_type(dtype, [&]<class T>(T) {
-    const auto* a = static_cast<const T*>(a_values);
-    const auto* b = static_cast<const T*>(b_values);
-    auto* out = static_cast<T*>(c_values);
-    for_each_with_slots(
-        patterns, c, SplitBy::columns, b, [out](Index entry) { out[entry] = T{}; },
-        [&](Index a_entry, Interval b_entries, const IndexArray& slots) {
-          for (Index e = b_entries.begin; e < b_entries.end; ++e) {
-            T& total = out[slots[patterns.b.columns[e]]];
-            total = plus(total, times(a[a_entry], b[e]));
-          }
-        });
-  });
-}
-
-void left_adjoint_values(const ProductPatterns& patterns, const CompressedRows& c, DType dtype,
-                         const void* c_values, const void* b_values, void* a_values) {
-  with_computed_type(dtype, [&]<class T>(T) {
-    const auto* product = static_cast<const T*>(c_values);
-    const auto* b = static_cast<const T*>(b_values);
-    for_each_with_slots(
-        patterns, c, SplitBy::entries, b, [](Index) {},
-        [&](Index a_entry, Interval b_entries, const IndexArray& slots) {
-          T total{};
-          for (Index e = b_entries.begin; e < b_entries.end; ++e) {
-            total = plus(total, times(product[slots[patterns.b.columns[e]]], b[e]));
-          }
-          static_cast<T*>(a_values)[a_entry] = total;
-        });
   });
 }
 

@@ -16,15 +16,19 @@ struct CompressedRows {
 
 struct ProductPatterns {
   CompressedRows a, b;
-  /// The number of B's columns. Each task takes scratch space in proportion to it.
+  /// The number of B's columns. Each thread takes scratch space in proportion to it.
   Index width;
 };
 
-/// The rows and columns of C's entries, sorted. LimitError if there are too many.
-std::pair<IndexArray, IndexArray> product_coordinates(const ProductPatterns& patterns);
+/// C's entries, sorted.
+struct ProductEntries {
+  IndexArray rows, columns;
+  Buffer values;
+};
 
-void product_values(const ProductPatterns& patterns, const CompressedRows& c, DType dtype,
-                    const void* a_values, const void* b_values, void* c_values);
+/// LimitError if C has too many entries.
+ProductEntries multiply_sparse(const ProductPatterns& patterns, DType dtype, const void* a_values,
+                               const void* b_values);
 
 void left_adjoint_values(const ProductPatterns& patterns, const CompressedRows& c, DType dtype,
                          const void* c_values, const void* b_values, void* a_values);

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/fail.hpp"
 #include "solve/inverse.hpp"
 
 struct cholmod_factor_struct;
@@ -16,6 +17,10 @@ struct Analyses {
   std::shared_ptr<void> real_lu, complex_lu;
   std::optional<Tensor> qr_column_order;
 };
+
+[[noreturn]] inline void throw_factors_too_large() {
+  fail<LimitError>("solve", "the factors do not fit in memory; solve_iterative needs none");
+}
 
 /// Reads one triangle only.
 InversePtr factor_cholesky(const SparseTensor& a, Analyses& analyses);

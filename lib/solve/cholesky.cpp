@@ -5,6 +5,7 @@
 
 #include "core/dtypes.hpp"
 #include "core/memory_limit.hpp"
+#include "core/page_pool.hpp"
 #include "solve/backends.hpp"
 #include "solve/cholmod.hpp"
 
@@ -47,6 +48,11 @@ InversePtr factor_cholesky(const SparseTensor& a, Analyses& analyses) {
     require_memory("solve", common.get()->lnz * static_cast<double>(item_bytes(a.dtype())));
   }
   FactorPtr factor = own(cholmod_l_copy_factor(analyses.cholesky.get(), common.get()), common);
+  if (factor->is_super != 0) {  // allocated here, so that filling it takes few page faults
+    cholmod_l_change_factor(matrix.xtype, 1, 1, 1, 1, factor.get(), common.get());
+    common.check();
+    prefer_huge_pages(factor->x, factor->xsize * item_bytes(a.dtype()));
+  }
   cholmod_l_factorize(&matrix, factor.get(), common.get());
   common.check();
   if (factor->minor < factor->n) return nullptr;

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "dense/access.hpp"
+#include "solve/backends.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -23,7 +24,7 @@ Common::~Common() { cholmod_l_finish(&common_); }
 
 void Common::check() const {
   if (common_.status == CHOLMOD_OUT_OF_MEMORY || common_.status == CHOLMOD_TOO_LARGE) {
-    fail<LimitError>("solve", "the factors do not fit in memory; solve_iterative needs none");
+    throw_factors_too_large();
   }
   if (common_.status < CHOLMOD_OK)
     fail<Error>("solve", "CHOLMOD failed with status ", common_.status);

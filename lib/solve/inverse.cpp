@@ -1,8 +1,9 @@
 // For x = pinv(M) b with M of full rank, and a cotangent g:
 //
 //   db = pinv(M)' g
-//   dM = -db x'  +  (b - M x) (pinv(M) db)' if M is tall  +  (pinv(M)' x) (g - M' db)' if it is
-//   wide
+//   dM = -db x'
+//        + (b - M x) (pinv(M) db)'      if M is tall
+//        + (pinv(M)' x) (g - M' db)'    if M is wide
 //
 // Each outer product is only sampled on the pattern.
 #include "solve/inverse.hpp"

@@ -13,7 +13,7 @@ namespace {
 
 void check(Index status) {
   if (status == UMFPACK_ERROR_out_of_memory) {
-    fail<LimitError>("solve", "the factors do not fit in memory; solve_iterative needs none");
+    throw_factors_too_large();
   }
   if (status < UMFPACK_OK) fail<Error>("solve", "UMFPACK failed with status ", status);
 }

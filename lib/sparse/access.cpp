@@ -6,8 +6,6 @@
 #include "core/scalar.hpp"
 #include "dense/access.hpp"
 #include "dense/constants.hpp"
-#include "dense/gather.hpp"
-#include "dense/reader.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -69,45 +67,6 @@ SparseTensor map_values(SparseTensor x, FunctionRef<Tensor(Tensor)> f) {
   const PatternPtr& pattern = pattern_of(x);
   const Scalar fill = result_fill(*pattern, [&] { return f(fill_of(x)); });
   return make_sparse(pattern, f(std::move(SparseAccess::values(x))), fill);
-}
-
-SparseTensor keep_entries(const SparseTensor& x, const IndexArray& entries) {
-  if (entries.size() == x.nnz()) return x;
-  return make_sparse(make_pattern(of_entries(*pattern_of(x), entries)),
-                     gather(x.values(), entries, Repeats::no), x.fill());
-}
-
-Coordinates read_coordinates(std::string_view call, const Tensor& indices, const Shape& shape) {
-  require_valid(call, shape);
-  require_integers(call, "coordinates", indices);
-  const int rank = rank_of(shape);
-  if (indices.rank() != 2 || indices.shape()[1] != rank) {
-    fail<ShapeError>(call, "coordinates into shape ", shape, " must have shape (n, ", rank,
-                     "), not ", indices.shape());
-  }
-  Coordinates result = allocate_coordinates(shape, indices.shape()[0]);
-  if (rank == 0) return result;
-  parallel_for(result.count, grain_for(rank), [&](Index begin, Index end) {
-    Reader reader(indices, DType::int64);
-    const Index count = end - begin;
-    const auto* rows = reader.read<Index>(begin * rank, count * rank);
-    Index first_outside = count;
-    for (int axis = 0; axis < rank; ++axis) {
-      result.axes[axis].visit([&, extent = shape[axis]]<class I>(I* out) {
-        for (Index i = 0; i < count; ++i) {
-          const Index coordinate = rows[(i * rank) + axis];
-          if (coordinate < 0 || coordinate >= extent) first_outside = std::min(first_outside, i);
-          out[begin + i] = static_cast<I>(coordinate);
-        }
-      });
-    }
-    if (first_outside < count) {
-      const Index* row = rows + (first_outside * rank);
-      fail<IndexError>(call, "coordinate ", Shape(Dims(row, row + rank)), " of entry ",
-                       begin + first_outside, " is outside shape ", shape);
-    }
-  });
-  return result;
 }
 
 }  // namespace sparsor::detail

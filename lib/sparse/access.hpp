@@ -34,13 +34,7 @@ Scalar result_fill(const Pattern& pattern, FunctionRef<Tensor()> compute);
 /// Applies one elementwise function to the values and to the fill, and shares the pattern.
 SparseTensor map_values(SparseTensor x, FunctionRef<Tensor(Tensor)> f);
 
-/// Only these entries, which must be ascending.
-SparseTensor keep_entries(const SparseTensor& x, const IndexArray& entries);
-
 /// `from_csr` for axis 0, and its column-major counterpart for axis 1.
 SparseTensor from_compressed(Csr csr, const Shape& shape, int axis);
-
-/// Splits [n, rank] integers into one array for each axis; IndexError names one outside the shape.
-Coordinates read_coordinates(std::string_view call, const Tensor& indices, const Shape& shape);
 
 }  // namespace sparsor::detail

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
+#include "sparse/access.hpp"
 #include "sparse/match.hpp"
-#include "sparse/merge.hpp"
 
 namespace sparsor::detail {
 namespace {
-
-/// The source of a result's entries, given where they are in an expanded operand.
-Source through(const Source& expansion, const IndexArray& entries) {
-  if (!expansion.entries) return {entries, Repeats::no};
-  const IndexArray& original = *expansion.entries;
-  return {IndexArray::generate(entries.size(), original.size(),
-                               [&](Index i) { return entries[i] < 0 ? -1 : original[entries[i]]; }),
-          Repeats::maybe};
-}
 
 /// The axes of a result of this rank along which the pattern does not repeat.
 AxisList spanned_axes(const Pattern& pattern, int rank) {
@@ -34,13 +25,7 @@ Repeats repeats_of(const Pattern& operand, const Shape& shape) {
   return operand.shape == shape ? Repeats::no : Repeats::maybe;
 }
 
-}  // namespace
-
-Tensor values_at(const SparseTensor& x, const Source& source) {
-  return source.entries ? gather(x.values(), *source.entries, source.repeats, x.fill())
-                        : x.values();
-}
-
+/// The pattern broadcast to a shape, with each entry repeated along the axes that grow.
 std::pair<PatternPtr, Source> expand(std::string_view call, const PatternPtr& pattern,
                                      const Shape& shape) {
   if (pattern->shape == shape) return {pattern, {}};
@@ -75,14 +60,16 @@ std::pair<PatternPtr, Source> expand(std::string_view call, const PatternPtr& pa
           {sorted.order ? pick(origins, *sorted.order, pattern->count) : origins, Repeats::maybe}};
 }
 
-Alignment align_union(std::string_view call, const PatternPtr& a, const PatternPtr& b) {
-  const Shape shape = broadcast_shapes(call, a->shape, b->shape);
-  const auto [left, left_source] = expand(call, a, shape);
-  const auto [right, right_source] = expand(call, b, shape);
-  if (same_entries(*left, *right)) return {left == a ? left : right, left_source, right_source};
-  Merged merged = merge(*left, *right);
-  return {make_pattern(std::move(merged.coordinates)), through(left_source, merged.left),
-          through(right_source, merged.right)};
+}  // namespace
+
+Tensor values_at(const SparseTensor& x, const Source& source) {
+  return source.entries ? gather(x.values(), *source.entries, source.repeats, x.fill())
+                        : x.values();
+}
+
+SparseTensor expanded(std::string_view call, const SparseTensor& x, const Shape& shape) {
+  const auto [pattern, source] = expand(call, pattern_of(x), shape);
+  return make_sparse(pattern, values_at(x, source), x.fill());
 }
 
 Alignment align_left(std::string_view call, const PatternPtr& a, const PatternPtr& b) {
@@ -90,8 +77,8 @@ Alignment align_left(std::string_view call, const PatternPtr& a, const PatternPt
   const auto [left, source] = expand(call, a, shape);
   if (same_entries(*left, *b)) return {left, source, {}};
   const AxisList axes = spanned_axes(*b, left->rank());
-  const Pattern& spanned = *group_by(*b, own_axes(*b, axes, left->rank())).pattern;
-  return {left, source, {find_all(spanned, on_axes(*left, axes)), repeats_of(*b, shape)}};
+  const PatternPtr spanned = group_by(*b, own_axes(*b, axes, left->rank())).pattern;
+  return {left, source, {find_all(*spanned, on_axes(*left, axes)), repeats_of(*b, shape)}};
 }
 
 Alignment align_intersection(std::string_view call, const PatternPtr& a, const PatternPtr& b) {

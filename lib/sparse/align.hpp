@@ -25,12 +25,9 @@ struct Alignment {
 /// x's value at each entry of the result.
 Tensor values_at(const SparseTensor& x, const Source& source);
 
-/// The pattern broadcast to a shape, with each entry repeated along the axes that grow.
-std::pair<PatternPtr, Source> expand(std::string_view call, const PatternPtr& pattern,
-                                     const Shape& shape);
+/// x broadcast to a shape, with each entry repeated along the axes that grow.
+SparseTensor expanded(std::string_view call, const SparseTensor& x, const Shape& shape);
 
-/// The elements that either pattern stores.
-Alignment align_union(std::string_view call, const PatternPtr& a, const PatternPtr& b);
 /// The elements that a stores.
 Alignment align_left(std::string_view call, const PatternPtr& a, const PatternPtr& b);
 /// The elements that both store. Neither is expanded on the way.

@@ -8,21 +8,13 @@
 #include "kernels/kernels.hpp"
 #include "sparse/access.hpp"
 #include "sparse/align.hpp"
+#include "sparse/union.hpp"
 
 namespace sparsor {
 
 using namespace detail;
 
 namespace {
-
-using ValueOp = FunctionRef<Tensor(Tensor, Tensor)>;
-
-SparseTensor over_union(std::string_view call, const SparseTensor& a, const SparseTensor& b,
-                        ValueOp f) {
-  const Alignment both = align_union(call, pattern_of(a), pattern_of(b));
-  const Scalar fill = result_fill(*both.pattern, [&] { return f(fill_of(a), fill_of(b)); });
-  return make_sparse(both.pattern, f(values_at(a, both.left), values_at(b, both.right)), fill);
-}
 
 /// The plan of an op whose result is zero wherever one side, or either, has an unstored zero.
 std::optional<Alignment> absorbing_plan(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
@@ -72,10 +64,14 @@ SparseTensor& assign(BinaryOp op, SparseTensor& a, const B& b, FunctionRef<Spars
 
 SparseTensor detail::combine(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
   find_kernel(op, promote(a.dtype(), b.dtype()));  // refuses a dtype before any plan is made
-  const auto f = [op](Tensor x, Tensor y) { return combine(op, std::move(x), std::move(y)); };
-  const std::optional<Alignment> plan = absorbing_plan(op, a, b);
-  if (!plan) return over_union(name(op), a, b, f);
-  return make_sparse(plan->pattern, f(values_at(a, plan->left), values_at(b, plan->right)));
+  if (const std::optional<Alignment> plan = absorbing_plan(op, a, b)) {
+    return make_sparse(plan->pattern,
+                       combine(op, values_at(a, plan->left), values_at(b, plan->right)));
+  }
+  const Union both(name(op), a, b);
+  const Scalar fill =
+      result_fill(*both.pattern(), [&] { return combine(op, fill_of(a), fill_of(b)); });
+  return make_sparse(both.pattern(), both.combined(op), fill);
 }
 
 SparseTensor detail::combine(BinaryOp op, SparseTensor a, const Scalar& b) {
@@ -88,9 +84,9 @@ SparseTensor detail::combine(BinaryOp op, const Scalar& a, SparseTensor b) {
 
 SparseTensor detail::scale_entries(BinaryOp op, const SparseTensor& a, const Tensor& b) {
   require_zero_fill(name(op), a);
-  const auto [pattern, source] =
-      expand(name(op), pattern_of(a), broadcast_shapes(name(op), a.shape(), b.shape()));
-  return make_sparse(pattern, combine(op, values_at(a, source), elements_at(b, *pattern)));
+  const SparseTensor x = expanded(name(op), a, broadcast_shapes(name(op), a.shape(), b.shape()));
+  const PatternPtr& pattern = pattern_of(x);
+  return make_sparse(pattern, combine(op, x.values(), elements_at(b, *pattern)));
 }
 
 Tensor& detail::update(BinaryOp op, Tensor& a, const SparseTensor& b) {
@@ -116,8 +112,9 @@ SparseTensor& detail::update(BinaryOp op, SparseTensor& a, const Scalar& b) {
 }
 
 SparseTensor make_complex(const SparseTensor& real, const SparseTensor& imag) {
-  return over_union("make_complex", real, imag,
-                    [](const Tensor& x, const Tensor& y) { return make_complex(x, y); });
+  const Union both("make_complex", real, imag);
+  const Scalar fill = first_element(make_complex(fill_of(real), fill_of(imag)));
+  return make_sparse(both.pattern(), make_complex(both.left(), both.right()), fill);
 }
 
 SparseTensor clip(const SparseTensor& x, Scalar low, Scalar high) {

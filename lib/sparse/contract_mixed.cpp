@@ -2,9 +2,9 @@
 // sparse one lacks are "free": flattened, they make the width of the factors' rows.
 #include <sparsor/binary.hpp>
 
+#include "core/runs.hpp"
 #include "dense/access.hpp"
 #include "dense/fold_axes.hpp"
-#include "dense/segments.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/contract.hpp"
@@ -58,7 +58,7 @@ class Pass {
     const Labels rows = among(labels_, needed);
     const Labels kept = among(free_, needed);
     const AxisList row_axes = axes_of(rows, labels_);
-    const Grouping& groups = group_by(*pattern_, row_axes);
+    const Grouping groups = group_by(*pattern_, row_axes);
     const Index count = groups.pattern->count;
     require_room_for_entries("sparse_einsum",
                              static_cast<double>(count) * subscripts_.size_of(set_of(kept)), 0);
@@ -100,7 +100,7 @@ class Pass {
       PatternPtr pattern;
     };
     const auto build = [&] {
-      const Grouping& groups = group_by(*pattern_, axes);
+      const Grouping groups = group_by(*pattern_, axes);
       const Coordinates numbers{
           {groups.pattern->count}, pattern_->count, {ids_from_starts(group_starts(groups))}};
       return Numbered{make_pattern(side_by_side(
@@ -119,8 +119,7 @@ class Pass {
 /// Sums what only one dense term has, and multiplies each that has no sparse label into another.
 void simplify(std::vector<DenseTerm>& dense, const LabelSet& sparse, const Subscripts& subscripts) {
   const LabelSet needed = sparse | set_of(subscripts.output);
-  for (std::size_t k = 0; k < dense.size(); ++k)
-    dense[k] = summed(dense[k], needed | labels_of_others(dense, k));
+  sum_own_labels(dense, needed);
   while (dense.size() > 1) {
     const auto cost = [&](std::size_t i, std::size_t j) {
       const LabelSet a = set_of(dense[i].labels);

@@ -12,7 +12,7 @@
 namespace sparsor::detail {
 namespace {
 
-const Grouping& grouped(const SparseTerm& term, const Labels& labels) {
+Grouping grouped(const SparseTerm& term, const Labels& labels) {
   return group_by(*pattern_of(term.tensor), axes_of(labels, term.labels));
 }
 
@@ -39,9 +39,9 @@ SparseTerm join(std::string_view call, const SparseTerm& a, const SparseTerm& b)
 /// Numbers only the rows, inner coordinates and columns that have an entry, so extents are free.
 SparseTensor multiply_groups(const SparseTerm& a, const SparseTerm& b, const Labels& row_labels,
                              const Labels& shared, const Labels& column_labels) {
-  const Grouping& rows = grouped(a, row_labels);
-  const Grouping& inner = grouped(b, shared);
-  const Grouping& columns = grouped(b, column_labels);
+  const Grouping rows = grouped(a, row_labels);
+  const Grouping inner = grouped(b, shared);
+  const Grouping columns = grouped(b, column_labels);
   const Index inner_count = inner.pattern->count;
   const IndexArray partners = find_all(*inner.pattern, on_labels(a, shared));
   const IndexArray paired =
@@ -95,15 +95,13 @@ std::pair<std::size_t, std::size_t> cheapest_pair(const std::vector<SparseTerm>&
 SparseTerm summed(const SparseTerm& term, const LabelSet& needed) {
   const Labels kept = among(term.labels, needed);
   if (kept == term.labels) return term;
-  const Grouping& groups = grouped(term, kept);
+  const Grouping groups = grouped(term, kept);
   return {make_sparse(groups.pattern, fold_groups(Fold::sum, term.tensor.values(), groups)), kept};
 }
 
 SparseTerm contract_sparse(std::string_view call, std::vector<SparseTerm> terms,
                            const LabelSet& needed, const Subscripts& subscripts) {
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    terms[k] = summed(terms[k], needed | labels_of_others(terms, k));
-  }
+  sum_own_labels(terms, needed);
   while (terms.size() > 1) {
     const auto [i, j] = cheapest_pair(terms, subscripts);
     terms[i] =

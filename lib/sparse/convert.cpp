@@ -9,7 +9,7 @@
 #include "dense/positions.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/align.hpp"
+#include "sparse/union.hpp"
 
 namespace sparsor {
 
@@ -41,13 +41,16 @@ SparseTensor prune(const SparseTensor& x, double tolerance) {
     };
     run_elementwise(kept, {{x.values(), dtype_of<T>}}, mark, DType::boolean);
   });
-  return keep_entries(x, nonzero_positions(kept));
+  const IndexArray entries = nonzero_positions(kept);
+  if (entries.size() == x.nnz()) return x;
+  return make_sparse(make_pattern(of_entries(*pattern_of(x), entries)),
+                     gather(x.values(), entries, Repeats::no), x.fill());
 }
 
 bool allclose(const SparseTensor& a, const SparseTensor& b, double rtol, double atol) {
-  const Alignment both = align_union("allclose", pattern_of(a), pattern_of(b));
-  return allclose(values_at(a, both.left), values_at(b, both.right), rtol, atol) &&
-         (both.pattern->is_full() || allclose(fill_of(a), fill_of(b), rtol, atol));
+  const Union both("allclose", a, b);
+  return allclose(both.left(), both.right(), rtol, atol) &&
+         (both.pattern()->is_full() || allclose(fill_of(a), fill_of(b), rtol, atol));
 }
 
 }  // namespace sparsor

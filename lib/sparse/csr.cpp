@@ -2,9 +2,9 @@
 #include <sparsor/convert.hpp>
 
 #include "core/fail.hpp"
+#include "core/runs.hpp"
 #include "dense/access.hpp"
 #include "dense/positions.hpp"
-#include "dense/segments.hpp"
 #include "sparse/access.hpp"
 #include "sparse/grouping.hpp"
 

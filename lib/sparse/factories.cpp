@@ -1,4 +1,4 @@
-// Sparse tensors made from a shape.
+// Sparse tensors with a regular or a random pattern.
 #include <sparsor/factories.hpp>
 #include <sparsor/structure.hpp>
 
@@ -40,7 +40,7 @@ PatternPtr drawn_pattern(const Shape& shape, Index nnz, std::uint64_t seed) {
           drawn.count, extent,
           [bits = RandomBits(seed, stream++), extent](Index i) { return bits.below(i, extent); }));
     }
-    pattern = make_pattern(merge(*pattern, *group(std::move(drawn)).pattern).coordinates);
+    pattern = Merge(*pattern, *group(std::move(drawn)).pattern).pattern();
   }
   return pattern;
 }
@@ -50,6 +50,15 @@ PatternPtr drawn_pattern(const Shape& shape, Index nnz, std::uint64_t seed) {
 SparseTensor sparse_zeros(const Shape& shape, DType dtype) {
   require_valid("sparse_zeros", shape);
   return make_sparse(empty_pattern(shape), zeros({0}, dtype));
+}
+
+SparseTensor sparse_diag(const Tensor& values) {
+  if (values.rank() != 1) {
+    fail<ShapeError>("sparse_diag", "needs a vector, not shape ", values.shape());
+  }
+  const Index n = values.size();
+  const IndexArray places = counting(n);
+  return make_sparse(make_pattern({{n, n}, n, {places, places}}), values);
 }
 
 SparseTensor sparse_eye(Index n, DType dtype) {

@@ -6,6 +6,7 @@
 
 #include <sparsor/convert.hpp>
 
+#include "core/runs.hpp"
 #include "dense/gather.hpp"
 #include "dense/record.hpp"
 #include "dense/segments.hpp"
@@ -33,7 +34,10 @@ Grouping group_sorted_keys(const Packing& packing, const Shape& shape, SortedKey
       allocate_coordinates(shape, starts ? starts->size() - 1 : sorted.keys.size());
   constexpr Index kPiece = 4096;
   parallel_for(distinct.count, kPiece, [&](Index begin, Index end) {
-    if (!starts) return packing.unpack(keys + begin, begin, end, distinct);
+    const auto start_of = [&](Index group) { return starts ? (*starts)[group] : group; };
+    if (start_of(end) - start_of(begin) == end - begin) {
+      return packing.unpack(keys + start_of(begin), begin, end, distinct);
+    }
     std::array<Key, kPiece> firsts;
     starts->visit([&](const auto* first) {
       for (Index i = begin; i < end; ++i) firsts[i - begin] = keys[first[i]];
@@ -86,7 +90,7 @@ Grouping group(Coordinates coordinates) {
   return group_sorted_keys(packing, coordinates.shape, std::move(sorted));
 }
 
-const Grouping& group_by(const Pattern& pattern, const AxisList& axes) {
+Grouping group_by(const Pattern& pattern, const AxisList& axes) {
   return pattern.cached<Grouping>(axes, [&]() -> Grouping {
     const auto is_unit = [&](int axis) { return pattern.shape[axis] == 1; };
     if (std::ranges::is_sorted(axes) &&
@@ -94,9 +98,7 @@ const Grouping& group_by(const Pattern& pattern, const AxisList& axes) {
       return {make_pattern(on_axes(pattern, axes)), std::nullopt, std::nullopt};
     }
     if (axes.empty() && pattern.count > 1) {
-      const auto bound = [&](Index i) { return i * pattern.count; };
-      return {make_pattern({{}, 1, {}}), std::nullopt,
-              IndexArray::generate(2, pattern.count, bound)};
+      return {make_pattern({{}, 1, {}}), std::nullopt, one_run(pattern.count)};
     }
     return group(on_axes(pattern, axes));
   });

@@ -22,7 +22,7 @@ struct Grouping {
 Grouping group(Coordinates coordinates);
 
 /// The entries grouped by their coordinates on these axes, in this order. Cached on the pattern.
-const Grouping& group_by(const Pattern& pattern, const AxisList& axes);
+Grouping group_by(const Pattern& pattern, const AxisList& axes);
 
 /// The pattern with its axes in this order, and how its entries move. The same pattern if they
 /// stay.

@@ -1,7 +1,7 @@
 #include "sparse/match.hpp"
 
 #include "core/memory_limit.hpp"
-#include "dense/segments.hpp"
+#include "core/runs.hpp"
 
 namespace sparsor::detail {
 

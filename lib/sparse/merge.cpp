@@ -1,18 +1,28 @@
-// Both patterns are cut at the same coordinates into pieces of about equal length. Each piece is
-// packed into keys that stay in cache and merged without branches, into room for the case of no
-// overlap; the gaps that overlaps leave are closed afterwards.
+// Both patterns are cut at the same coordinates into pieces of about equal length. A first pass
+// finds each entry's place within its piece. Once the pieces' lengths are known, a second pass
+// moves the coordinates to their places.
 #include "sparse/merge.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "sparse/grouping.hpp"
+#include "kernels/outlet.hpp"
 #include "sparse/packing.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-constexpr Index kPiece = 4096;
-constexpr Key kNoKey = Key{1} << Packing::kMostBits;
+using Cut = Merge::Cut;
+using Place = Merge::Place;
+
+/// A piece gains one entry where its cut would part two equal ones.
+constexpr Index kPiece = Merge::kMostInPiece - 1;
+/// Each step of a merge waits for the one before, so this many pieces take their steps in turn.
+constexpr Index kAbreast = 4;
+constexpr Index kPiecesInChunk = 16 * kAbreast;
+
+using Cuts = std::array<Cut, kAbreast + 1>;
+using Lengths = std::array<Index, kAbreast>;
 
 /// Negative, zero or positive as entry i of a comes before, with or after entry j of b.
 Index compare(const Pattern& a, Index i, const Pattern& b, Index j) {
@@ -22,142 +32,170 @@ Index compare(const Pattern& a, Index i, const Pattern& b, Index j) {
   return 0;
 }
 
-struct Cut {
-  Index i, j;
-};
-
-/// A cut with about `taken` entries before it that parts no two equal entries.
-Cut cut_after(const Pattern& a, const Pattern& b, Index taken) {
-  const Index i = first_where(std::max<Index>(0, taken - b.count), std::min(taken, a.count),
-                              [&](Index k) { return compare(a, k, b, taken - k - 1) > 0; });
+/// The cut, at or after `from`, that has about `taken` entries before it and parts no equal ones.
+Cut cut_after(const Pattern& a, const Pattern& b, Cut from, Index taken) {
+  if (taken >= a.count + b.count) return {a.count, b.count};
+  const Index i =
+      first_where(std::max(from[0], taken - b.count), std::min(taken - from[1], a.count),
+                  [&](Index k) { return compare(a, k, b, taken - k - 1) > 0; });
   const Index j = taken - i;
   const bool parts_equals = i > 0 && j < b.count && compare(a, i - 1, b, j) == 0;
   return {i, parts_equals ? j + 1 : j};
 }
 
-/// The packed keys of one piece of each pattern, each followed by kNoKey.
-class Piece {
+/// Merges pieces by their packed keys, with no branch to mispredict.
+class PackedMerger {
  public:
-  Piece(const Packing& packing, const Pattern& a, const Pattern& b, Cut from, Cut to)
-      : from_(from), left_count_(to.i - from.i), right_count_(to.j - from.j) {
-    packing.pack(a, from.i, to.i, keys_.data());
-    keys_[left_count_] = kNoKey;
-    packing.pack(b, from.j, to.j, &keys_[left_count_ + 1]);
-    keys_[left_count_ + 1 + right_count_] = kNoKey;
-  }
+  PackedMerger(const Pattern& a, const Pattern& b) : a_(a), b_(b), packing_(a.shape) {}
 
-  /// Writes the union's keys and sources, and returns how many there are.
-  template <class I>
-  Index merge(Key* keys, I* left, I* right) const {
-    const Key* a = keys_.data();
-    const Key* b = a + left_count_ + 1;
-    const Cut from = from_;
-    Index count = 0;
-    // Masks from the signs of differences, since compilers turn comparisons back into branches.
-    for (Index i = 0, j = 0; (a[i] & b[j] & kNoKey) == 0; ++count) {
-      const auto gap = static_cast<Index>(b[j] - a[i]);
-      const Index not_in_a = gap >> 63;
-      const Index not_in_b = -gap >> 63;
-      keys[count] = a[i] + static_cast<Key>(gap & not_in_a);
-      left[count] = static_cast<I>((from.i + i) | not_in_a);
-      right[count] = static_cast<I>((from.j + j) | not_in_b);
-      i += 1 + not_in_a;
-      j += 1 + not_in_b;
-    }
-    return count;
+  Lengths run(const Cuts& cuts, Place* left, Place* right) {
+    for (Index k = 0; k < kAbreast; ++k) pieces_[k].load(packing_, a_, b_, cuts[k], cuts[k + 1]);
+    const Lengths lengths = step_to_the_ends();
+    for (Index k = 0; k < kAbreast; ++k) pieces_[k].save(left + cuts[k][0], right + cuts[k][1]);
+    return lengths;
   }
 
  private:
-  Cut from_;
-  Index left_count_, right_count_;
-  std::array<Key, kPiece + 3> keys_;
+  /// Its keys are a's, kNoKey, b's and kNoKey again.
+  struct Piece {
+    void load(const Packing& packing, const Pattern& a, const Pattern& b, Cut from, Cut to) {
+      constexpr Key kNoKey = ~Key{0};
+      ends = {to[0] - from[0], to[0] - from[0] + 1 + to[1] - from[1]};
+      packing.pack(a, from[0], to[0], keys.data());
+      packing.pack(b, from[1], to[1], &keys[ends[0] + 1]);
+      keys[ends[0]] = keys[ends[1]] = kNoKey;
+    }
+
+    Index least_steps_from(Cut at) const { return std::max(ends[0] - at[0], ends[1] - at[1]); }
+
+    /// Offers the place to both next entries. One that must wait is given a later place in time.
+    void step(Cut& at, Index place) {
+      const Key left = keys[at[0]];
+      const Key right = keys[at[1]];
+      places[at[0]] = places[at[1]] = static_cast<Place>(place);
+      at[0] += static_cast<Index>(left <= right);
+      at[1] += static_cast<Index>(right <= left);
+    }
+
+    void save(Place* left, Place* right) const {
+      std::copy_n(places.begin(), ends[0], left);
+      std::copy(places.begin() + ends[0] + 1, places.begin() + ends[1], right);
+    }
+
+    std::array<Key, Merge::kMostInPiece + 2> keys;
+    std::array<Place, Merge::kMostInPiece + 2> places;
+    Cut ends;
+  };
+
+  [[gnu::noinline]] Lengths step_to_the_ends() {
+    std::array<Cut, kAbreast> at;
+    for (Index k = 0; k < kAbreast; ++k) at[k] = {0, pieces_[k].ends[0] + 1};
+    Index place = 0;
+    for (Index steps = 1; steps > 0;) {
+      steps = kPiece;
+      for (Index k = 0; k < kAbreast; ++k)
+        steps = std::min(steps, pieces_[k].least_steps_from(at[k]));
+      for (const Index stop = place + steps; place < stop; ++place) {
+        for (Index k = 0; k < kAbreast; ++k) pieces_[k].step(at[k], place);
+      }
+    }
+    Lengths lengths;
+    for (Index k = 0; k < kAbreast; ++k) {
+      Cut own = at[k];
+      lengths[k] = place;
+      while (pieces_[k].least_steps_from(own) > 0) pieces_[k].step(own, lengths[k]++);
+    }
+    return lengths;
+  }
+
+  const Pattern &a_, &b_;
+  Packing packing_;
+  std::array<Piece, kAbreast> pieces_;
 };
 
-/// Moves each piece's items from where the piece starts to where its results belong.
-IndexArray close_gaps(const IndexArray& items, Index bound, const std::vector<Cut>& cuts,
-                      const std::vector<Index>& offsets) {
-  IndexArray closed(offsets.back(), bound);
-  items.visit([&]<class I>(const I* in) {
-    auto* out = reinterpret_cast<I*>(closed.buffer().data());
-    parallel_for(std::ssize(cuts) - 1, kGrain / kPiece, [&](Index first, Index last) {
-      for (Index p = first; p < last; ++p) {
-        std::copy_n(in + cuts[p].i + cuts[p].j, offsets[p + 1] - offsets[p], out + offsets[p]);
+/// For coordinates too wide to pack.
+struct PlainMerger {
+  Lengths run(const Cuts& cuts, Place* left, Place* right) const {
+    Lengths lengths{};
+    for (Index k = 0; k < kAbreast; ++k) {
+      const auto [a_end, b_end] = cuts[k + 1];
+      for (auto [i, j] = cuts[k]; i < a_end || j < b_end; ++lengths[k]) {
+        const Index order =
+            i < a_end && j < b_end ? compare(a, i, b, j) : (b_end - j) - (a_end - i);
+        if (order <= 0) left[i++] = static_cast<Place>(lengths[k]);
+        if (order >= 0) right[j++] = static_cast<Place>(lengths[k]);
       }
-    });
-  });
-  return closed;
-}
-
-Merged merge_packed(const Pattern& a, const Pattern& b) {
-  const Packing packing(a.shape);
-  const Index most = a.count + b.count;
-  const Index pieces = ceil_div(most, kPiece);
-  std::vector<Cut> cuts(pieces + 1, {a.count, b.count});
-  parallel_for(pieces, 64, [&](Index first, Index last) {
-    for (Index p = first; p < last; ++p) cuts[p] = cut_after(a, b, p * kPiece);
-  });
-
-  Merged merged{allocate_coordinates(a.shape, most), {most, most}, {most, most}};
-  const std::vector<Index> offsets = chunk_offsets(pieces, 1, [&](Index p, Index) {
-    const Index start = cuts[p].i + cuts[p].j;
-    std::array<Key, kPiece + 1> keys;
-    const Index count = merged.left.visit([&]<class I>(I* left) {
-      auto* right = reinterpret_cast<I*>(merged.right.buffer().data());
-      return Piece(packing, a, b, cuts[p], cuts[p + 1])
-          .merge(keys.data(), left + start, right + start);
-    });
-    packing.unpack(keys.data(), start, start + count, merged.coordinates);
-    return count;
-  });
-  if (offsets.back() == most) return merged;
-
-  merged.coordinates.count = offsets.back();
-  for (int axis = 0; axis < a.rank(); ++axis) {
-    IndexArray& items = merged.coordinates.axes[axis];
-    items = close_gaps(items, a.shape[axis], cuts, offsets);
+    }
+    return lengths;
   }
-  merged.left = close_gaps(merged.left, most, cuts, offsets);
-  merged.right = close_gaps(merged.right, most, cuts, offsets);
-  return merged;
-}
 
-/// For coordinates too wide to pack. A stable sort leaves a's entry first in each group.
-Merged merge_by_sorting(const Pattern& a, const Pattern& b) {
-  const Grouping both = group(join_lists({a, b}, a.shape));
-  const IndexArray starts = group_starts(both);
-  const auto entry_at = [&](Index k) { return both.order ? (*both.order)[k] : k; };
-  const Index count = both.pattern->count;
-  return {*both.pattern,
-          IndexArray::generate(count, a.count,
-                               [&](Index g) {
-                                 const Index first = entry_at(starts[g]);
-                                 return first < a.count ? first : -1;
-                               }),
-          IndexArray::generate(count, b.count, [&](Index g) {
-            return std::max<Index>(entry_at(starts[g + 1] - 1) - a.count, -1);
-          })};
-}
+  const Pattern &a, &b;
+};
 
 }  // namespace
 
-Merged merge(const Pattern& a, const Pattern& b) {
-  return Packing::fits(a.shape) ? merge_packed(a, b) : merge_by_sorting(a, b);
+Merge::Merge(const Pattern& a, const Pattern& b)
+    : cuts_((ceil_div(a.count + b.count, kAbreast * kPiece) * kAbreast) + 1),
+      offsets_(cuts_.size()),
+      places_{Array<Place>(a.count), Array<Place>(b.count)} {
+  if (Packing::fits(a.shape)) {
+    find_places<PackedMerger>(a, b);
+  } else {
+    find_places<PlainMerger>(a, b);
+  }
+  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+  pattern_ = make_pattern(united(a, b));
 }
 
-Coordinates join_lists(const std::vector<Coordinates>& lists, const Shape& shape) {
-  Index total = 0;
-  for (const Coordinates& list : lists) total += list.count;
-  Coordinates joined = allocate_coordinates(shape, total);
-  Index start = 0;
-  for (const Coordinates& list : lists) {
-    parallel_for(list.count, kGrain, [&](Index begin, Index end) {
-      for (int axis = 0; axis < rank_of(shape); ++axis) {
-        for (Index i = begin; i < end; ++i) joined.axes[axis].set(start + i, list.axes[axis][i]);
+void Merge::for_pieces(FunctionRef<void(Index, Index)> body) const {
+  parallel_for(std::ssize(cuts_) - 1, kPiecesInChunk, body);
+}
+
+template <class Merger>
+void Merge::find_places(const Pattern& a, const Pattern& b) {
+  for_pieces([&](Index begin, Index end) {
+    Merger merger{a, b};
+    Cuts cuts;
+    cuts.back() = cut_after(a, b, {}, begin * kPiece);
+    for (Index first = begin; first < end; first += kAbreast) {
+      cuts[0] = cuts.back();
+      for (Index k = 1; k <= kAbreast; ++k) {
+        cuts[k] = cuts_[first + k] = cut_after(a, b, cuts[k - 1], (first + k) * kPiece);
       }
-    });
-    start += list.count;
-  }
-  return joined;
+      std::ranges::copy(merger.run(cuts, places_[0].data(), places_[1].data()),
+                        &offsets_[first + 1]);
+    }
+  });
+}
+
+Coordinates Merge::united(const Pattern& a, const Pattern& b) const {
+  Coordinates both = allocate_coordinates(a.shape, offsets_.back());
+  for_pieces([&](Index begin, Index end) {
+    for (int axis = 0; axis < a.rank(); ++axis) {
+      both.axes[axis].visit([&]<class I>(I* out) {
+        const Outlet outlet(both.count * sizeof(I));
+        std::array<I, kMostInPiece> block;
+        for (Index piece = begin; piece < end; ++piece) {
+          a.axes[axis].visit([&](const auto* in) { put(0, piece, in, block.data()); });
+          b.axes[axis].visit([&](const auto* in) { put(1, piece, in, block.data()); });
+          outlet.write(out + offset(piece), block.data(), length(piece) * sizeof(I));
+        }
+      });
+    }
+  });
+  return both;
+}
+
+IndexArray Merge::places(int side) const {
+  IndexArray whole(places_[side].size(), offsets_.back());
+  for_pieces([&](Index begin, Index end) {
+    for (Index piece = begin; piece < end; ++piece) {
+      for (Index e = cuts_[piece][side]; e < cuts_[piece + 1][side]; ++e) {
+        whole.set(e, offset(piece) + places_[side][e]);
+      }
+    }
+  });
+  return whole;
 }
 
 }  // namespace sparsor::detail

@@ -1,20 +1,52 @@
 // The parallel merge of two patterns of one shape.
 #pragma once
 
+#include <array>
+
 #include "sparse/pattern.hpp"
 
 namespace sparsor::detail {
 
-struct Merged {
-  /// The coordinates that either has, sorted.
-  Coordinates coordinates;
-  /// For each of them, the entry of each pattern, or -1.
-  IndexArray left, right;
+/// Where the entries of two patterns, sides 0 and 1, stand among those that either has. The union
+/// is cut into pieces, so that a place fits 16 bits and a piece fits the first-level cache.
+class Merge {
+ public:
+  /// No piece has more entries.
+  static constexpr Index kMostInPiece = 769;
+  /// A number of entries from the front of each side.
+  using Cut = std::array<Index, 2>;
+  using Place = std::uint16_t;
+
+  Merge(const Pattern& a, const Pattern& b);
+
+  const PatternPtr& pattern() const { return pattern_; }
+  /// The place of each of one side's entries in the whole union.
+  IndexArray places(int side) const;
+
+  /// Calls body(first, last) on ranges of pieces, in parallel.
+  void for_pieces(FunctionRef<void(Index, Index)> body) const;
+  /// Where a piece starts in the union, and how many entries it has.
+  Index offset(Index piece) const { return offsets_[piece]; }
+  Index length(Index piece) const { return offsets_[piece + 1] - offsets_[piece]; }
+
+  /// Copies a piece's share of one side's items to their places in `block`.
+  template <class In, class Out>
+  void put(int side, Index piece, const In* items, Out* block) const {
+    const Place* places = places_[side].data();
+    const Index end = cuts_[piece + 1][side];
+#pragma GCC unroll 8
+    for (Index e = cuts_[piece][side]; e < end; ++e) block[places[e]] = static_cast<Out>(items[e]);
+  }
+
+ private:
+  template <class Merger>
+  void find_places(const Pattern& a, const Pattern& b);
+  Coordinates united(const Pattern& a, const Pattern& b) const;
+
+  std::vector<Cut> cuts_;
+  std::vector<Index> offsets_;
+  std::array<Array<Place>, 2> places_;
+  PatternPtr pattern_;
 };
-
-Merged merge(const Pattern& a, const Pattern& b);
-
-/// The entries of each in turn, as coordinates into `shape`.
-Coordinates join_lists(const std::vector<Coordinates>& lists, const Shape& shape);
 
 }  // namespace sparsor::detail

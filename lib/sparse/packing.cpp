@@ -1,14 +1,16 @@
 #include "sparse/packing.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "kernels/index_loops.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-int bits_for(Index extent) {
-  return static_cast<int>(std::bit_width(static_cast<Key>(std::max<Index>(extent - 1, 0))));
-}
+/// This leaves a key above all others, for a merge to end on.
+constexpr int kMostBits = 63;
+
+int bits_for(Index extent) { return bits_in(std::max<Index>(extent - 1, 0)); }
 
 }  // namespace
 
@@ -25,23 +27,16 @@ Packing::Packing(Shape shape) : shape_(std::move(shape)), shifts_(shape_.size(),
 }
 
 void Packing::pack(const Coordinates& coordinates, Index begin, Index end, Key* out) const {
-  std::fill(out, out + (end - begin), 0);
+  if (shape_.size() == 0) std::fill(out, out + (end - begin), 0);
   for (int axis = 0; axis < rank_of(shape_); ++axis) {
-    coordinates.axes[axis].visit([=, shift = shifts_[axis]]<class I>(const I* in) {
-      for (Index i = begin; i < end; ++i) {
-        out[i - begin] |= Key{static_cast<std::make_unsigned_t<I>>(in[i])} << shift;
-      }
-    });
+    pack_bits(coordinates.axes[axis], begin, end, static_cast<int>(shifts_[axis]), axis == 0, out);
   }
 }
 
 void Packing::unpack(const Key* keys, Index begin, Index end, const Coordinates& out) const {
   for (int axis = 0; axis < rank_of(shape_); ++axis) {
-    const Key mask = (Key{1} << bits_for(shape_[axis])) - 1;
-    out.axes[axis].visit([=, shift = shifts_[axis]]<class I>(I* items) {
-      for (Index i = begin; i < end; ++i)
-        items[i] = static_cast<I>((keys[i - begin] >> shift) & mask);
-    });
+    unpack_bits(keys, static_cast<int>(shifts_[axis]), bits_for(shape_[axis]), out.axes[axis],
+                begin, end);
   }
 }
 

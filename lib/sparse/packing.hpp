@@ -2,15 +2,12 @@
 #pragma once
 
 #include "kernels/radix_sort.hpp"
-#include "sparse/pattern.hpp"
+#include "sparse/coordinates.hpp"
 
 namespace sparsor::detail {
 
 class Packing {
  public:
-  /// This leaves a value for "no key", and lets two keys be subtracted.
-  static constexpr int kMostBits = 62;
-
   static bool fits(const Shape& shape);
   explicit Packing(Shape shape);
 

@@ -6,30 +6,9 @@
 #include <mutex>
 #include <typeindex>
 
-#include "core/array.hpp"
-#include "core/shapes.hpp"
+#include "sparse/coordinates.hpp"
 
 namespace sparsor::detail {
-
-/// The coordinates of some entries, one array for each axis, in any order.
-struct Coordinates {
-  Shape shape;
-  Index count = 0;
-  std::vector<IndexArray> axes;
-};
-
-/// Room for the coordinates of `count` entries.
-Coordinates allocate_coordinates(const Shape& shape, Index count);
-/// The coordinates on these axes alone.
-Coordinates on_axes(const Coordinates& coordinates, const AxisList& axes);
-/// The coordinates of these entries alone.
-Coordinates of_entries(const Coordinates& coordinates, const IndexArray& entries);
-/// The axes of both, for the same entries.
-Coordinates side_by_side(const Coordinates& left, const Coordinates& right);
-/// Each entry's row-major position; LimitError if the shape has more than 2^63 elements.
-IndexArray flat_positions(std::string_view call, const Coordinates& coordinates);
-/// The reverse of `flat_positions`.
-Coordinates unflatten(const IndexArray& positions, const Shape& shape);
 
 /// True if an array as long as this extent costs no more than the entries do.
 constexpr bool is_listable(Index extent, Index entries) { return extent <= (8 * entries) + 1024; }

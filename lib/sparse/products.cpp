@@ -100,17 +100,13 @@ Tensor sample(const PatternPtr& pattern, const std::vector<Factor>& factors) {
 }
 
 SparseTensor multiply_matrices(const SparseTensor& a, const SparseTensor& b) {
-  const auto [rows, columns] = product_coordinates(compressed(*pattern_of(a), *pattern_of(b)));
-  const PatternPtr c = make_pattern({{a.shape()[0], b.shape()[1]}, rows.size(), {rows, columns}});
-  return make_sparse(c, sparse_product({pattern_of(a), pattern_of(b), c}, a.values(), b.values()));
-}
-
-Tensor sparse_product(const step::Triple& patterns, const Tensor& a, const Tensor& b) {
-  const std::vector inputs{contiguous(a), contiguous(b)};
-  Tensor c = allocate("matmul", {patterns.c->count}, a.dtype());
-  product_values(compressed(*patterns.a, *patterns.b), compressed(*patterns.c), c.dtype(),
-                 bytes(inputs[0]), bytes(inputs[1]), bytes(c));
-  return record(step::SparseProduct{patterns}, inputs, std::move(c));
+  const auto [rows, columns, values] = multiply_sparse(
+      compressed(*pattern_of(a), *pattern_of(b)), a.dtype(), bytes(a.values()), bytes(b.values()));
+  const Index count = rows.size();
+  const PatternPtr c = make_pattern({{a.shape()[0], b.shape()[1]}, count, {rows, columns}});
+  return make_sparse(
+      c, record(step::SparseProduct{{pattern_of(a), pattern_of(b), c}}, {a.values(), b.values()},
+                TensorAccess::over(values, a.dtype(), {count}, count)));
 }
 
 Tensor left_adjoint(const step::Triple& patterns, const Tensor& c, const Tensor& b) {

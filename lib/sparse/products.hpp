@@ -22,8 +22,6 @@ Tensor sample(const PatternPtr& pattern, const std::vector<Factor>& factors);
 
 /// The product of two matrices whose extents are small enough to list.
 SparseTensor multiply_matrices(const SparseTensor& a, const SparseTensor& b);
-/// c's values, from a's and b's.
-Tensor sparse_product(const step::Triple& patterns, const Tensor& a, const Tensor& b);
 /// c times b's transpose, on a's pattern.
 Tensor left_adjoint(const step::Triple& patterns, const Tensor& c, const Tensor& b);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <sparsor/convert.hpp>
-#include <sparsor/structure.hpp>
 
 #include "core/fail.hpp"
 #include "dense/access.hpp"
@@ -11,10 +10,8 @@
 #include "sparse/access.hpp"
 #include "sparse/align.hpp"
 #include "sparse/match.hpp"
-#include "sparse/merge.hpp"
 
-namespace sparsor {
-namespace detail {
+namespace sparsor::detail {
 namespace {
 
 /// The shortest runs of axes, from these places on, that hold equally many elements.
@@ -89,8 +86,7 @@ SparseTensor permuted(const SparseTensor& x, const AxisList& axes) {
 }
 
 SparseTensor broadcasted(const SparseTensor& x, const Shape& shape) {
-  const auto [pattern, source] = expand("broadcast_to", pattern_of(x), shape);
-  return make_sparse(pattern, values_at(x, source), x.fill());
+  return expanded("broadcast_to", x, shape);
 }
 
 SparseTensor through_window(const SparseTensor& x, const Window& window) {
@@ -157,20 +153,4 @@ SparseTensor joined(const std::vector<SparseTensor>& parts, int axis, const Shap
   return assemble(join_lists(lists, shape), joined(values, 0, {entries}), emptiest.fill());
 }
 
-}  // namespace detail
-
-SparseTensor sparse_diag(const Tensor& values) {
-  if (values.rank() != 1)
-    detail::fail<ShapeError>("sparse_diag", "needs a vector, not shape ", values.shape());
-  const Index n = values.size();
-  const detail::IndexArray places = detail::counting(n);
-  return detail::make_sparse(detail::make_pattern({{n, n}, n, {places, places}}), values);
-}
-
-Tensor locate(const SparseTensor& x, const Tensor& coordinates) {
-  using namespace detail;
-  const Coordinates queries = read_coordinates("locate", coordinates, x.shape());
-  return astype(as_tensor(find_all(*pattern_of(x), queries)), DType::int64);
-}
-
-}  // namespace sparsor
+}  // namespace sparsor::detail

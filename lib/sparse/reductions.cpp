@@ -4,6 +4,7 @@
 #include <sparsor/factories.hpp>
 #include <sparsor/unary.hpp>
 
+#include "core/runs.hpp"
 #include "core/scalar.hpp"
 #include "dense/constants.hpp"
 #include "dense/fold_axes.hpp"
@@ -133,15 +134,13 @@ SparseTensor detail::reduce(Reduction op, const SparseTensor& x, const Axes& axe
   const AxisList reduced = resolve_axes(name(op), axes, x.shape());
   GroupSize size{check_reduction(op, x.shape(), x.dtype(), reduced), 1};
   for (const int axis : reduced) size.modulo_2_64 *= x.shape()[axis];
-  const Grouping& groups = group_by(*pattern_of(x), other_axes(reduced, x.rank()));
+  const Grouping groups = group_by(*pattern_of(x), other_axes(reduced, x.rank()));
   const Tensor fill = fill_of(x);
-  const IndexArray one_empty_group = IndexArray::generate(2, 0, [](Index) { return 0; });
   const SparseTensor result = make_sparse(
       groups.pattern,
       evaluate(op,
                SparseGroups(reorder(x.values(), groups.order), group_starts(groups), fill, size)),
-      first_element(
-          evaluate(op, SparseGroups(zeros({0}, x.dtype()), one_empty_group, fill, size))));
+      first_element(evaluate(op, SparseGroups(zeros({0}, x.dtype()), one_run(0), fill, size))));
   return keep == KeepDims::yes ? reshaped(result, collapsed(x.shape(), reduced)) : result;
 }
 
@@ -152,7 +151,7 @@ Tensor detail::reduce(Reduction op, const SparseTensor& x) {
 SparseTensor stored_softmax(const SparseTensor& x, int axis) {
   require_ordered("stored_softmax", x.dtype());
   axis = resolve_axis("stored_softmax", axis, x.shape());
-  const Grouping& lines = group_by(*pattern_of(x), other_axes({axis}, x.rank()));
+  const Grouping lines = group_by(*pattern_of(x), other_axes({axis}, x.rank()));
   const IndexArray ids = group_ids(lines);
   const auto over_line = [&](Fold fold, const Tensor& values) {
     return gather(fold_groups(fold, values, lines), ids, Repeats::maybe);

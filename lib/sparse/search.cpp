@@ -1,11 +1,13 @@
-// argmin and argmax of sparse tensors. A line with no entry answers 0, which is the result's fill.
+// Finding elements of a sparse tensor: argmin, argmax and locate.
+#include <sparsor/structure.hpp>
+
+#include "core/runs.hpp"
 #include "dense/access.hpp"
 #include "dense/gather.hpp"
 #include "dense/record.hpp"
-#include "dense/segments.hpp"
 #include "dense/statistics.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/match.hpp"
 
 namespace sparsor {
 
@@ -30,9 +32,10 @@ struct Best {
   Index position = -1;
 };
 
+/// A line with no entry answers 0, which is the result's fill.
 SparseTensor position_of(std::string_view call, Fold fold, const SparseTensor& x, int axis) {
   axis = check_search(call, x.shape(), x.dtype(), axis);
-  const Grouping& lines = group_by(*pattern_of(x), other_axes({axis}, x.rank()));
+  const Grouping lines = group_by(*pattern_of(x), other_axes({axis}, x.rank()));
   const IndexArray starts = group_starts(lines);
   const IndexArray& along = pattern_of(x)->axes[axis];
   const Index extent = x.shape()[axis];
@@ -69,6 +72,11 @@ SparseTensor argmin(const SparseTensor& x, int axis) {
 
 SparseTensor argmax(const SparseTensor& x, int axis) {
   return position_of("argmax", Fold::max, x, axis);
+}
+
+Tensor locate(const SparseTensor& x, const Tensor& coordinates) {
+  const Coordinates queries = read_coordinates("locate", coordinates, x.shape());
+  return astype(as_tensor(find_all(*pattern_of(x), queries)), DType::int64);
 }
 
 }  // namespace sparsor
