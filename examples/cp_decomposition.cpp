@@ -39,8 +39,9 @@ bool decompose(std::span<char* const> arguments) {
   const SparseTensor x = load_sparse(arguments[0]);
   const Index terms = arguments.size() > 1 ? std::stoll(arguments[1]) : 8;
   std::vector<Tensor> factors;
-  for (const Index extent : x.shape())
+  for (const Index extent : x.shape()) {
     factors.push_back(random_uniform({extent, terms}, factors.size()));
+  }
 
   double fit = 0;
   for (int sweep = 1; sweep <= 20; ++sweep) {

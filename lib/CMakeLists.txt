@@ -13,6 +13,9 @@ sparsor_add_library(sparsor sparsor ${sources})
 set_source_files_properties(kernels/scan.cpp kernels/recurrence.cpp kernels/sparse_product.cpp
   kernels/sparse_adjoint.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+# Jamming two turns of a fold together makes GCC read them out of order, which stops the prefetcher.
+set_source_files_properties(kernels/fold.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
 target_link_libraries(sparsor PRIVATE

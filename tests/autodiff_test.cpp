@@ -134,8 +134,9 @@ BOOST_AUTO_TEST_CASE(misuse_throws_and_says_what_to_do) {
       [](const Tensor& x) { as_eigen<double>(x); },
       [](const Tensor& x) { to_sparse(x).at<double>({0, 0}); }};
   grad([&](const Tensor& x) {
-    for (const auto& read : readers)
+    for (const auto& read : readers) {
       BOOST_TEST(throws<ValueError>([&] { read(x); }, {"stop_gradient", "select"}));
+    }
     BOOST_TEST(printed(x) == printed(stop_gradient(x)));
     const auto captures =
         custom_vjp([&](const Tensor& v) { return v * x; },

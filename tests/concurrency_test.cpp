@@ -59,22 +59,25 @@ BOOST_AUTO_TEST_CASE(threads_share_tensors_and_fill_their_caches_together) {
   const Tensor x = random_normal({3000}, 2);
   const Tensor want = workload(fresh_matrix(), x);
   const SparseTensor a = fresh_matrix();
-  for (const Tensor& got : at_once([&] { return workload(a, x); }))
+  for (const Tensor& got : at_once([&] { return workload(a, x); })) {
     BOOST_TEST(same_bits(got, want));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(threads_share_a_pullback) {
   const auto pullback = vjp([](const Tensor& x) { return x * x; }, Tensor{1.0, 2.0}).second;
-  for (const Tensor& got : at_once([&] { return pullback(ones({2})); }))
+  for (const Tensor& got : at_once([&] { return pullback(ones({2})); })) {
     BOOST_TEST(same(got, {2.0, 4.0}));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(threads_record_on_one_tape) {
   const auto f = [](const Tensor& x) {
     return sum(stack(at_once([&] {
                        Tensor total = x;
-                       for (int step = 0; step < 200; ++step)
+                       for (int step = 0; step < 200; ++step) {
                          total += grad([&](const Tensor& y) { return x * y; })(x);
+                       }
                        return total;
                      }),
                      0));

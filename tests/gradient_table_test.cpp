@@ -106,8 +106,9 @@ BOOST_AUTO_TEST_CASE(reductions) {
   Rng rng(3);
   for (const ReductionRow& row : reduction_rows()) {
     for (const DType dtype : kDoubles) {
-      if (row.name == "any" || row.name == "all" || (is_complex(dtype) && !row.takes_complex))
+      if (row.name == "any" || row.name == "all" || (is_complex(dtype) && !row.takes_complex)) {
         continue;
+      }
       for (const Axes& axes : {Axes{1}, Axes{2, 0}, Axes{}}) {
         BOOST_TEST_INFO_SCOPE(row.name << ' ' << dtype << ' ' << axes.size());
         check_both_kinds(
@@ -171,8 +172,9 @@ BOOST_AUTO_TEST_CASE(einsum_with_any_mix_of_operands) {
           [&](const Leaves& x) {
             std::vector<detail::AnyOperand> operands(x.begin(), x.end());
             for (std::size_t k = 0; k < x.size(); ++k) {
-              if (const auto* model = std::get_if<SparseTensor>(&models[k]))
+              if (const auto* model = std::get_if<SparseTensor>(&models[k])) {
                 operands[k] = model->with_values(x[k]);
+              }
             }
             return trial % 2 == 0 ? detail::dense_einsum(item.subscripts, operands)
                                   : detail::sparse_einsum(item.subscripts, operands).values();

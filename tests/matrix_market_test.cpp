@@ -119,8 +119,9 @@ BOOST_AUTO_TEST_CASE(a_header_is_not_trusted_and_limits_hold) {
 
 BOOST_AUTO_TEST_CASE(the_first_bad_line_is_named_however_far_in) {
   std::string content = banner() + "9 9 900000\n";
-  for (int line = 3; line < 900003; ++line)
+  for (int line = 3; line < 900003; ++line) {
     content += line % 400001 == 0 ? "1 1 x\r\n" : "1 1 1\r\n";
+  }
   with_threads(3, [&] { BOOST_TEST(Files().refuses(content, {"line 400001:"})); });
 }
 

@@ -54,10 +54,37 @@ BOOST_AUTO_TEST_CASE(a_failed_allocation_throws_and_the_library_goes_on) {
   BOOST_TEST(sum(kept).item<Index>() == 2 * kept.size());
 }
 
+BOOST_AUTO_TEST_CASE(an_op_may_run_out_at_any_of_its_allocations) {
+  const SparseTensor a = random_sparse({100000, 100000}, 300000, 1);
+  const SparseTensor b = random_sparse(a.shape(), 300000, 2);
+  const Tensor x = random_normal({100000}, 3);
+  const Scratch scratch;
+  save(scratch.path("a.mtx"), a);
+  const auto loss = [&](const SparseTensor& s) { return norm(matmul(x, tanh(s) + b)); };
+  const std::vector<std::function<void()>> calls{
+      [&] { SparseTensor(slice(a.indices(), 0, {.step = -1}), a.values(), a.shape()); },
+      [&] { matmul(a, b); }, [&] { max(a + b, 0); }, [&] { grad(loss)(a); },
+      [&] { load_sparse(scratch.path("a.mtx")); }};
+  for (const auto& call : calls) {
+    int refusals = 0;
+    for (Index room = kMiB / 4;; room += room / 4) {
+      const Cap cap(room);
+      try {
+        call();
+        break;
+      } catch (const LimitError&) {
+        ++refusals;
+      }
+    }
+    BOOST_TEST(refusals > 0);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(cached_memory_makes_way) {
   const Cap cap(400 * kMiB);
-  for (const Index size : {200, 240, 280})
+  for (const Index size : {200, 240, 280}) {
     BOOST_TEST(sum(of_mebibytes(size)).item<Index>() == size * kMiB / 8);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_long_loop_of_varied_sizes_holds_steady) {

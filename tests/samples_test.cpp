@@ -59,8 +59,9 @@ BOOST_AUTO_TEST_CASE(files_load_as_their_sources_describe) {
     const SparseTensor x = load_sparse(sample_path(sample.name), sample.options);
     BOOST_TEST(x.shape() == sample.shape);
     BOOST_TEST(x.nnz() == sample.entries);
-    if (sample.options.dtype)
+    if (sample.options.dtype) {
       BOOST_TEST(throws<IoError>([&] { load(sample_path(sample.name)); }, {"dtype"}));
+    }
   }
   BOOST_TEST(sum(isnan(load_dense(sample_path("numpy/IL2_Response_Tensor.npy")))).item<int>() ==
              192);

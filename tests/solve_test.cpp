@@ -165,13 +165,15 @@ BOOST_AUTO_TEST_CASE(threads_share_a_factorization) {
       threads.reserve(answers.size());
       for (std::size_t k = 0; k < answers.size(); ++k) {
         threads.emplace_back([&, k] {
-          for (int round = 0; round < 20; ++round)
+          for (int round = 0; round < 20; ++round) {
             answers[k] = factors.solve(matmul(a, full({400}, k)));
+          }
         });
       }
     }
-    for (std::size_t k = 0; k < answers.size(); ++k)
+    for (std::size_t k = 0; k < answers.size(); ++k) {
       BOOST_TEST(near(answers[k], full({400}, k), 1e-14));
+    }
   }
 }
 

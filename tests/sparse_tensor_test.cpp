@@ -39,8 +39,9 @@ BOOST_AUTO_TEST_SUITE(sparse_tensor_suite)
 
 BOOST_AUTO_TEST_CASE(construction_sorts_and_sums_duplicates) {
   Rng rng(1);
-  for (int trial = 0; trial < 50; ++trial)
+  for (int trial = 0; trial < 50; ++trial) {
     check_construction(rng, random_shape(rng, 0, 5), below(rng, 90), 9);
+  }
   check_construction(rng, {3000, 5000}, 90000, 5000);
   check_construction(rng, {1 << 30, 1 << 30}, 90000, 200);
   check_construction(rng, {kHuge}, 90000, 1);
@@ -150,8 +151,9 @@ BOOST_AUTO_TEST_CASE(allclose_compares_values_not_storage) {
 }
 
 BOOST_AUTO_TEST_CASE(random_patterns_have_exactly_the_entries_asked_for) {
-  for (const Index nnz : {0, 20, 25, 70, 100})
+  for (const Index nnz : {0, 20, 25, 70, 100}) {
     BOOST_TEST(random_sparse({10, 10}, nnz, 1).nnz() == nnz);
+  }
   BOOST_TEST(random_sparse({kHuge, kHuge, kHuge}, 1000, 1).nnz() == 1000);
   BOOST_TEST(same_on_any_threads([] { return random_sparse({900, 900}, 100000, 1).indices(); }));
   BOOST_TEST(throws<ValueError>([] { random_sparse({2, 2}, 5, 1); }));

@@ -45,8 +45,9 @@ BOOST_AUTO_TEST_CASE(tanh_saturates) {
     BOOST_TEST(same_bits(tanh(full({}, 1000, dtype)), ones({}, dtype)));
   }
   std::vector<float> near_nine;
-  for (float x = 8; x < 10; x = std::nextafter(x, 11.0F))
+  for (float x = 8; x < 10; x = std::nextafter(x, 11.0F)) {
     near_nine.push_back(x);  // NOLINT(cert-flp30-c,clang-analyzer-security.FloatLoopCounter)
+  }
   float highest = 0;
   float worst_fall = 0;
   for (const float y : tanh(Tensor(near_nine)).to_vector<float>()) {

@@ -22,8 +22,10 @@ class ProgressBar {
     constexpr std::chrono::milliseconds kPatience(300);
     constexpr int kWidth = 40;
     const auto percent = static_cast<int>(100 * fraction);
-    if (!on_terminal_ || percent == shown_ || std::chrono::steady_clock::now() - start_ < kPatience)
+    if (!on_terminal_ || percent == shown_ ||
+        std::chrono::steady_clock::now() - start_ < kPatience) {
       return;
+    }
     shown_ = percent;
     const int filled = percent * kWidth / 100;
     std::cerr << "\rreading [" + std::string(filled, '#') + std::string(kWidth - filled, ' ') +

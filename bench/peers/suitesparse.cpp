@@ -16,8 +16,9 @@ namespace {
 using Matrix = std::shared_ptr<GB_Matrix_opaque>;
 
 void check(GrB_Info status) {
-  if (status != GrB_SUCCESS)
+  if (status != GrB_SUCCESS) {
     throw std::runtime_error("GraphBLAS failed: " + std::to_string(status));
+  }
 }
 
 /// A matrix that `fill` writes, with all deferred work done.

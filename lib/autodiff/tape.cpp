@@ -44,8 +44,9 @@ class NodeRecorder final : public Recorder {
 
 /// Undoes the broadcasting and the promotion that a step applied to an input.
 Tensor fit(Tensor gradient, const Tape::Node& input) {
-  if (is_complex(gradient.dtype()) && !is_complex(input.dtype))
+  if (is_complex(gradient.dtype()) && !is_complex(input.dtype)) {
     gradient = real(std::move(gradient));
+  }
   if (gradient.shape() != input.shape) {
     const Shape padded = padded_to_rank(input.shape, gradient.rank());
     AxisList repeated = axis_range(0, gradient.rank());
@@ -81,11 +82,12 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
 }
 
 Leaves Tape::pull(const Tensor& cotangent) const {
-  return run_backward(cotangent, [](Slot) {});
+  return reporting_exhaustion("pullback", [&] { return run_backward(cotangent, [](Slot) {}); });
 }
 
 Leaves Tape::pull_once(const Tensor& cotangent) && {
-  return run_backward(cotangent, [this](Slot slot) { nodes_.resize(slot); });
+  const auto release = [this](Slot slot) { nodes_.resize(slot); };
+  return reporting_exhaustion("grad", [&] { return run_backward(cotangent, release); });
 }
 
 // A step's inputs have lower slots than its output, so one sweep down the slots visits each step

@@ -18,8 +18,9 @@
 namespace sparsor {
 
 ThreadLimit::ThreadLimit(int threads) {
-  if (threads < 1)
+  if (threads < 1) {
     detail::fail<ValueError>("ThreadLimit", "needs 1 or more threads, not ", threads);
+  }
   control_ =
       std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, threads);
 }

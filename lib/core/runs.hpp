@@ -5,6 +5,10 @@
 
 namespace sparsor::detail {
 
+struct Interval {
+  Index begin, end;
+};
+
 inline Index run_count(const IndexArray& starts) { return starts.size() - 1; }
 
 /// The starts of a single run of so many rows.

@@ -14,6 +14,17 @@ struct TensorAccess {
     return {std::move(buffer), dtype, shape, size};
   }
   static Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset);
+  /// A fresh tensor with the shape of one that is contiguous, which needs no checks.
+  static Tensor like(const Tensor& model, DType dtype) {
+    Tensor result;
+    result.buffer_ = Buffer::allocate(model.size_, item_bytes(dtype));
+    result.data_ = result.buffer_.data();
+    result.shape_ = model.shape_;
+    result.strides_ = model.strides_;
+    result.size_ = model.size_;
+    result.dtype_ = dtype;
+    return result;
+  }
   static std::byte* data(const Tensor& x) { return x.data_; }
   static const Buffer& buffer(const Tensor& x) { return x.buffer_; }
   static const std::shared_ptr<const Trace>& trace(const Tensor& x) { return x.trace_; }

@@ -46,12 +46,12 @@ void sort_long_line(const Tensor& lines, Index first, Index length, Index* out) 
 
 void sort_short_lines(const Tensor& lines, Index first, Index last, Index length, Index* out) {
   const Array<Key> keys(last - first);
-  const Array<Key> key_scratch(length);
-  const Array<Index> position_scratch(length);
+  const KeyedArrays<Index> scratch(length);
+  std::iota(scratch.items.begin(), scratch.items.end(), 0);
   read_keys(lines, first, last, keys.data());
   for (Index at = 0; at < last - first; at += length) {
-    std::iota(out + at, out + at + length, 0);
-    sort_run(&keys[at], out + at, key_scratch.data(), position_scratch.data(), length);
+    sort_cached<Index>({&keys[at], scratch.items.data(), length},
+                       {scratch.keys.data(), out + at, length});
   }
 }
 

@@ -29,6 +29,18 @@ Tensor run_binary(std::string_view call, const Kernel& kernel, Argument a, Argum
                     b);
 }
 
+/// For operands so small that planning the loop would cost more than running it.
+bool is_plain(const Kernel& kernel, Argument x) {
+  return x.expiring == nullptr && x.tensor.size() <= kGrain && x.tensor.is_contiguous() &&
+         x.tensor.dtype() == kernel.input && !is_traced(x.tensor);
+}
+
+Tensor run_plain(const Kernel& kernel, const Tensor& a, const Tensor& b) {
+  Tensor result = TensorAccess::like(a, kernel.output);
+  kernel.loop(bytes(result), std::array<const void*, 2>{bytes(a), bytes(b)}.data(), a.size());
+  return result;
+}
+
 Tensor branch(const Scalar& number, DType beside) {
   return constant("where", number, promote(beside, number));
 }
@@ -48,6 +60,9 @@ Tensor detail::number_operand(BinaryOp op, const Scalar& number, DType beside) {
 
 Tensor detail::combine(BinaryOp op, Argument a, Argument b) {
   const Kernel& kernel = find_kernel(op, promote(a.tensor.dtype(), b.tensor.dtype()));
+  if (is_plain(kernel, a) && is_plain(kernel, b) && a.tensor.shape() == b.tensor.shape()) {
+    return run_plain(kernel, a.tensor, b.tensor);
+  }
   if (!is_traced(a.tensor) && !is_traced(b.tensor)) return run_binary(name(op), kernel, a, b);
   return record(step::Binary{op}, {a.tensor, b.tensor},
                 run_binary(name(op), kernel, a.tensor, b.tensor));

@@ -13,8 +13,9 @@ class Closeness {
  public:
   Closeness(std::string_view call, double rtol, double atol) : rtol_(rtol), atol_(atol) {
     for (const double tolerance : {rtol, atol}) {
-      if (!(tolerance >= 0))
+      if (!(tolerance >= 0)) {
         fail<ValueError>(call, "a tolerance must be 0 or more, not ", tolerance);
+      }
     }
   }
 

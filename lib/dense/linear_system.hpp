@@ -20,8 +20,9 @@ inline double scale_for(double magnitude) {
 }
 
 inline void require_finite(std::string_view call, std::string_view role, const Tensor& x) {
-  if (!all(isfinite(x)).item<bool>())
+  if (!all(isfinite(x)).item<bool>()) {
     fail<ValueError>(call, "the ", role, " has a NaN or an infinity");
+  }
 }
 
 /// SingularError if the scaled matrix's reciprocal condition number is below epsilon.

@@ -30,8 +30,9 @@ std::optional<MatrixRef> layout_of(const Tensor& x) {
   const Index column_stride = x.strides().back();
   if (columns == 1 && row_stride == 1) return MatrixRef{nullptr, rows, true};
   if (column_stride == 1 && row_stride >= columns) return MatrixRef{nullptr, row_stride, false};
-  if ((row_stride == 1 || rows == 1) && column_stride >= rows)
+  if ((row_stride == 1 || rows == 1) && column_stride >= rows) {
     return MatrixRef{nullptr, column_stride, true};
+  }
   return std::nullopt;
 }
 

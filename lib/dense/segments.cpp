@@ -40,8 +40,9 @@ Leaves cut_into_leaves(const IndexArray& starts, Index leaf) {
 
 Tensor fold_runs(Fold fold, const Tensor& x, const IndexArray& starts) {
   const Index width = row_width(x.shape());
-  if (width == 0)
+  if (width == 0) {
     return allocate("segments", with_extent(x.shape(), 0, run_count(starts)), x.dtype());
+  }
   const Index leaf = leaf_rows(width);
   const bool all_short = all_chunks(run_count(starts), [&](Index first, Index last) {
     return starts.visit([=]<class I>(const I* at) {

@@ -38,9 +38,9 @@ namespace {
 template <class T, class Work, class Factor, class Estimate, class Substitute>
 void solve_in_place(Factor getrf, Estimate gecon, Substitute getrs, int n, int columns, T* a, T* b,
                     double norm) {
-  std::vector<int> pivots(n);
-  std::vector<T> work(4 * static_cast<std::size_t>(n));
-  std::vector<Work> more_work(2 * static_cast<std::size_t>(n));
+  const Array<int> pivots(n);
+  const Array<T> work(Index{4} * n);
+  const Array<Work> more_work(Index{2} * n);
   int status = 0;
   double reciprocal_condition = 0;
   getrf(&n, &n, a, &n, pivots.data(), &status);

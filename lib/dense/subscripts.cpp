@@ -107,8 +107,9 @@ class Parser {
 
   void set_output(const Term& term) {
     for (const int label : term.letters) {
-      if (uses_[label] == 0)
+      if (uses_[label] == 0) {
         refuse<ValueError>("no operand has the output's '", kLetters[label], "'");
+      }
       if (std::ranges::count(term.letters, label) > 1) {
         refuse<ValueError>("the output has '", kLetters[label], "' twice");
       }

@@ -51,13 +51,15 @@ Archive::Archive(const std::filesystem::path& path, std::function<void(double)> 
   stored_bytes_ = static_cast<double>(std::filesystem::file_size(path, unknown));
   for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
     zip_stat_t entry;
-    if (zip_stat_index(zip_.get(), index, 0, &entry) != 0)
+    if (zip_stat_index(zip_.get(), index, 0, &entry) != 0) {
       fail<IoError>(name_, zip_strerror(zip_.get()));
+    }
     std::string_view member = entry.name;
     if (member.ends_with('/')) continue;  // a folder
     if (member.ends_with(kSuffix)) member.remove_suffix(kSuffix.size());
-    if (!members_.emplace(member, index).second)
+    if (!members_.emplace(member, index).second) {
       fail<IoError>(name_, "two members are named ", excerpt(member));
+    }
     total_bytes_ += static_cast<double>(entry.size);
   }
   if (total_bytes_ > stored_bytes_ * kBestDeflateRatio) {

@@ -92,8 +92,9 @@ std::string_view Fields::word() {
   const std::string_view field(next_, stop - next_);
   if (field.empty()) throw BadLine("a field is empty");
   // 12% is not 12.
-  if (stop != end_ && *stop == '%')
+  if (stop != end_ && *stop == '%') {
     throw BadLine(excerpt({next_, field.size() + 1}) + " is not a number");
+  }
   advance_past(stop);
   return field;
 }

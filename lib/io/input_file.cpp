@@ -61,8 +61,9 @@ Index InputFile::read_stream(char* out, Index count) {
 Index InputFile::read(void* out, Index count) {
   auto* next = static_cast<char*>(out);
   Index done = 0;
-  if (delivered_ < std::ssize(head_))
+  if (delivered_ < std::ssize(head_)) {
     done = static_cast<Index>(head_.copy(next, count, delivered_));
+  }
   done += read_stream(next + done, count - done);
   delivered_ += done;
   if (static_cast<double>(delivered_) > most_bytes_) {

@@ -79,15 +79,17 @@ Loaded load(const std::filesystem::path& path, const ReadOptions& options) {
 std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz) {
   Archive archive(npz, {});
   std::map<std::string, Tensor> arrays;
-  for (const auto& [name, place] : archive.members())
+  for (const auto& [name, place] : archive.members()) {
     arrays[name] = contiguous(archive.array(name));
+  }
   return arrays;
 }
 
 bool is_bundle(const std::filesystem::path& path) {
   std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(path, unreadable))
+  if (!std::filesystem::is_regular_file(path, unreadable)) {
     return false;  // a look would drain a pipe
+  }
   if (!starts_archive(InputFile(path, {}).head())) return false;
   const Archive archive(path, {});
   return archive.members().size() != 1 && !holds_sparse(archive);

@@ -10,7 +10,7 @@
 #include "io/symmetry.hpp"
 #include "io/table.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/assemble.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -99,8 +99,9 @@ Loaded read_body(Lines& lines, const Banner& banner, const Shape& shape, Index c
   layout.promised = count;
   if (banner.is_array) {
     const Tensor values = read_table(lines, layout).values;
-    if (banner.symmetry != Symmetry::general)
+    if (banner.symmetry != Symmetry::general) {
       return unpack_triangle(values, shape[0], banner.symmetry);
+    }
     const AxisList reversed = reversed_axes(rank_of(shape));
     return permuted(reshaped(values, extents_of(shape, reversed)), reversed);
   }

@@ -64,8 +64,9 @@ void read_data(const ByteSource& source, std::byte* out, Index bytes) {
 /// Reading to the end is also what makes zlib and libzip verify their checksums.
 void require_end(const ByteSource& source) {
   std::byte extra{};
-  if (source.read(&extra, 1) > 0)
+  if (source.read(&extra, 1) > 0) {
     fail<IoError>(source.name, "more data follows than the header's shape holds");
+  }
 }
 
 }  // namespace

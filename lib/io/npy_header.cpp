@@ -83,12 +83,14 @@ class Dictionary {
     const bool has_order = descr.find_first_of("<>|=") == 0;
     header_.needs_swap = descr.find_first_of("<>") == 0 && descr[0] != kNativeOrder;
     descr.remove_prefix(has_order ? 1 : 0);
-    if (descr.starts_with('O'))
+    if (descr.starts_with('O')) {
       throw BadLine("the array holds pickled Python objects, which are never read");
+    }
     header_.kind = descr.empty() ? '\0' : descr[0];
     header_.item_bytes = 0;
-    if (!descr.empty())
+    if (!descr.empty()) {
       std::from_chars(descr.data() + 1, descr.data() + descr.size(), header_.item_bytes);
+    }
   }
 
   std::string_view rest_;
@@ -105,8 +107,9 @@ std::string read_exactly(const ByteSource& source, Index count) {
 
 NpyHeader read_npy_header(const ByteSource& source) {
   try {
-    if (read_exactly(source, kNpyMagic.size()) != kNpyMagic)
+    if (read_exactly(source, kNpyMagic.size()) != kNpyMagic) {
       throw BadLine("the .npy signature is missing");
+    }
     const int version = static_cast<unsigned char>(read_exactly(source, 2)[0]);
     if (version < 1 || version > 3) throw BadLine(text("version ", version, " is unknown"));
     Index length = 0;

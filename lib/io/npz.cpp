@@ -6,7 +6,7 @@
 #include "dense/positions.hpp"
 #include "io/formats.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/assemble.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -23,8 +23,9 @@ Shape shape_in(Archive& archive) {
 }
 
 Coordinates coordinates_in(Archive& archive, const Shape& shape) {
-  if (archive.has("coords"))
+  if (archive.has("coords")) {
     return read_coordinates("coords", transpose(archive.array("coords")), shape);
+  }
   require_matrix("row and col", shape);
   Coordinates coordinates{shape, 0, {}};
   for (const char* member : {"row", "col"}) {
@@ -33,8 +34,9 @@ Coordinates coordinates_in(Archive& archive, const Shape& shape) {
         read_positions(member, "index", archive.array(member), extent, Negative::refused));
   }
   coordinates.count = coordinates.axes[0].size();
-  if (coordinates.axes[1].size() != coordinates.count)
+  if (coordinates.axes[1].size() != coordinates.count) {
     fail<ShapeError>("row and col", "their lengths differ");
+  }
   return coordinates;
 }
 
@@ -51,8 +53,9 @@ SparseTensor read_coo(Archive& archive, const Shape& shape) {
 }
 
 SparseTensor read_compressed(Archive& archive, const Shape& shape, bool by_columns) {
-  if (shape.size() == 1 && !by_columns)
+  if (shape.size() == 1 && !by_columns) {
     return reshape(read_compressed(archive, {1, shape[0]}, false), shape);
+  }
   require_matrix("indptr", shape);
   return from_compressed({archive.array("indptr"), archive.array("indices"), archive.array("data")},
                          shape, by_columns ? 1 : 0);

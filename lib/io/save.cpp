@@ -1,6 +1,7 @@
 // Chooses a writer by the file's extension.
 #include <sparsor/convert.hpp>
 
+#include "core/exhaustion.hpp"
 #include "dense/access.hpp"
 #include "io/formats.hpp"
 
@@ -34,7 +35,7 @@ template <AnyTensor T>
 void save_any(const std::filesystem::path& path, const T& x) {
   const auto write = writer_for<T>(path);
   OutputFile file(path);
-  write(file, x);
+  reporting_exhaustion("save", [&] { write(file, x); });
   file.commit();
 }
 

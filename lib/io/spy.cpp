@@ -78,9 +78,10 @@ std::string paths(const std::vector<Index>& counts, Index columns) {
     const int shade = shade_of(cell);
     length = 1;
     while ((cell + length) % columns != 0 && shade_of(cell + length) == shade) ++length;
-    if (shade >= 0)
+    if (shade >= 0) {
       outlines[shade] +=
           text('M', cell % columns, ' ', cell / columns, 'h', length, "v1h-", length, 'z');
+    }
   }
   std::string svg;
   for (int shade = 0; shade < kShades; ++shade) {

@@ -48,8 +48,9 @@ class Piece {
     // The shortest entry has a digit and a blank for each index, so blank lines reserve nothing.
     const Index room = std::min(line_count, (std::ssize(text_) / std::max<Index>(2 * rank, 1)) + 1);
     const Array<Index> indices(room * rank);
-    if (layout.values != ValueColumn::none)
+    if (layout.values != ValueColumn::none) {
       values = allocate("load", {room}, dtype_for(layout.values));
+    }
     count = 0;
     largest = Dims(rank, 0);
     Index line = first_line;

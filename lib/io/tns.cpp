@@ -9,7 +9,7 @@
 #include "io/shape_text.hpp"
 #include "io/table.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/assemble.hpp"
 
 namespace sparsor::detail {
 namespace {

@@ -5,6 +5,7 @@
 // row's sums in registers. They cover 32-bit indices and one or two factors.
 #include "kernels/entry_products.hpp"
 
+#include "core/runs.hpp"
 #include "core/shapes.hpp"
 #include "kernels/arithmetic.hpp"
 #include "kernels/target.hpp"
@@ -13,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "kernels/entry_products.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/vectors-inl.hpp"
+#include "kernels/spmv-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
@@ -64,8 +65,9 @@ HWY_INLINE void spread_tiles(const FastFactors<T, Count>& factors, const T* valu
   if constexpr (Vectors == 0) {
     for (; column < factors.width; ++column) {
       T total{};
-      for (Index e = first; e < last; ++e)
+      for (Index e = first; e < last; ++e) {
         total = plus(total, times(values[e], factors.product(e, column)));
+      }
       out[column] = total;
     }
   } else {
@@ -94,26 +96,6 @@ HWY_NOINLINE void spread_fast(FastFactors<T, Count> factors, const T* values,
   for (Index row = first_row; row < last_row; ++row, out += factors.width) {
     spread_tiles<kVectors>(factors, values, std::max(starts[row], factors.begin),
                            std::min(starts[row + 1], factors.end), 0, out);
-  }
-}
-
-/// SpMV. Each row ends in a mispredicted branch, during which only prefetches keep loads in flight.
-template <class T>
-HWY_NOINLINE void spread_vector(FastFactors<T, 1> factors, const T* values,
-                                const IndexArray& starts, Index first_row, Index last_row,
-                                T* __restrict out) {
-  constexpr Index kAhead = 32;
-  const T* x = factors.data[0];
-  const std::int32_t* columns = factors.rows[0];
-  const std::int32_t* coming = columns + (factors.end + kAhead <= factors.final_entry ? kAhead : 0);
-  Index e = std::max(starts[first_row], factors.begin);
-  for (Index row = first_row; row < last_row; ++row) {
-    T total{};
-    for (const Index stop = std::min(starts[row + 1], factors.end); e < stop; ++e) {
-      __builtin_prefetch(x + coming[e]);
-      total = plus(total, times(values[e], x[columns[e]]));
-    }
-    *out++ = total;
   }
 }
 
@@ -156,7 +138,10 @@ void spread_chunk(const EntryProduct& product, const void* entries, const IndexA
   auto* out = static_cast<T*>(destination);
   const std::size_t count = fast_factors(product);
   if (count == 1 && product.width == 1) {
-    spread_vector<T>({product, begin, end}, values, starts, first_row, last_row, out);
+    const FactorRows& x = product.factors[0];
+    Spmv<T>(values, x.rows.as<std::int32_t>(), static_cast<const T*>(x.data), starts,
+            {first_row, last_row}, {begin, end})
+        .run(out);
   } else if (count == 1) {
     spread_fast<T, 1>({product, begin, end}, values, starts, first_row, last_row, out);
   } else if (count == 2) {
@@ -169,7 +154,14 @@ void spread_chunk(const EntryProduct& product, const void* entries, const IndexA
 template <class T, std::size_t Count>
 HWY_NOINLINE void sample_fast(FastFactors<T, Count> factors, T* out) {
   if (factors.width == 1) {
-    for (Index e = factors.begin; e < factors.end; ++e) out[e] = factors.product(e, 0);
+    const auto [data, rows, width, final_entry, begin, end] = factors;
+    const Index ahead = end + 32 <= final_entry ? 32 : 0;
+#pragma GCC unroll 4
+    for (Index e = begin; e < end; ++e) {
+      for (std::size_t f = 0; f < Count; ++f) __builtin_prefetch(data[f] + rows[f][e + ahead]);
+      out[e] = Count == 1 ? data[0][rows[0][e]]
+                          : times(data[0][rows[0][e]], data.back()[rows.back()[e]]);
+    }
     return;
   }
   for (Index e = factors.begin; e < factors.end; ++e) {
@@ -266,15 +258,20 @@ void run_unsorted_spread(const EntryProduct& product, const void* values, const 
     parallel_for(parts, 1, [&](Index part, Index) {
       const auto* scales = static_cast<const T*>(values);
       const auto* x = static_cast<const T*>(product.factors[0].data);
-      const IndexArray sources = product.factors[0].rows;
+      const auto* sources = product.factors[0].rows.as<std::int32_t>();
+      const auto* targets = rows.as<std::int32_t>();
       T* totals = static_cast<T*>(out) + (part * length);
       std::fill_n(totals, length, T{});
-      rows.visit([&, end = product.entries * (part + 1) / parts](const auto* targets) {
-        for (Index e = product.entries * part / parts; e < end; ++e) {
-          __builtin_prefetch(totals + targets[std::min(e + 32, end - 1)], 1);
-          totals[targets[e]] = plus(totals[targets[e]], times(scales[e], x[sources[e]]));
-        }
-      });
+      const Index end = product.entries * (part + 1) / parts;
+      const auto add = [&](Index e) {
+        totals[targets[e]] = plus(totals[targets[e]], times(scales[e], x[sources[e]]));
+      };
+      Index e = product.entries * part / parts;
+      for (constexpr Index kAhead = 32; e + kAhead < end; ++e) {
+        __builtin_prefetch(totals + targets[e + kAhead], 1);
+        add(e);
+      }
+      for (; e < end; ++e) add(e);
     });
   });
 }

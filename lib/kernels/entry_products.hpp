@@ -28,7 +28,7 @@ void run_spread(const EntryProduct& product, const void* values, const IndexArra
                 void* out);
 /// A spread of width 1 with one factor, in which entry e adds to row rows[e], in no order. It saves
 /// sorting the values for a transposed SpMV: each of `parts` runs of entries is summed into its own
-/// vector of `length` elements in `out`, and the caller adds those up.
+/// vector of `length` elements in `out`, and the caller adds those up. All indices are 32-bit.
 void run_unsorted_spread(const EntryProduct& product, const void* values, const IndexArray& rows,
                          Index parts, Index length, void* out);
 void run_sample(const EntryProduct& product, void* out);

@@ -1,7 +1,7 @@
 // out[j] = in[0][j] op in[1][j] op ..., compiled for each instruction set.
 //
-// Rows are combined four at a time as a tree, one from each quarter of the block: the processor
-// fetches four streams faster than one. Narrow rows are first laid side by side, so that they too
+// Rows are combined four at a time as a tree, two from each half of the block: the processor
+// fetches two streams faster than one. Narrow rows are first laid side by side, so that they too
 // fill vectors. The order of operations depends on the block's size alone.
 #include "kernels/fold.hpp"
 
@@ -45,17 +45,17 @@ template <Fold F, class T>
 HWY_INLINE void fold_by_fours(T* __restrict out, const T* __restrict in, Rows block) {
   const auto [rows, width, stride] = block;
   for (Index j = 0; j < width; ++j) out[j] = in[j];
-  const Index quarter = (rows - 1) / 4;
-  const Index apart = quarter * stride;
-  for (Index row = 1; row <= quarter; ++row) {
+  const Index fours = (rows - 1) / 4;
+  const Index apart = 2 * fours * stride;
+  for (Index row = 1; row <= 2 * fours; row += 2) {
     const T* four = in + (row * stride);
     for (Index j = 0; j < width; ++j) {
-      const T first_pair = combine<F>(four[j], four[j + apart]);
-      const T second_pair = combine<F>(four[j + (2 * apart)], four[j + (3 * apart)]);
+      const T first_pair = combine<F>(four[j], four[j + stride]);
+      const T second_pair = combine<F>(four[j + apart], four[j + apart + stride]);
       out[j] = combine<F>(out[j], combine<F>(first_pair, second_pair));
     }
   }
-  for (Index row = (4 * quarter) + 1; row < rows; ++row) {
+  for (Index row = (4 * fours) + 1; row < rows; ++row) {
     accumulate<F>(out, in + (row * stride), width);
   }
 }

@@ -37,7 +37,7 @@ void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index b
   out.visit([&](auto* items) { unpack_typed(keys, shift, mask, items + begin, end - begin); });
 }
 
-void rank(const std::int32_t* items, Index count, std::int32_t* smaller) {
+HWY_INLINE void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller) {
   constexpr Index kVectors = 3;
   const hn::ScalableTag<std::int32_t> d;
   constexpr Index kWidth = hn::MaxLanes(d);
@@ -54,6 +54,16 @@ void rank(const std::int32_t* items, Index count, std::int32_t* smaller) {
     }
     for (Index v = 0; v < kVectors; ++v) hn::StoreU(below[v], d, smaller + first + (v * kWidth));
   }
+}
+
+void rank_bits(const Key* keys, Index count, int shift, std::int32_t* distinct,
+               std::int32_t* places) {
+  constexpr int kPositionBits = 31 - kRankedBits;
+  for (std::uint32_t k = 0; k < static_cast<std::uint32_t>(count); ++k) {
+    const auto bits = static_cast<std::uint32_t>(keys[k] >> shift) << kPositionBits;
+    distinct[k] = static_cast<std::int32_t>((bits | k) & INT32_MAX);
+  }
+  count_smaller(distinct, count, places);
 }
 
 }  // namespace
@@ -74,9 +84,14 @@ void unpack_bits(const Key* keys, int shift, int bits, const IndexArray& out, In
   loop(keys, shift, bits, out, begin, end);
 }
 
-void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller) {
-  static const auto loop = SPARSOR_FOR_TARGET(rank);
-  loop(items, count, smaller);
+void Ranking::rank(Index count) {
+  static const auto loop = SPARSOR_FOR_TARGET(count_smaller);
+  loop(items.data(), count, places.data());
+}
+
+void Ranking::rank_keys(const Key* keys, Index count, int shift) {
+  static const auto loop = SPARSOR_FOR_TARGET(rank_bits);
+  loop(keys, count, shift, items.data(), places.data());
 }
 
 }  // namespace sparsor::detail

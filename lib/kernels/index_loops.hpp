@@ -1,7 +1,9 @@
 // Short loops over indices that gain from the widest vectors.
 #pragma once
 
-#include "kernels/radix_sort.hpp"
+#include <array>
+
+#include "kernels/cached_sort.hpp"
 
 namespace sparsor::detail {
 
@@ -11,9 +13,19 @@ void pack_bits(const IndexArray& in, Index begin, Index end, int shift, bool is_
 void unpack_bits(const Key* keys, int shift, int bits, const IndexArray& out, Index begin,
                  Index end);
 
-/// The arrays of `count_smaller` have room for this many items, which is whole vectors.
 inline constexpr Index kRankedRoom = 96;
-/// smaller[k] = how many of the first `count` items are below items[k].
-void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller);
+/// What is left of an int32 beside a position in that room.
+inline constexpr int kRankedBits = 31 - bits_in(kRankedRoom);
+
+/// Orders a few numbers by counting the smaller ones. It works on whole vectors, so every item
+/// must hold something.
+struct Ranking {
+  /// places[k] = how many of the first `count` items are below items[k].
+  void rank(Index count);
+  /// Each key's place when they are sorted, stably, by kRankedBits bits from `shift` up.
+  void rank_keys(const Key* keys, Index count, int shift);
+
+  std::array<std::int32_t, kRankedRoom> items{}, places;
+};
 
 }  // namespace sparsor::detail

@@ -5,13 +5,10 @@
 
 #include <algorithm>
 
+#include "core/runs.hpp"
 #include "kernels/sparse_product.hpp"
 
 namespace sparsor::detail {
-
-struct Interval {
-  Index begin, end;
-};
 
 class ProductPlan {
  public:

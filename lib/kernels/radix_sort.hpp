@@ -1,17 +1,11 @@
 // A stable parallel sort of 64-bit keys.
 #pragma once
 
-#include <bit>
 #include <optional>
 
-#include "core/array.hpp"
+#include "kernels/cached_sort.hpp"
 
 namespace sparsor::detail {
-
-using Key = std::uint64_t;
-
-/// How many bits it takes to write the number.
-constexpr int bits_in(Key number) { return static_cast<int>(std::bit_width(number)); }
 
 struct SortedKeys {
   Array<Key> keys;
@@ -21,12 +15,15 @@ struct SortedKeys {
 
 SortedKeys sort_keys(Array<Key> keys);
 
-/// Sorts the keys and moves an item of 4 or 8 bytes along with each, which is faster than fetching
-/// the items by their order afterwards. They go to `make_room()`, unless they are in order already.
-Array<Key> sort_with_items(Array<Key> keys, void* items, Index item_bytes,
-                           FunctionRef<void*()> make_room);
+/// Is given each stretch of the result and its position, while it is in cache and on any thread.
+/// Equal keys are in one stretch.
+template <class Item>
+using TakeSorted = FunctionRef<void(Keyed<Item> stretch, Index position)>;
 
-/// Sorts a short run on this thread, moving `positions` along. The scratch arrays are as long.
-void sort_run(Key* keys, Index* positions, Key* key_scratch, Index* position_scratch, Index count);
+/// Sorts `from`, working in `room`, where each stretch's own place is free once it is taken. Moving
+/// values along with their keys is faster than fetching them by their order afterwards. The items
+/// are int32 or int64, or the bits of anything of that size.
+template <class Item>
+void sort_with_items(Keyed<Item> from, Keyed<Item> room, TakeSorted<Item> take);
 
 }  // namespace sparsor::detail

@@ -35,8 +35,9 @@ class Multiplier {
     for (Index row = task.rows.begin; row < task.rows.end; ++row) {
       const Index at = row_ends != nullptr ? count : 0;
       if (kHasShortRows && plan_.triples_in(row) <= ShortRow<T>::kMostTerms) {
-        if constexpr (kHasShortRows)
+        if constexpr (kHasShortRows) {
           count += sum_short_row(task, row, few, columns + at, values + at);
+        }
       } else {
         if (many == nullptr) many = take_long_row();
         count += sum_long_row(task, row, *many, columns + at, values + at);

@@ -26,8 +26,9 @@ void Common::check() const {
   if (common_.status == CHOLMOD_OUT_OF_MEMORY || common_.status == CHOLMOD_TOO_LARGE) {
     throw_factors_too_large();
   }
-  if (common_.status < CHOLMOD_OK)
+  if (common_.status < CHOLMOD_OK) {
     fail<Error>("solve", "CHOLMOD failed with status ", common_.status);
+  }
 }
 
 Tensor Common::take(cholmod_dense* result) {

@@ -87,8 +87,9 @@ class Reversed final : public Inverse {
 
 /// Only a tall matrix's columns may be scaled: scaling its rows would weigh the residuals anew.
 InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
-  if (a.shape()[0] < a.shape()[1])
+  if (a.shape()[0] < a.shape()[1]) {
     return std::make_shared<Reversed>(pseudo_inverse(conj(transpose(a)), shown));
+  }
   if (a.shape()[1] == 0) return nullptr;
   const Scaling scaling = scale_columns(a);
   const SparseTensor matrix = scaled(a, scaling);

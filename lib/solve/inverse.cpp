@@ -69,8 +69,9 @@ struct System {
                             const Tensor& by_b) const {
     Tensor gradient = outer(-by_b, x);
     if (rows() > columns()) gradient += outer(b - times(values, x), solve(values, by_b));
-    if (rows() < columns())
+    if (rows() < columns()) {
       gradient += outer(adjoint().solve(values, x), g - adjoint().times(values, by_b));
+    }
     return gradient;
   }
 };

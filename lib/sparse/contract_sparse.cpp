@@ -4,6 +4,7 @@
 
 #include "dense/access.hpp"
 #include "sparse/access.hpp"
+#include "sparse/assemble.hpp"
 #include "sparse/contract.hpp"
 #include "sparse/match.hpp"
 #include "sparse/products.hpp"

@@ -6,7 +6,7 @@
 #include "dense/access.hpp"
 #include "dense/positions.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/assemble.hpp"
 
 namespace sparsor {
 

@@ -28,8 +28,9 @@ Labelled<T> term_of(T x, const Labels& labels, const Subscripts& subscripts) {
     distinct.push_back(labels[axis]);
     if (x.shape()[axis] != 1) kept.push_back(labels[axis]);
   }
-  if (distinct != labels)
+  if (distinct != labels) {
     x = through_window(x, diagonal_window(x.shape(), axes_of(labels, distinct)));
+  }
   return {reshaped(x, subscripts.shape_of(kept)), kept};
 }
 

@@ -4,14 +4,10 @@
 
 #include <algorithm>
 
-#include <sparsor/convert.hpp>
-
 #include "core/runs.hpp"
 #include "dense/gather.hpp"
-#include "dense/record.hpp"
 #include "dense/segments.hpp"
 #include "kernels/radix_sort.hpp"
-#include "sparse/access.hpp"
 #include "sparse/packing.hpp"
 
 namespace sparsor::detail {
@@ -34,10 +30,7 @@ Grouping group_sorted_keys(const Packing& packing, const Shape& shape, SortedKey
       allocate_coordinates(shape, starts ? starts->size() - 1 : sorted.keys.size());
   constexpr Index kPiece = 4096;
   parallel_for(distinct.count, kPiece, [&](Index begin, Index end) {
-    const auto start_of = [&](Index group) { return starts ? (*starts)[group] : group; };
-    if (start_of(end) - start_of(begin) == end - begin) {
-      return packing.unpack(keys + start_of(begin), begin, end, distinct);
-    }
+    if (!starts) return packing.unpack(keys + begin, begin, end, distinct);
     std::array<Key, kPiece> firsts;
     starts->visit([&](const auto* first) {
       for (Index i = begin; i < end; ++i) firsts[i - begin] = keys[first[i]];
@@ -45,13 +38,6 @@ Grouping group_sorted_keys(const Packing& packing, const Shape& shape, SortedKey
     packing.unpack(firsts.data(), begin, end, distinct);
   });
   return {make_pattern(std::move(distinct)), std::move(sorted.order), std::move(starts)};
-}
-
-/// Frees the coordinates as soon as their keys hold them.
-Array<Key> into_keys(const Packing& packing, Coordinates& coordinates) {
-  Array<Key> keys = packing.pack(coordinates);
-  coordinates.axes.clear();
-  return keys;
 }
 
 Grouping group_by_several_keys(Coordinates coordinates) {
@@ -62,8 +48,8 @@ Grouping group_by_several_keys(Coordinates coordinates) {
     while (first > 0 && Packing::fits(extents_of(coordinates.shape, axis_range(first - 1, last)))) {
       --first;
     }
-    const Coordinates part = on_axes(coordinates, axis_range(first, last));
-    if (const auto moves = sort_keys(Packing(part.shape).pack(part)).order) {
+    Coordinates part = on_axes(coordinates, axis_range(first, last));
+    if (const auto moves = sort_keys(Packing(part.shape).pack_and_free(part)).order) {
       coordinates = of_entries(coordinates, *moves);
       order = order ? pick(*order, *moves, count) : *moves;
     }
@@ -86,7 +72,7 @@ Grouping group_by_several_keys(Coordinates coordinates) {
 Grouping group(Coordinates coordinates) {
   if (!Packing::fits(coordinates.shape)) return group_by_several_keys(std::move(coordinates));
   const Packing packing(coordinates.shape);
-  SortedKeys sorted = sort_keys(into_keys(packing, coordinates));
+  SortedKeys sorted = sort_keys(packing.pack_and_free(coordinates));
   return group_sorted_keys(packing, coordinates.shape, std::move(sorted));
 }
 
@@ -128,25 +114,6 @@ IndexArray group_ids(const Grouping& grouping) {
 Tensor fold_groups(Fold fold, const Tensor& rows, const Grouping& grouping) {
   Tensor sorted = reorder(rows, grouping.order);
   return grouping.starts ? fold_segments(fold, sorted, *grouping.starts) : sorted;
-}
-
-SparseTensor assemble(Coordinates coordinates, Tensor values, const Scalar& fill) {
-  const Index item = item_bytes(values.dtype());
-  Grouping grouping;
-  if (Packing::fits(coordinates.shape) && (item == 4 || item == 8) && !is_traced(values)) {
-    const Packing packing(coordinates.shape);
-    values = contiguous(std::move(values));
-    Tensor moved = values;
-    Array<Key> keys = sort_with_items(into_keys(packing, coordinates), bytes(values), item, [&] {
-      moved = allocate("SparseTensor", values.shape(), values.dtype());
-      return bytes(moved);
-    });
-    values = std::move(moved);
-    grouping = group_sorted_keys(packing, coordinates.shape, {std::move(keys), std::nullopt});
-  } else {
-    grouping = group(std::move(coordinates));
-  }
-  return make_sparse(grouping.pattern, fold_groups(Fold::sum, values, grouping), fill);
 }
 
 }  // namespace sparsor::detail

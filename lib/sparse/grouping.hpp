@@ -35,7 +35,4 @@ IndexArray group_ids(const Grouping& grouping);
 /// One row for each group: the fold of its entries' rows.
 Tensor fold_groups(Fold fold, const Tensor& rows, const Grouping& grouping);
 
-/// The tensor with these entries, duplicates summed. The fill must already suit the dtype.
-SparseTensor assemble(Coordinates coordinates, Tensor values, const Scalar& fill);
-
 }  // namespace sparsor::detail

@@ -93,8 +93,9 @@ class PackedMerger {
     Index place = 0;
     for (Index steps = 1; steps > 0;) {
       steps = kPiece;
-      for (Index k = 0; k < kAbreast; ++k)
+      for (Index k = 0; k < kAbreast; ++k) {
         steps = std::min(steps, pieces_[k].least_steps_from(at[k]));
+      }
       for (const Index stop = place + steps; place < stop; ++place) {
         for (Index k = 0; k < kAbreast; ++k) pieces_[k].step(at[k], place);
       }
@@ -138,6 +139,8 @@ Merge::Merge(const Pattern& a, const Pattern& b)
     : cuts_((ceil_div(a.count + b.count, kAbreast * kPiece) * kAbreast) + 1),
       offsets_(cuts_.size()),
       places_{Array<Place>(a.count), Array<Place>(b.count)} {
+  cuts_[0] = {};
+  offsets_[0] = 0;
   if (Packing::fits(a.shape)) {
     find_places<PackedMerger>(a, b);
   } else {
@@ -148,7 +151,7 @@ Merge::Merge(const Pattern& a, const Pattern& b)
 }
 
 void Merge::for_pieces(FunctionRef<void(Index, Index)> body) const {
-  parallel_for(std::ssize(cuts_) - 1, kPiecesInChunk, body);
+  parallel_for(pieces(), kPiecesInChunk, body);
 }
 
 template <class Merger>
@@ -169,7 +172,7 @@ void Merge::find_places(const Pattern& a, const Pattern& b) {
 }
 
 Coordinates Merge::united(const Pattern& a, const Pattern& b) const {
-  Coordinates both = allocate_coordinates(a.shape, offsets_.back());
+  Coordinates both = allocate_coordinates(a.shape, offset(pieces()));
   for_pieces([&](Index begin, Index end) {
     for (int axis = 0; axis < a.rank(); ++axis) {
       both.axes[axis].visit([&]<class I>(I* out) {
@@ -187,7 +190,7 @@ Coordinates Merge::united(const Pattern& a, const Pattern& b) const {
 }
 
 IndexArray Merge::places(int side) const {
-  IndexArray whole(places_[side].size(), offsets_.back());
+  IndexArray whole(places_[side].size(), offset(pieces()));
   for_pieces([&](Index begin, Index end) {
     for (Index piece = begin; piece < end; ++piece) {
       for (Index e = cuts_[piece][side]; e < cuts_[piece + 1][side]; ++e) {

@@ -39,12 +39,13 @@ class Merge {
   }
 
  private:
+  Index pieces() const { return cuts_.size() - 1; }
   template <class Merger>
   void find_places(const Pattern& a, const Pattern& b);
   Coordinates united(const Pattern& a, const Pattern& b) const;
 
-  std::vector<Cut> cuts_;
-  std::vector<Index> offsets_;
+  Array<Cut> cuts_;
+  Array<Index> offsets_;
   std::array<Array<Place>, 2> places_;
   PatternPtr pattern_;
 };

@@ -40,10 +40,11 @@ void Packing::unpack(const Key* keys, Index begin, Index end, const Coordinates&
   }
 }
 
-Array<Key> Packing::pack(const Coordinates& coordinates) const {
+Array<Key> Packing::pack_and_free(Coordinates& coordinates) const {
   Array<Key> keys(coordinates.count);
   parallel_for(keys.size(), kGrain,
                [&](Index begin, Index end) { pack(coordinates, begin, end, &keys[begin]); });
+  coordinates.axes.clear();
   return keys;
 }
 

@@ -11,9 +11,9 @@ class Packing {
   static bool fits(const Shape& shape);
   explicit Packing(Shape shape);
 
-  /// The coordinates may be of any shape that this one contains.
-  Array<Key> pack(const Coordinates& coordinates) const;
-  /// The same for entries [begin, end) alone, on this thread.
+  /// Takes the coordinates' arrays, so that their memory is free for the sort.
+  Array<Key> pack_and_free(Coordinates& coordinates) const;
+  /// The keys of entries [begin, end), on this thread.
   void pack(const Coordinates& coordinates, Index begin, Index end, Key* out) const;
   /// Writes entries [begin, end) of `out` from their keys.
   void unpack(const Key* keys, Index begin, Index end, const Coordinates& out) const;

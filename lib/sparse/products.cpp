@@ -57,7 +57,11 @@ Tensor spread_constants(const PatternPtr& pattern, const Tensor& values, const O
   // Private copies of the result pay while they are small beside the entries.
   constexpr Index kMostParts = 64;
   const Index parts = std::min(pattern->count / std::max(rows, kGrain) / 2, kMostParts);
-  if (!std::ranges::is_sorted(order) && width == 1 && operands.matrices.size() == 1 && parts >= 2) {
+  const auto is_narrow = [&](const AxisList& axes) {
+    return rows_named_by(*pattern, axes).dtype() == DType::int32;
+  };
+  if (!std::ranges::is_sorted(order) && width == 1 && operands.matrices.size() == 1 && parts >= 2 &&
+      is_narrow(output_axes) && is_narrow(operands.axes[0])) {
     const Tensor partial = allocate("einsum", {parts, rows}, dtype);
     run_unsorted_spread(operands.on(*pattern, axis_range(0, pattern->rank()), dtype, 1),
                         bytes(contiguous(values)), rows_named_by(*pattern, output_axes), parts,

@@ -9,6 +9,7 @@
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/align.hpp"
+#include "sparse/assemble.hpp"
 #include "sparse/match.hpp"
 
 namespace sparsor::detail {
@@ -41,8 +42,9 @@ Index place_in(const Window& window, const Pattern& pattern, int axis, Index ent
 
 double unstored_count(const SparseTensor& x) {
   double size = 1;
-  for (const Index extent : x.shape())
+  for (const Index extent : x.shape()) {
     size = extent == 0 || size == 0 ? 0 : size * static_cast<double>(extent);
+  }
   return size - static_cast<double>(x.nnz());
 }
 
@@ -106,8 +108,9 @@ SparseTensor through_window(const SparseTensor& x, const Window& window) {
     for (int axis = 0; axis < pattern.rank(); ++axis) {
       const Index place = place_in(window, pattern, axis, begin + i);
       const int leader = leaders[window.axes[axis].target];
-      if (place < 0 || (leader != axis && place != place_in(window, pattern, leader, begin + i)))
+      if (place < 0 || (leader != axis && place != place_in(window, pattern, leader, begin + i))) {
         return false;
+      }
     }
     return true;
   });

@@ -49,8 +49,9 @@ class SparseGroups final : public Groups {
   Tensor fold(Fold fold, DType dtype, Term term, const Tensor& centres) const override {
     const Tensor values = astype(values_, dtype);
     Tensor fill = astype(fill_, dtype);
-    if (centres.rank() == 0)
+    if (centres.rank() == 0) {
       return fold_with_fill(fold, term(values, centres), term(fill, centres));
+    }
     // Where no element takes the fill, its term might overflow and spoil the gradient.
     fill = where(unstored() > 0, fill, untraced(centres));
     return fold_with_fill(fold, term(values, for_each_entry(centres)), term(fill, centres));

@@ -2,7 +2,7 @@
 #include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/assemble.hpp"
 
 namespace sparsor {
 

@@ -38,8 +38,9 @@ Range resolve_slice(const Slice& range, Index extent) {
 Shape spliced(const Shape& shape, int axis, int replaced, const Shape& middle) {
   Dims extents(shape.begin(), shape.begin() + axis);
   for (const Index extent : middle) extents.push_back(extent);
-  for (int after = axis + replaced; after < rank_of(shape); ++after)
+  for (int after = axis + replaced; after < rank_of(shape); ++after) {
     extents.push_back(shape[after]);
+  }
   return extents;
 }
 
@@ -75,8 +76,9 @@ T stack_any(std::vector<T> parts, int axis) {
   const Shape first = parts[0].shape();
   axis = resolve_axis("stack", axis, first, 1);
   for (T& part : parts) {
-    if (part.shape() != first)
+    if (part.shape() != first) {
       fail<ShapeError>("stack", "shapes ", first, " and ", part.shape(), " differ");
+    }
     part = expand_dims(part, axis);
   }
   return join("stack", std::move(parts), axis);

@@ -73,17 +73,19 @@ void fuzz_npy(FuzzedDataProvider& input) {
 /// Random bytes would never pass the archive's checksums, so its members are made up instead.
 void fuzz_npz(FuzzedDataProvider& input) {
   Members members;
-  if (input.ConsumeBool())
+  if (input.ConsumeBool()) {
     members.emplace_back("format", npy("|S3", "()", input.PickValueInArray({"coo", "csr", "csc"})));
+  }
   for (const char* name :
        {"shape", "data", "coords", "row", "col", "indptr", "indices", "fill_value"}) {
     if (input.ConsumeBool()) continue;
     const int rows = input.ConsumeIntegralInRange(0, 3);
     const int length = input.ConsumeIntegralInRange(0, 5);
     std::vector<Index> values(std::max(rows, 1) * length);
-    for (Index& value : values)
+    for (Index& value : values) {
       value = input.ConsumeBool() ? input.ConsumeIntegral<Index>()
                                   : input.ConsumeIntegralInRange(-1, 4);
+    }
     const std::string shape =
         '(' + (rows > 0 ? std::to_string(rows) + ',' : "") + std::to_string(length) + ",)";
     members.emplace_back(

@@ -62,8 +62,9 @@ Tensor reduce_serially(const ReductionRow& row, const Tensor& x, const std::vect
   auto next = values.begin();
   for_each_coordinate(x.shape(), [&](const std::vector<Index>& at) {
     Index group = 0;
-    for (int axis = 0; axis < x.rank(); ++axis)
+    for (int axis = 0; axis < x.rank(); ++axis) {
       group = (group * kept[axis]) + (at[axis] % kept[axis]);
+    }
     groups[group].push_back(*next++);
   });
   Values results(groups.size());

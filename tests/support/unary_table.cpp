@@ -67,11 +67,13 @@ Real complex_error(Exact got, Exact want, DType dtype) {
 
 Real error_of(const UnaryRow& row, DType dtype, Exact x, Exact got) {
   const DType result = row.result(dtype);
-  if (!is_complex(dtype))
+  if (!is_complex(dtype)) {
     return real_error(row, x.real(), got.real(), row.on_real(x.real()), result);
+  }
   const Exact want = row.on_complex(x);
-  if (is_complex(result))
+  if (is_complex(result)) {
     return is_finite(x) && is_finite(want) ? complex_error(got, want, result) : 0;
+  }
   UnaryRow inexact = row;
   inexact.ulps = 4;
   return real_error(inexact, 1, got.real(), want.real(), result);
@@ -184,8 +186,9 @@ Tensor hard_inputs(DType dtype, Index count) {
   const std::vector<Real> special{0,    1,   0.5, 2.5, 4, 9, 1000, largest, ulp_at(0, dtype),
                                   kInf, kNan};
   for (const Real re : special) {
-    for (const Real im : special)
+    for (const Real im : special) {
       values.insert(values.end(), {{re, im}, {-re, im}, {re, -im}, {-re, -im}});
+    }
   }
   for (Index i = 0; i < count; ++i) {
     values.emplace_back(uniform(-1, 1), uniform(-1, 1));

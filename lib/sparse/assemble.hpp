@@ -1,0 +1,13 @@
+// From entries in any order to a sparse tensor.
+#pragma once
+
+#include <sparsor/sparse_tensor.hpp>
+
+#include "sparse/coordinates.hpp"
+
+namespace sparsor::detail {
+
+/// The tensor with these entries, duplicates summed. The fill must already suit the dtype.
+SparseTensor assemble(Coordinates coordinates, Tensor values, const Scalar& fill);
+
+}  // namespace sparsor::detail
