@@ -10,7 +10,7 @@ from data import Data
 from race import Entry, race
 from rows import Row
 
-OURS, COPY = "Sparsor", "copy"
+OURS, COPY, GATHER = "Sparsor", "copy", "gather"
 # Without this the peers return freed memory to the system and fault it in again on every call.
 PEER_TUNING = {"GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=8000000000"}
 
@@ -46,7 +46,7 @@ class Contest:
                     who: Entry(contestant, name, who, is_rival=who not in (OURS, COPY, row.aside))
                     for contestant in contestants
                     for name, who in contestant.entries
-                    if name == row.name
+                    if name == row.name and who != GATHER
                 }
                 for path in self.data.folder.glob("result.*"):
                     path.unlink()  # before the system starts to write it to the disk
@@ -63,16 +63,29 @@ class Contest:
 
     def by_size(self, rows: list[Row], large: Data) -> Results:
         cold = {"SPARSOR_BENCH_COLD": "1"}
+        tenfold = cold | {"SPARSOR_BENCH_DATA": str(large.folder)}
         with (
-            self.native("sparsor_bench", **cold) as usual,
-            self.native("sparsor_bench", **cold, SPARSOR_BENCH_DATA=str(large.folder)) as tenfold,
+            self.native("sparsor_bench", **cold) as ours,
+            self.native("sparsor_bench", **tenfold) as ours_tenfold,
+            self.native("native_peers", **cold) as plain,
+            self.native("native_peers", **tenfold) as plain_tenfold,
         ):
-            return side_by_side(rows, usual=(usual, OURS), tenfold=(tenfold, OURS))
+            return side_by_side(
+                rows,
+                usual=(ours, OURS),
+                tenfold=(ours_tenfold, OURS),
+                gather=(plain, GATHER),
+                gather_tenfold=(plain_tenfold, GATHER),
+            )
 
 
 def side_by_side(rows: list[Row], **sides: tuple[Contestant, str]) -> Results:
     results: Results = {}
     for row in rows:
-        results[row] = {side: Entry(by, row.name, who) for side, (by, who) in sides.items()}
+        results[row] = {
+            side: Entry(by, row.name, who)
+            for side, (by, who) in sides.items()
+            if [row.name, who] in by.entries
+        }
         race([*results[row].values()])
     return results

@@ -41,6 +41,7 @@ BOOST_AUTO_TEST_CASE(sorting_is_stable_however_the_keys_cluster) {
   Rng rng(1);
   const std::vector<std::function<Index()>> kinds{
       [&] { return below(rng, kHuge); }, [&] { return below(rng, 3); },
+      [&] { return below(rng, 50000) == 0 ? kHuge : below(rng, 1000); },
       [&] { return below(rng, Index{1} << below(rng, 62)); },
       [&] { return (below(rng, 4000) << 44) + (below(rng, 2) << 30) + below(rng, 9); }};
   for (const auto& draw : kinds) {

@@ -1,4 +1,4 @@
-// Plain OpenMP loops: the copy that shows the machine's limit, and MTTKRP as one would write it.
+// Plain OpenMP loops: a copy and a gather, which show the machine's limits, and a simple MTTKRP.
 #include "native.hpp"
 
 #include <sys/mman.h>
@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 #include <numeric>
+#include <random>
 
 namespace bench {
 namespace {
@@ -35,6 +36,32 @@ void add_copy_row(const std::string& row, const std::string& input, double traff
       for (std::size_t at = 0; at < bytes; at += kPiece) {
         std::memcpy(to.get() + at, from.get() + at, std::min(kPiece, bytes - at));
       }
+    }};
+  });
+}
+
+/// Reads one random element of `source` for each entry of the matrix, `passes` times over.
+template <class T>
+void add_gather_row(const std::string& row, const std::string& source, int passes = 1) {
+  add_row(row, "gather", [=] {
+    constexpr std::size_t kAhead = 32;
+    const std::size_t length = std::filesystem::file_size(data_path(source)) / sizeof(T);
+    const std::size_t count =
+        std::filesystem::file_size(data_path("matrix.values")) / sizeof(double);
+    std::vector<std::uint32_t> places(count + kAhead);
+    std::minstd_rand random;
+    for (std::uint32_t& place : places) place = random() % length;
+    return Timed{[=, memory = warm_memory(length * sizeof(T))] {
+      const auto* items = reinterpret_cast<const T*>(memory.get());
+      T total = 0;
+      for (int pass = 0; pass < passes; ++pass) {
+#pragma omp parallel for reduction(+ : total)
+        for (std::size_t e = 0; e < count; ++e) {
+          __builtin_prefetch(items + places[e + kAhead]);
+          total += items[places[e]];
+        }
+      }
+      keep(&total);
     }};
   });
 }
@@ -83,6 +110,10 @@ void add_rows() {
   add_copy_row("mul_row", "complex64");
   add_copy_row("div_row", "complex64");
   add_copy_row("chain", "float32", 4);
+  add_gather_row<std::uint32_t>("sum_cube", "cube.values");
+  add_gather_row<std::uint64_t>("spmv", "vector");
+  add_gather_row<std::uint64_t>("grad_spmv", "vector", 3);
+  add_gather_row<std::uint64_t>("spgemm", "light_matrix.values");
   add_row("mttkrp", "OpenMP loop", mttkrp_loop);
   add_eigen_rows();
   add_suitesparse_rows();

@@ -45,7 +45,9 @@ std::byte* map_pages(std::size_t bytes) {
   const std::size_t lead = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
   if (lead != 0) munmap(start, lead);
   munmap(start + lead + bytes, slack - lead);
-  prefer_huge_pages(start + lead, bytes);
+#ifdef MADV_HUGEPAGE
+  madvise(start + lead, bytes, MADV_HUGEPAGE);
+#endif
   return start + lead;
 }
 
@@ -127,13 +129,6 @@ void release_pages(Pages pages) noexcept {
   } else {
     cache.keep(pages);
   }
-}
-
-void prefer_huge_pages(void* data, std::size_t bytes) {
-  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(data) % kHugePage;
-  if (bytes < lead + kHugePage) return;
-  madvise(static_cast<std::byte*>(data) + lead, (bytes - lead) / kHugePage * kHugePage,
-          MADV_HUGEPAGE);
 }
 
 UnpooledScope::UnpooledScope() { ++unpooled_scopes; }

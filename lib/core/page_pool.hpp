@@ -18,9 +18,6 @@ struct Pages {
 Pages acquire_pages(std::size_t bytes);
 void release_pages(Pages pages) noexcept;
 
-/// Asks for huge pages under memory that is yet to be touched, whoever allocated it.
-void prefer_huge_pages(void* data, std::size_t bytes);
-
 /// While one lives, the large blocks that this thread frees go back to the system. It is for
 /// one-off work whose peak memory matters more than its page faults.
 class UnpooledScope {

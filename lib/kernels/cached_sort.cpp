@@ -11,9 +11,6 @@ namespace {
 
 constexpr Index kKeysInGroup = 20;
 
-/// Only positions are dealt into groups, since they fit the first-level cache.
-using Position = std::uint16_t;
-
 template <class Item>
 void insertion_sort(Keyed<Item> run) {
   for (Index i = 1; i < run.count; ++i) {
@@ -29,31 +26,13 @@ void insertion_sort(Keyed<Item> run) {
   }
 }
 
-/// Sorts the entries at these positions of `from`; there is at least one.
+/// Sorts a group that its words could not: one too long, or whose keys tie on the bits in them.
 template <class Item>
-void sort_group(Keyed<Item> from, const Position* positions, Keyed<Item> to, Ranking& ranking) {
-  if (to.count > kRankedRoom) {
-    const KeyedArrays<Item> group(to.count);
-    for (Index k = 0; k < to.count; ++k) {
-      group.keys[k] = from.keys[positions[k]];
-      group.items[k] = from.items[positions[k]];
-    }
-    return sort_cached<Item>(group, to);
-  }
-  std::array<Key, kRankedRoom> keys;
-  keys[0] = from.keys[positions[0]];
-  Key differing = 0;
-  for (Index k = 1; k < to.count; ++k) {
-    keys[k] = from.keys[positions[k]];
-    differing |= keys[k] ^ keys[0];
-  }
-  const int bits = bits_in(differing);
-  ranking.rank_keys(keys.data(), to.count, std::max(bits - kRankedBits, 0));
-  for (Index k = 0; k < to.count; ++k) {
-    to.keys[ranking.places[k]] = keys[k];
-    to.items[ranking.places[k]] = from.items[positions[k]];
-  }
-  if (bits > kRankedBits) insertion_sort(to);  // for keys that tie on the bits that were ranked
+void finish_group(Keyed<Item> group) {
+  if (group.count <= kRankedRoom) return insertion_sort(group);
+  const KeyedArrays<Item> unsorted(group.count);
+  group.copy_to(unsorted);
+  sort_cached<Item>(unsorted, group);
 }
 
 }  // namespace
@@ -62,25 +41,32 @@ template <class Item>
 void sort_cached(Keyed<Item> from, Keyed<Item> to) {
   const Key differing = from.count > 0 ? differing_bits(from.keys, from.count, from.keys[0]) : 0;
   if (differing == 0) return from.copy_to(to);
-  Ranking ranking;
-  if (from.count <= kRankedRoom) {
-    std::array<Position, kRankedRoom> all;
-    std::iota(all.begin(), all.end(), 0);
-    return sort_group(from, all.data(), to, ranking);
-  }
-  const Digit digit(differing, from.count / kKeysInGroup);
+  const Digit digit(differing, from.count <= kRankedRoom ? 0 : from.count / kKeysInGroup);
   std::array<std::uint32_t, 1 << Digit::kMostBits> counts;
-  const std::span slots(counts.data(), digit.buckets());
-  std::ranges::fill(slots, 0);
-  for (const Key key : std::span(from.keys, from.count)) ++slots[digit(key)];
-  std::exclusive_scan(slots.begin(), slots.end(), slots.begin(), 0U);
-  const Array<Position> order(from.count);
+  const std::span ends(counts.data(), digit.buckets());
+  std::ranges::fill(ends, 0);
+  for (const Key key : std::span(from.keys, from.count)) ++ends[digit(key)];
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+
+  const int position_bits = bits_in(from.count - 1);
+  const int dropped_bits = std::max(digit.shift + position_bits - 32, 0);
+  const Array<std::int32_t> storage(from.count + kRankedRoom);
+  std::int32_t* const words = storage.data();
+  std::fill_n(words + from.count, kRankedRoom, 0);
   for (Index i = 0; i < from.count; ++i) {
     __builtin_prefetch(from.items + i);  // they will be read in no order
-    order[slots[digit(from.keys[i])]++] = static_cast<Position>(i);
+    const Key key = from.keys[i];
+    const Key word = ((key >> dropped_bits) << position_bits) | i;
+    words[ends[digit(key)]++] = static_cast<std::int32_t>(word ^ (Key{1} << 31));  // signed order
   }
-  for (Index begin = 0; const Index end : slots) {
-    if (begin < end) sort_group(from, &order[begin], to.part(begin, end), ranking);
+  sort_short_groups(words, ends);
+  for (Index i = 0; i < from.count; ++i) {
+    const Index position = words[i] & ((1 << position_bits) - 1);
+    to.keys[i] = from.keys[position];
+    to.items[i] = from.items[position];
+  }
+  for (Index begin = 0; const Index end : ends) {
+    if (dropped_bits > 0 || end - begin > kRankedRoom) finish_group(to.part(begin, end));
     begin = end;
   }
 }

@@ -1,6 +1,6 @@
-// A stable sort, on one thread, of keys that fit its cache. One counting pass on their highest bits
-// leaves groups of a dozen or two. There, counting the smaller keys gives each one's place, in
-// vectors and with no branch to mispredict.
+// A stable sort, on one thread, of keys that fit its cache. Each key becomes a 32-bit word: its
+// next bits and its position. One counting pass on the highest bits deals the words into groups of
+// a dozen or two, which are sorted in vectors. Keys and items then move once.
 #pragma once
 
 #include <algorithm>
@@ -36,7 +36,7 @@ struct Digit {
 
   /// As many of the highest differing bits as make about so many buckets.
   Digit(Key differing, Index wanted_buckets)
-      : bits(std::min({bits_in(differing), bits_in(wanted_buckets | 1), kMostBits})),
+      : bits(std::min({bits_in(differing), bits_in(wanted_buckets), kMostBits})),
         shift(bits_in(differing) - bits) {}
 
   Index buckets() const { return Index{1} << bits; }

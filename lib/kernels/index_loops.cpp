@@ -37,12 +37,14 @@ void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index b
   out.visit([&](auto* items) { unpack_typed(keys, shift, mask, items + begin, end - begin); });
 }
 
-HWY_INLINE void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller) {
-  constexpr Index kVectors = 3;
+constexpr Index kVectors = 3;
+constexpr Index kWidth = hn::MaxLanes(hn::ScalableTag<std::int32_t>());
+constexpr Index kRankedAtOnce = kVectors * kWidth;
+static_assert(kRankedRoom % kRankedAtOnce == 0);
+
+HWY_INLINE void rank(const std::int32_t* items, Index count, std::int32_t* smaller) {
   const hn::ScalableTag<std::int32_t> d;
-  constexpr Index kWidth = hn::MaxLanes(d);
-  static_assert(kRankedRoom % (kVectors * kWidth) == 0);
-  for (Index first = 0; first < count; first += kVectors * kWidth) {
+  for (Index first = 0; first < count; first += kRankedAtOnce) {
     std::array<hn::Vec<decltype(d)>, kVectors> own, below;
     for (Index v = 0; v < kVectors; ++v) {
       own[v] = hn::LoadU(d, items + first + (v * kWidth));
@@ -56,14 +58,21 @@ HWY_INLINE void count_smaller(const std::int32_t* items, Index count, std::int32
   }
 }
 
-void rank_bits(const Key* keys, Index count, int shift, std::int32_t* distinct,
-               std::int32_t* places) {
-  constexpr int kPositionBits = 31 - kRankedBits;
-  for (std::uint32_t k = 0; k < static_cast<std::uint32_t>(count); ++k) {
-    const auto bits = static_cast<std::uint32_t>(keys[k] >> shift) << kPositionBits;
-    distinct[k] = static_cast<std::int32_t>((bits | k) & INT32_MAX);
+void sort_groups(std::int32_t* items, std::span<const std::uint32_t> ends) {
+  const hn::ScalableTag<std::int32_t> d;
+  std::array<std::int32_t, kRankedRoom> places, unsorted;
+  for (Index begin = 0; const Index end : ends) {
+    std::int32_t* group = items + begin;
+    const Index count = end - std::exchange(begin, end);
+    if (count < 2 || count > kRankedRoom) continue;
+    rank(group, count, places.data());
+    for (Index k = 0; k < count; k += kRankedAtOnce) {
+      for (Index v = k; v < k + kRankedAtOnce; v += kWidth) {
+        hn::StoreU(hn::LoadU(d, group + v), d, &unsorted[v]);
+      }
+    }
+    for (Index k = 0; k < count; ++k) group[places[k]] = unsorted[k];
   }
-  count_smaller(distinct, count, places);
 }
 
 }  // namespace
@@ -84,14 +93,14 @@ void unpack_bits(const Key* keys, int shift, int bits, const IndexArray& out, In
   loop(keys, shift, bits, out, begin, end);
 }
 
-void Ranking::rank(Index count) {
-  static const auto loop = SPARSOR_FOR_TARGET(count_smaller);
-  loop(items.data(), count, places.data());
+void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller) {
+  static const auto loop = SPARSOR_FOR_TARGET(rank);
+  loop(items, count, smaller);
 }
 
-void Ranking::rank_keys(const Key* keys, Index count, int shift) {
-  static const auto loop = SPARSOR_FOR_TARGET(rank_bits);
-  loop(keys, count, shift, items.data(), places.data());
+void sort_short_groups(std::int32_t* items, std::span<const std::uint32_t> ends) {
+  static const auto loop = SPARSOR_FOR_TARGET(sort_groups);
+  loop(items, ends);
 }
 
 }  // namespace sparsor::detail

@@ -1,7 +1,7 @@
 // Short loops over indices that gain from the widest vectors.
 #pragma once
 
-#include <array>
+#include <span>
 
 #include "kernels/cached_sort.hpp"
 
@@ -13,19 +13,12 @@ void pack_bits(const IndexArray& in, Index begin, Index end, int shift, bool is_
 void unpack_bits(const Key* keys, int shift, int bits, const IndexArray& out, Index begin,
                  Index end);
 
+/// The most items that are ordered by counting. That many are read, since it works on whole
+/// vectors.
 inline constexpr Index kRankedRoom = 96;
-/// What is left of an int32 beside a position in that room.
-inline constexpr int kRankedBits = 31 - bits_in(kRankedRoom);
-
-/// Orders a few numbers by counting the smaller ones. It works on whole vectors, so every item
-/// must hold something.
-struct Ranking {
-  /// places[k] = how many of the first `count` items are below items[k].
-  void rank(Index count);
-  /// Each key's place when they are sorted, stably, by kRankedBits bits from `shift` up.
-  void rank_keys(const Key* keys, Index count, int shift);
-
-  std::array<std::int32_t, kRankedRoom> items{}, places;
-};
+/// smaller[k] = how many of the first `count` items are below items[k]. It has no branch to miss.
+void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller);
+/// Sorts each group of distinct items that has up to kRankedRoom, given where the groups end.
+void sort_short_groups(std::int32_t* items, std::span<const std::uint32_t> ends);
 
 }  // namespace sparsor::detail

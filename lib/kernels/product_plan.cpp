@@ -41,6 +41,8 @@ Index ProductPlan::measure_rows(Index first, Index last) const {
     Index longest = 0;
     Index triples = 0;
     for (Index e = a.starts[row]; e < a.starts[row + 1]; ++e) {
+      const Index coming = a.columns[std::min(e + 16, a.columns.size() - 1)];
+      b.starts.visit([coming](const auto* starts) { __builtin_prefetch(starts + coming); });
       const Index length = row_length(b, a.columns[e]);
       longest = std::max(longest, length);
       triples += length;

@@ -64,8 +64,10 @@ class Pairings {
     for (Index e = std::max<Index>(a_starts_[row], task.a_entries.begin); e < last; ++e) {
       // B's rows lie anywhere, and finding one takes two dependent loads.
       __builtin_prefetch(b_starts_ + later[e]);
-      __builtin_prefetch(b_columns_ + b_starts_[coming[e]]);
-      __builtin_prefetch(b_values + b_starts_[coming[e]]);
+      for (const Index soon : {Index{b_starts_[coming[e]]}, Index{b_starts_[coming[e]]} + 7}) {
+        __builtin_prefetch(b_columns_ + soon);
+        __builtin_prefetch(b_values + soon);
+      }
       const Interval b_row{b_starts_[a_columns_[e]], b_starts_[a_columns_[e] + 1]};
       f(e, takes_all_columns ? b_row : within(b_row, task.columns));
     }

@@ -36,11 +36,11 @@ class ShortRow {
 
   Index drain(std::int32_t* __restrict columns, T* __restrict sums) {
     const Index count = std::exchange(count_, 0);
-    columns_.rank(count);
+    count_smaller(columns_.data(), count, places_.data());
     std::uint64_t used = 0;
     for (Index k = 0; k < count; ++k) {
-      const auto place = static_cast<std::uint32_t>(columns_.places[k]);
-      sorted_[place] = columns_.items[k];
+      const auto place = static_cast<std::uint32_t>(places_[k]);
+      sorted_[place] = columns_[k];
       sums_[place] = plus(sums_[place], terms_[k]);
       used |= std::uint64_t{1} << place;
     }
@@ -57,14 +57,13 @@ class ShortRow {
   template <Index Count>
   [[gnu::always_inline]] void take(T factor, const std::int32_t* columns, const T* values,
                                    Index at) {
-    std::memcpy(&columns_.items[at], columns, Count * sizeof *columns);
+    std::memcpy(&columns_[at], columns, Count * sizeof *columns);
     SPARSOR_INDEPENDENT_ITERATIONS
     for (Index k = 0; k < Count; ++k) terms_[at + k] = times(factor, values[k]);
   }
 
   static_assert(kMostTerms + kStride <= kRankedRoom);
-  Ranking columns_;
-  std::array<std::int32_t, kRankedRoom> sorted_;
+  std::array<std::int32_t, kRankedRoom> columns_{}, places_, sorted_;
   std::array<T, kRankedRoom> terms_, sums_{};
   Index count_ = 0;
 };

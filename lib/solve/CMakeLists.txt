@@ -9,4 +9,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 sparsor_add_library(sparsor_solve solve ${sources})
 target_link_libraries(sparsor_solve
   PUBLIC sparsor
-  PRIVATE sparsor::suitesparse LAPACK::LAPACK $<BUILD_INTERFACE:Eigen3::Eigen>)
+  PRIVATE sparsor::suitesparse LAPACK::LAPACK ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>)

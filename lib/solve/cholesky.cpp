@@ -5,9 +5,9 @@
 
 #include "core/dtypes.hpp"
 #include "core/memory_limit.hpp"
-#include "core/page_pool.hpp"
 #include "solve/backends.hpp"
 #include "solve/cholmod.hpp"
+#include "solve/serial_openmp.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -18,6 +18,18 @@ FactorPtr own(cholmod_factor* factor, const Common& common) {
   FactorPtr owner(factor, [](cholmod_factor* f) { cholmod_l_free_factor(&f, Common().get()); });
   common.check();
   return owner;
+}
+
+/// A supernodal factor whose numbers lie in Sparsor's memory. Repeated solves then find their pages
+/// ready, where malloc would map them anew. CHOLMOD gets its own, untouched block back to free.
+FactorPtr with_pooled_values(const FactorPtr& factor, int xtype, DType dtype, Common& common) {
+  cholmod_l_change_factor(xtype, 1, 1, 1, 1, factor.get(), common.get());
+  common.check();
+  const Buffer values = Buffer::allocate(factor->xsize, item_bytes(dtype));
+  FactorPtr lent(factor.get(),
+                 [factor, values, own = factor->x](cholmod_factor* f) { f->x = own; });
+  lent->x = values.data();
+  return lent;
 }
 
 class Cholesky final : public Inverse {
@@ -48,11 +60,8 @@ InversePtr factor_cholesky(const SparseTensor& a, Analyses& analyses) {
     require_memory("solve", common.get()->lnz * static_cast<double>(item_bytes(a.dtype())));
   }
   FactorPtr factor = own(cholmod_l_copy_factor(analyses.cholesky.get(), common.get()), common);
-  if (factor->is_super != 0) {  // allocated here, so that filling it takes few page faults
-    cholmod_l_change_factor(matrix.xtype, 1, 1, 1, 1, factor.get(), common.get());
-    common.check();
-    prefer_huge_pages(factor->x, factor->xsize * item_bytes(a.dtype()));
-  }
+  if (factor->is_super != 0) factor = with_pooled_values(factor, matrix.xtype, a.dtype(), common);
+  const SerialOpenMp serial;
   cholmod_l_factorize(&matrix, factor.get(), common.get());
   common.check();
   if (factor->minor < factor->n) return nullptr;
