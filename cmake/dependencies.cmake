@@ -10,19 +10,27 @@ macro(sparsor_find_dependencies find)
   pkg_check_modules(sparsor_libzip QUIET REQUIRED IMPORTED_TARGET libzip)
 endmacro()
 
+# Finds a library's header, first in the library's own prefix. With two installations on a machine,
+# CMake's two searches can otherwise settle on different ones.
+macro(sparsor_find_header_beside library variable header subfolder)
+  get_filename_component(library_folder "${library}" DIRECTORY)
+  find_path(${variable} ${header} PATH_SUFFIXES ${subfolder}
+    HINTS ${library_folder}/../include ${library_folder}/../../include ${ARGN})
+endmacro()
+
 # Defines sparsor::suitesparse if it is found. SuiteSparse 5 has no CMake package of its own.
 function(sparsor_find_suitesparse)
-  find_path(SUITESPARSE_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
-  set(needed ${SUITESPARSE_INCLUDE_DIR})
+  set(libraries)
   foreach(module spqr umfpack cholmod)
     find_library(SUITESPARSE_${module}_LIBRARY ${module})
-    list(APPEND needed ${SUITESPARSE_${module}_LIBRARY})
+    list(APPEND libraries ${SUITESPARSE_${module}_LIBRARY})
   endforeach()
-  if(TARGET sparsor::suitesparse OR needed MATCHES "NOTFOUND")
+  sparsor_find_header_beside(${SUITESPARSE_cholmod_LIBRARY}
+    SUITESPARSE_INCLUDE_DIR cholmod.h suitesparse)
+  if(TARGET sparsor::suitesparse OR "${libraries};${SUITESPARSE_INCLUDE_DIR}" MATCHES "NOTFOUND")
     return()
   endif()
-  list(POP_FRONT needed include_dir)
   add_library(sparsor::suitesparse INTERFACE IMPORTED)
-  target_include_directories(sparsor::suitesparse INTERFACE ${include_dir})
-  target_link_libraries(sparsor::suitesparse INTERFACE ${needed})
+  target_include_directories(sparsor::suitesparse INTERFACE ${SUITESPARSE_INCLUDE_DIR})
+  target_link_libraries(sparsor::suitesparse INTERFACE ${libraries})
 endfunction()

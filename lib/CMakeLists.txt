@@ -16,7 +16,8 @@ set_source_files_properties(kernels/scan.cpp kernels/recurrence.cpp kernels/spar
 # Jamming two turns of a fold together makes GCC read them out of order, which stops the prefetcher.
 set_source_files_properties(kernels/fold.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
+list(GET LAPACK_LIBRARIES 0 lapack)
+sparsor_find_header_beside(${lapack} CBLAS_INCLUDE_DIR cblas.h openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
 target_link_libraries(sparsor PRIVATE
   TBB::tbb hwy::hwy ZLIB::ZLIB LAPACK::LAPACK PkgConfig::sparsor_libzip)

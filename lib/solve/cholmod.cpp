@@ -14,6 +14,11 @@ int xtype_of(const Tensor& x) { return is_complex(x.dtype()) ? CHOLMOD_COMPLEX :
 }  // namespace
 
 Common::Common() {
+  // The structure's size differs between versions, so another library would overwrite the stack.
+  if (const int linked = cholmod_l_version(nullptr) / 1000; linked != CHOLMOD_MAIN_VERSION) {
+    fail<Error>("solve", "Sparsor was compiled for CHOLMOD ", CHOLMOD_MAIN_VERSION,
+                " but runs with CHOLMOD ", linked, "; build it against one SuiteSparse");
+  }
   cholmod_l_start(&common_);
   common_.print = 0;
   common_.final_ll = 1;  // the default LDL' would accept an indefinite matrix without pivoting
