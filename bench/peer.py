@@ -63,7 +63,8 @@ def main(name: str, folder: str) -> None:
         prepared.clear()
         if verb == "clear":
             return {}
-        prepared[row] = partial(*rows[row]())
+        function, *arguments = rows[row]()
+        prepared[row] = partial(function, *arguments)
         start = time.perf_counter()
         result = prepared[row]()
         ms = 1000 * (time.perf_counter() - start)
