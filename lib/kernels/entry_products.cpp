@@ -73,7 +73,7 @@ HWY_INLINE void spread_tiles(const FastFactors<T, Count>& factors, const T* valu
   } else {
     constexpr Index kTile = Vectors * kLanes<T>;
     for (; column + kTile <= factors.width; column += kTile) {
-      std::array<VectorOf<T>, Vectors> totals;
+      std::array<VectorOf<T>, Vectors> totals{};
       for (Index v = 0; v < Vectors; ++v) totals[v] = hn::Zero(Tag<T>());
       for (Index e = first; e < last; ++e) {
         factors.template prefetch<kTile * sizeof(T)>(e, column);

@@ -45,7 +45,7 @@ static_assert(kRankedRoom % kRankedAtOnce == 0);
 HWY_INLINE void rank(const std::int32_t* items, Index count, std::int32_t* smaller) {
   const hn::ScalableTag<std::int32_t> d;
   for (Index first = 0; first < count; first += kRankedAtOnce) {
-    std::array<hn::Vec<decltype(d)>, kVectors> own, below;
+    std::array<hn::Vec<decltype(d)>, kVectors> own{}, below{};
     for (Index v = 0; v < kVectors; ++v) {
       own[v] = hn::LoadU(d, items + first + (v * kWidth));
       below[v] = hn::Zero(d);

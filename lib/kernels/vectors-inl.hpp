@@ -65,7 +65,7 @@ HWY_INLINE MaskOf<V> magnitude_below(V x, double for_single, double for_double) 
 template <class T>
 HWY_INLINE VectorOf<T> load(const T* source) {
   if constexpr (ComplexNumber<T>) {
-    VectorOf<T> z;
+    VectorOf<T> z{};  // on Arm, GCC cannot inline a vector's constructor into an implicit one
     hn::LoadInterleaved2(Tag<T>(), reinterpret_cast<const RealOf<T>*>(source), z.re, z.im);
     return z;
   } else {
