@@ -104,7 +104,8 @@ Coordinates read_coordinates(std::string_view call, const Tensor& indices, const
             signs |= found;
           });
     }
-    for (Index k = 0; static_cast<Index>(signs) < 0; ++k) {
+    if (static_cast<Index>(signs) >= 0) return;
+    for (Index k = 0; k < count * rank; ++k) {
       if (rows[k] >= 0 && rows[k] < shape[static_cast<int>(k % rank)]) continue;
       const Index* row = rows + (k / rank * rank);
       fail<IndexError>(call, "coordinate ", Shape(Dims(row, row + rank)), " of entry ",
