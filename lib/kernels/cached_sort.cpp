@@ -41,7 +41,7 @@ template <class Item>
 void sort_cached(Keyed<Item> from, Keyed<Item> to) {
   const Key differing = from.count > 0 ? differing_bits(from.keys, from.count, from.keys[0]) : 0;
   if (differing == 0) return from.copy_to(to);
-  const Digit digit(differing, from.count <= kRankedRoom ? 0 : from.count / kKeysInGroup);
+  const Digit digit(differing, from.count / kKeysInGroup);
   std::array<std::uint32_t, 1 << Digit::kMostBits> counts;
   const std::span ends(counts.data(), digit.buckets());
   std::ranges::fill(ends, 0);

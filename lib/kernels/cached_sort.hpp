@@ -34,9 +34,9 @@ struct Keyed {
 struct Digit {
   static constexpr int kMostBits = 11;
 
-  /// As many of the highest differing bits as make about so many buckets.
+  /// As many of the highest differing bits as make about so many buckets, and at least one bit.
   Digit(Key differing, Index wanted_buckets)
-      : bits(std::min({bits_in(differing), bits_in(wanted_buckets), kMostBits})),
+      : bits(std::min({bits_in(differing), bits_in(wanted_buckets | 1), kMostBits})),
         shift(bits_in(differing) - bits) {}
 
   Index buckets() const { return Index{1} << bits; }

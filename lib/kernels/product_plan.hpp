@@ -48,6 +48,7 @@ class Pairings {
         b_starts_(patterns.b.starts.as<I>()),
         b_columns_(patterns.b.columns.as<I>()),
         a_entries_(patterns.a.columns.size()),
+        b_entries_(patterns.b.columns.size()),
         width_(patterns.width) {}
 
   const I* b_columns() const { return b_columns_; }
@@ -64,7 +65,8 @@ class Pairings {
     for (Index e = std::max<Index>(a_starts_[row], task.a_entries.begin); e < last; ++e) {
       // B's rows lie anywhere, and finding one takes two dependent loads.
       __builtin_prefetch(b_starts_ + later[e]);
-      for (const Index soon : {Index{b_starts_[coming[e]]}, Index{b_starts_[coming[e]]} + 7}) {
+      const Index first = b_starts_[coming[e]];
+      for (const Index soon : {first, std::min(first + 7, b_entries_)}) {
         __builtin_prefetch(b_columns_ + soon);
         __builtin_prefetch(b_values + soon);
       }
@@ -82,7 +84,7 @@ class Pairings {
   }
 
   const I *a_starts_, *a_columns_, *b_starts_, *b_columns_;
-  Index a_entries_, width_;
+  Index a_entries_, b_entries_, width_;
 };
 
 /// Calls `f` with the patterns' Pairings. If any of their arrays is wide, all are widened first.

@@ -24,7 +24,7 @@ constexpr Index kMostChunks = 64;
 class Buckets {
  public:
   Buckets(Key differing, std::span<const Key> sample, Index count)
-      : digit_(differing, ((count - 1) / kKeysInBucket) | 1), cells_(digit_.buckets()) {
+      : digit_(differing, (count - 1) / kKeysInBucket), cells_(digit_.buckets()) {
     std::vector<Index> sampled(cells_.size());
     for (const Key key : sample) ++sampled[digit_(key)];
     for (std::size_t c = 0; c < cells_.size(); ++c) {
