@@ -13,14 +13,14 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 sparsor_add_program(sparsor_tests ${test_sources} ${support_sources})
 target_link_libraries(sparsor_tests PRIVATE
   Boost::unit_test_framework $<TARGET_NAME_IF_EXISTS:sparsor_solve> Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
-set_source_files_properties(large_inputs_test.cpp
+set_source_files_properties(concurrency_test.cpp large_inputs_test.cpp
   PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/lib)
 # The time goes into the library and libm, so optimising the tests would only slow the build.
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
 # These suites run on every instruction set; those that the machine lacks report as skipped.
 set(kernel_suites unary_accuracy unary_layout unary_cases float16 binary reductions
-  sparse_contractions large_inputs)
+  sparse_contractions large_inputs sorting)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(instruction_sets baseline neon)
 else()

@@ -5,6 +5,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 
+#include "core/appender.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -83,6 +84,32 @@ BOOST_AUTO_TEST_CASE(threads_record_on_one_tape) {
                      0));
   };
   BOOST_TEST(grad(f)(ones({})).item<double>() == kThreads * 201);
+}
+
+BOOST_AUTO_TEST_CASE(appended_outputs_follow_one_another) {
+  detail::Appender::Tasks tasks(1000);
+  std::vector<Index> places(1000);
+  at_once([&] {
+    detail::Appender appender(tasks);
+    while (const auto task = appender.take_task()) places[*task] = appender.place(*task);
+    return Tensor();
+  });
+  for (Index task = 0; task < 1000; ++task) BOOST_TEST(places[task] == task * (task - 1) / 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_task_keeps_none_waiting) {
+  const auto work = [](detail::Appender& appender) {
+    while (const auto task = appender.take_task()) {
+      if (*task == 100) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        throw LimitError("no room");
+      }
+      appender.place(1);
+    }
+  };
+  with_threads(kTbbThreads, [&] {
+    BOOST_TEST(throws<LimitError>([&] { detail::parallel_append(1000, kHuge, work); }, {"no room"}));
+  });
 }
 
 #ifndef SPARSOR_THREAD_SANITIZER

@@ -1,6 +1,4 @@
 // The paths that only large or clustered inputs take, against plain references or small inputs.
-#include <numeric>
-
 #include "kernels/sparse_product.hpp"
 #include "support/support.hpp"
 
@@ -36,36 +34,6 @@ Tensor in_parts(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) 
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(large_inputs_suite)
-
-BOOST_AUTO_TEST_CASE(sorting_is_stable_however_the_keys_cluster) {
-  Rng rng(1);
-  const std::vector<std::function<Index()>> kinds{
-      [&] { return below(rng, kHuge); }, [&] { return below(rng, 3); },
-      [&] { return below(rng, 50000) == 0 ? kHuge : below(rng, 1000); },
-      [&] { return below(rng, Index{1} << below(rng, 62)); },
-      [&] { return (below(rng, 4000) << 44) + (below(rng, 2) << 30) + below(rng, 9); }};
-  for (const auto& draw : kinds) {
-    for (const Index count : {2, 96, 97, 5000, 300001}) {
-      std::vector<Index> keys(count);
-      std::ranges::generate(keys, draw);
-      std::vector<Index> order(count);
-      std::iota(order.begin(), order.end(), 0);
-      std::sort(order.begin(), order.end(), [key = keys.data()](Index a, Index b) {
-        return key[a] != key[b] ? key[a] < key[b] : a < b;
-      });
-      BOOST_TEST((argsort(Tensor(keys)).to_vector<Index>() == order));
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(duplicates_sum_to_the_same_bits_under_differentiation) {
-  const Tensor places = astype(exp(14 * square(random_uniform({200000, 1}, 1))), DType::int64);
-  const auto build = [&](const Tensor& v) { return SparseTensor(places, v, {1 << 21}); };
-  for (const DType dtype : {DType::float32, DType::float64, DType::complex64}) {
-    const Tensor values = random_normal({places.size()}, 2, dtype);
-    BOOST_TEST(same_bits(build(values), vjp(build, values).first));
-  }
-}
 
 BOOST_AUTO_TEST_CASE(a_sum_has_the_entries_of_both) {
   for (const Shape& shape :

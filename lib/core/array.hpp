@@ -61,6 +61,13 @@ class IndexArray {
   DType dtype() const { return wide_ ? DType::int64 : DType::int32; }
   const Buffer& buffer() const { return buffer_; }
 
+  /// The first `count` numbers, in the same memory.
+  IndexArray first(Index count) const {
+    IndexArray part = *this;
+    part.size_ = count;
+    return part;
+  }
+
   Index operator[](Index i) const {
     return wide_ ? static_cast<const std::int64_t*>(data_)[i]
                  : static_cast<const std::int32_t*>(data_)[i];

@@ -27,6 +27,8 @@ ThreadLimit::ThreadLimit(int threads) {
 
 namespace detail {
 
+Index thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
 void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body) {
   const Index chunks = ceil_div(count, grain);
   std::atomic<Index> first_failed = chunks;

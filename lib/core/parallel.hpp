@@ -17,6 +17,9 @@ constexpr Index grain_for(Index steps) {
   return steps >= kGrain ? 1 : kGrain / (steps > 0 ? steps : 1);
 }
 
+/// How many threads a loop that starts here may run on.
+Index thread_count();
+
 void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body);
 
 /// Calls body(begin, end) on [0, grain), [grain, 2 grain) and so on up to `count`, in the caller's

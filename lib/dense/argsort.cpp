@@ -1,11 +1,11 @@
 // argsort: each number becomes a key whose bits sort as it does.
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "dense/access.hpp"
 #include "dense/reader.hpp"
 #include "dense/statistics.hpp"
+#include "kernels/cached_sort.hpp"
 #include "kernels/radix_sort.hpp"
 
 namespace sparsor {
@@ -46,12 +46,12 @@ void sort_long_line(const Tensor& lines, Index first, Index length, Index* out) 
 
 void sort_short_lines(const Tensor& lines, Index first, Index last, Index length, Index* out) {
   const Array<Key> keys(last - first);
-  const KeyedArrays<Index> scratch(length);
-  std::iota(scratch.items.begin(), scratch.items.end(), 0);
   read_keys(lines, first, last, keys.data());
+  CachedSort<Index> sorter;
   for (Index at = 0; at < last - first; at += length) {
-    sort_cached<Index>({&keys[at], scratch.items.data(), length},
-                       {scratch.keys.data(), out + at, length});
+    const std::span line = sorter.room_for(length);
+    for (Index i = 0; i < length; ++i) line[i] = {keys[at + i], i};
+    std::copy_n(sorter.sort().items, length, out + at);
   }
 }
 

@@ -24,7 +24,7 @@ Shape shape_in(Archive& archive) {
 
 Coordinates coordinates_in(Archive& archive, const Shape& shape) {
   if (archive.has("coords")) {
-    return read_coordinates("coords", transpose(archive.array("coords")), shape);
+    return IndexRows("coords", transpose(archive.array("coords")), shape).split();
   }
   require_matrix("row and col", shape);
   Coordinates coordinates{shape, 0, {}};

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <numeric>
-#include <span>
 
 #include "kernels/index_loops.hpp"
 
@@ -10,68 +9,88 @@ namespace sparsor::detail {
 namespace {
 
 constexpr Index kKeysInGroup = 20;
+constexpr Index kMostInserted = 8;
 
 template <class Item>
 void insertion_sort(Keyed<Item> run) {
   for (Index i = 1; i < run.count; ++i) {
-    const Key key = run.keys[i];
-    const Item item = run.items[i];
+    if (run.keys[i - 1] <= run.keys[i]) continue;
+    const Entry<Item> entry = run[i];
     Index slot = i;
-    for (; slot > 0 && run.keys[slot - 1] > key; --slot) {
-      run.keys[slot] = run.keys[slot - 1];
-      run.items[slot] = run.items[slot - 1];
-    }
-    run.keys[slot] = key;
-    run.items[slot] = item;
+    for (; slot > 0 && run.keys[slot - 1] > entry.key; --slot) run.set(slot, run[slot - 1]);
+    run.set(slot, entry);
   }
-}
-
-/// Sorts a group that its words could not: one too long, or whose keys tie on the bits in them.
-template <class Item>
-void finish_group(Keyed<Item> group) {
-  if (group.count <= kRankedRoom) return insertion_sort(group);
-  const KeyedArrays<Item> unsorted(group.count);
-  group.copy_to(unsorted);
-  sort_cached<Item>(unsorted, group);
 }
 
 }  // namespace
 
 template <class Item>
-void sort_cached(Keyed<Item> from, Keyed<Item> to) {
-  const Key differing = from.count > 0 ? differing_bits(from.keys, from.count, from.keys[0]) : 0;
-  if (differing == 0) return from.copy_to(to);
-  const Digit digit(differing, from.count / kKeysInGroup);
+std::span<Entry<Item>> CachedSort<Item>::room_for(Index count) {
+  count_ = count;
+  if (entries_.size() < count) {
+    const Index size = count + (count / 4);
+    const Index ranked = std::min(size, kMostCached) + kRankedRoom;
+    words_ = Array<std::int32_t>(ranked);
+    places_ = Array<std::int32_t>(ranked);
+    keys_ = Array<Key>(size);
+    items_ = Array<Item>(size);
+    entries_ = Array<Entry<Item>>(size);
+  }
+  return {entries_.data(), entries_.data() + count};
+}
+
+template <class Item>
+Keyed<Item> CachedSort<Item>::sort() {
+  const Keyed<Item> sorted{keys_.data(), items_.data(), count_};
+  sort(entries_.data(), sorted);
+  return sorted;
+}
+
+template <class Item>
+void CachedSort<Item>::sort(Entry<Item>* from, Keyed<Item> to) const {
+  const Index count = to.count;
+  Key differing = 0;
+#pragma GCC unroll 4
+  for (Index i = 0; i < count; ++i) differing |= from[i].key ^ from[0].key;
+  if (differing == 0 || count <= kMostInserted) {
+    for (Index i = 0; i < count; ++i) to.set(i, from[i]);
+    return insertion_sort(to);
+  }
+
+  const Digit digit(differing, count / kKeysInGroup);
   std::array<std::uint32_t, 1 << Digit::kMostBits> counts;
   const std::span ends(counts.data(), digit.buckets());
   std::ranges::fill(ends, 0);
-  for (const Key key : std::span(from.keys, from.count)) ++ends[digit(key)];
+#pragma GCC unroll 4
+  for (Index i = 0; i < count; ++i) ++ends[digit(from[i].key)];
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
 
-  const int position_bits = bits_in(from.count - 1);
+  const int position_bits = bits_in(count - 1);
   const int dropped_bits = std::max(digit.shift + position_bits - 32, 0);
-  const Array<std::int32_t> storage(from.count + kRankedRoom);
-  std::int32_t* const words = storage.data();
-  std::fill_n(words + from.count, kRankedRoom, 0);
-  for (Index i = 0; i < from.count; ++i) {
-    __builtin_prefetch(from.items + i);  // they will be read in no order
-    const Key key = from.keys[i];
+  std::int32_t* const words = words_.data();
+  std::fill_n(words + count, kRankedRoom, 0);
+#pragma GCC unroll 4
+  for (Index i = 0; i < count; ++i) {
+    const Key key = from[i].key;
     const Key word = ((key >> dropped_bits) << position_bits) | i;
     words[ends[digit(key)]++] = static_cast<std::int32_t>(word ^ (Key{1} << 31));  // signed order
   }
-  sort_short_groups(words, ends);
-  for (Index i = 0; i < from.count; ++i) {
-    const Index position = words[i] & ((1 << position_bits) - 1);
-    to.keys[i] = from.keys[position];
-    to.items[i] = from.items[position];
-  }
+  std::int32_t* const places = places_.data();
+  rank_short_groups(words, ends, places);
+#pragma GCC unroll 4
+  for (Index i = 0; i < count; ++i) to.set(places[i], from[words[i] & ((1 << position_bits) - 1)]);
+
   for (Index begin = 0; const Index end : ends) {
-    if (dropped_bits > 0 || end - begin > kRankedRoom) finish_group(to.part(begin, end));
-    begin = end;
+    const Keyed<Item> group = to.part(std::exchange(begin, end), end);
+    if (group.count <= kRankedRoom) continue;
+    for (Index i = 0; i < group.count; ++i) from[i] = group[i];
+    sort(from, group);
   }
+  // Only keys that tie on the bits in their words can still be out of order.
+  if (dropped_bits > 0) insertion_sort(to);
 }
 
-template void sort_cached(Keyed<std::int32_t>, Keyed<std::int32_t>);
-template void sort_cached(Keyed<std::int64_t>, Keyed<std::int64_t>);
+template class CachedSort<std::int32_t>;
+template class CachedSort<std::int64_t>;
 
 }  // namespace sparsor::detail

@@ -1,5 +1,7 @@
 #include "kernels/index_loops.hpp"
 
+#include <numeric>
+
 #include "kernels/target.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -32,9 +34,44 @@ void pack(const IndexArray& in, Index begin, Index end, int shift, bool is_first
       [&](const auto* items) { pack_typed(items + begin, end - begin, shift, is_first, keys); });
 }
 
-void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index begin, Index end) {
+/// A `Rank` of 0 stands for any.
+template <std::size_t Rank>
+HWY_NOINLINE bool pack_rows_of(const Index* __restrict rows, Index count,
+                               std::span<const Index> extents, std::span<const Index> shifts,
+                               Key* __restrict keys) {
+  const std::size_t rank = Rank != 0 ? Rank : extents.size();
+  Key signs = 0;  // negative for a coordinate below 0 or past the last
+  for (Index k = 0; k < count; ++k) {
+    Key key = 0;
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      const auto coordinate = static_cast<Key>(rows[(k * rank) + axis]);
+      signs |= coordinate | (extents[axis] - 1 - coordinate);
+      key |= coordinate << shifts[axis];
+    }
+    keys[k] = key;
+  }
+  return static_cast<Index>(signs) >= 0;
+}
+
+bool pack_any_rows(const Index* rows, Index count, std::span<const Index> extents,
+                   std::span<const Index> shifts, Key* keys) {
+  static constexpr std::array kLoops{pack_rows_of<0>, pack_rows_of<1>, pack_rows_of<2>,
+                                     pack_rows_of<3>};
+  return kLoops[extents.size() < kLoops.size() ? extents.size() : 0](rows, count, extents, shifts,
+                                                                     keys);
+}
+
+void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index begin, Index end,
+            const Outlet& outlet) {
   const Key mask = (Key{1} << bits) - 1;
-  out.visit([&](auto* items) { unpack_typed(keys, shift, mask, items + begin, end - begin); });
+  out.visit([&]<class I>(I* items) {
+    std::array<I, Outlet::kBlockBytes / sizeof(I)> block;
+    for (Index count = 0; begin < end; begin += count, keys += count) {
+      count = std::min(end - begin, std::ssize(block) - (begin % std::ssize(block)));
+      unpack_typed(keys, shift, mask, block.data(), count);
+      outlet.write(items + begin, block.data(), count * sizeof(I));
+    }
+  });
 }
 
 constexpr Index kVectors = 3;
@@ -42,36 +79,36 @@ constexpr Index kWidth = hn::MaxLanes(hn::ScalableTag<std::int32_t>());
 constexpr Index kRankedAtOnce = kVectors * kWidth;
 static_assert(kRankedRoom % kRankedAtOnce == 0);
 
-HWY_INLINE void rank(const std::int32_t* items, Index count, std::int32_t* smaller) {
+HWY_INLINE void rank_from(std::int32_t least, const std::int32_t* items, Index count,
+                          std::int32_t* ranks) {
   const hn::ScalableTag<std::int32_t> d;
   for (Index first = 0; first < count; first += kRankedAtOnce) {
     std::array<hn::Vec<decltype(d)>, kVectors> own{}, below{};
     for (Index v = 0; v < kVectors; ++v) {
       own[v] = hn::LoadU(d, items + first + (v * kWidth));
-      below[v] = hn::Zero(d);
+      below[v] = hn::Set(d, least);
     }
     for (Index k = 0; k < count; ++k) {
       const auto other = hn::Set(d, items[k]);
       for (Index v = 0; v < kVectors; ++v) below[v] = below[v] - hn::VecFromMask(d, other < own[v]);
     }
-    for (Index v = 0; v < kVectors; ++v) hn::StoreU(below[v], d, smaller + first + (v * kWidth));
+    for (Index v = 0; v < kVectors; ++v) hn::StoreU(below[v], d, ranks + first + (v * kWidth));
   }
 }
 
-void sort_groups(std::int32_t* items, std::span<const std::uint32_t> ends) {
-  const hn::ScalableTag<std::int32_t> d;
-  std::array<std::int32_t, kRankedRoom> places, unsorted;
-  for (Index begin = 0; const Index end : ends) {
-    std::int32_t* group = items + begin;
-    const Index count = end - std::exchange(begin, end);
-    if (count < 2 || count > kRankedRoom) continue;
-    rank(group, count, places.data());
-    for (Index k = 0; k < count; k += kRankedAtOnce) {
-      for (Index v = k; v < k + kRankedAtOnce; v += kWidth) {
-        hn::StoreU(hn::LoadU(d, group + v), d, &unsorted[v]);
-      }
+void rank(const std::int32_t* items, Index count, std::int32_t* smaller) {
+  rank_from(0, items, count, smaller);
+}
+
+void rank_groups(const std::int32_t* items, std::span<const std::uint32_t> ends,
+                 std::int32_t* places) {
+  for (std::int32_t begin = 0; const std::int32_t end : ends) {
+    if (end - begin <= kRankedRoom) {
+      rank_from(begin, items + begin, end - begin, places + begin);
+    } else {
+      std::iota(places + begin, places + end, begin);
     }
-    for (Index k = 0; k < count; ++k) group[places[k]] = unsorted[k];
+    begin = end;
   }
 }
 
@@ -87,10 +124,16 @@ void pack_bits(const IndexArray& in, Index begin, Index end, int shift, bool is_
   loop(in, begin, end, shift, is_first, keys);
 }
 
+bool pack_rows(const Index* rows, Index count, std::span<const Index> extents,
+               std::span<const Index> shifts, Key* keys) {
+  static const auto loop = SPARSOR_FOR_TARGET(pack_any_rows);
+  return loop(rows, count, extents, shifts, keys);
+}
+
 void unpack_bits(const Key* keys, int shift, int bits, const IndexArray& out, Index begin,
-                 Index end) {
+                 Index end, const Outlet& outlet) {
   static const auto loop = SPARSOR_FOR_TARGET(unpack);
-  loop(keys, shift, bits, out, begin, end);
+  loop(keys, shift, bits, out, begin, end, outlet);
 }
 
 void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller) {
@@ -98,9 +141,10 @@ void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller
   loop(items, count, smaller);
 }
 
-void sort_short_groups(std::int32_t* items, std::span<const std::uint32_t> ends) {
-  static const auto loop = SPARSOR_FOR_TARGET(sort_groups);
-  loop(items, ends);
+void rank_short_groups(const std::int32_t* items, std::span<const std::uint32_t> ends,
+                       std::int32_t* places) {
+  static const auto loop = SPARSOR_FOR_TARGET(rank_groups);
+  loop(items, ends, places);
 }
 
 }  // namespace sparsor::detail

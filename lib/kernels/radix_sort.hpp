@@ -3,9 +3,13 @@
 
 #include <optional>
 
-#include "kernels/cached_sort.hpp"
+#include "kernels/partition.hpp"
 
 namespace sparsor::detail {
+
+enum class Ties { refused, allowed };
+
+bool is_ascending(const KeySource& source, Ties ties);
 
 struct SortedKeys {
   Array<Key> keys;
@@ -13,17 +17,26 @@ struct SortedKeys {
   std::optional<IndexArray> order;
 };
 
+/// Sorts in the memory of `keys`.
 SortedKeys sort_keys(Array<Key> keys);
 
-/// Is given each stretch of the result and its position, while it is in cache and on any thread.
-/// Equal keys are in one stretch.
+/// The sort in its two passes, for a caller that makes the keys and uses the result in cache.
+/// Moving values along with their keys is faster than fetching them by their order afterwards.
 template <class Item>
-using TakeSorted = FunctionRef<void(Keyed<Item> stretch, Index position)>;
+class RadixSort {
+ public:
+  /// Neither argument is needed afterwards. Without items, each key gets its position.
+  RadixSort(const KeySource& keys, const Item* items);
 
-/// Sorts `from`, working in `room`, where each stretch's own place is free once it is taken. Moving
-/// values along with their keys is faster than fetching them by their order afterwards. The items
-/// are int32 or int64, or the bits of anything of that size.
-template <class Item>
-void sort_with_items(Keyed<Item> from, Keyed<Item> room, TakeSorted<Item> take);
+  /// Sorts stretches of the result, on any thread. Equal keys are in one stretch. `shorten` may
+  /// rewrite each, with spare room of its size, and returns how many entries stay. Returns the
+  /// total.
+  Index finish(FunctionRef<Index(Keyed<Item>, Entry<Item>* spare)> shorten,
+               FunctionRef<void(Keyed<Item>, Index position)> write) const;
+
+ private:
+  Index count_;
+  std::vector<Bucket<Item>> stretches_;
+};
 
 }  // namespace sparsor::detail

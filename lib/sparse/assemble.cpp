@@ -3,13 +3,11 @@
 #include "sparse/assemble.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <mutex>
 
-#include "core/runs.hpp"
 #include "dense/record.hpp"
 #include "dense/segments.hpp"
 #include "kernels/outlet.hpp"
+#include "kernels/radix_sort.hpp"
 #include "sparse/access.hpp"
 #include "sparse/grouping.hpp"
 #include "sparse/packing.hpp"
@@ -17,119 +15,127 @@
 namespace sparsor::detail {
 namespace {
 
-bool is_sorted_and_distinct(const Packing& packing, const Coordinates& coordinates) {
-  return all_chunks(coordinates.count, [&](Index begin, Index end) {
-    constexpr Index kKeys = 1024;
-    std::array<Key, kKeys + 1> keys;
-    for (; begin < end; begin += kKeys) {
-      const Index count = std::min(kKeys + 1, coordinates.count - begin);
-      packing.pack(coordinates, begin, begin + count, keys.data());
-      const auto* stop = keys.cbegin() + count;
-      if (std::adjacent_find(keys.cbegin(), stop, std::greater_equal()) != stop) return false;
-    }
-    return true;
-  });
+bool travels_with_keys(const Tensor& values) {
+  const Index item = item_bytes(values.dtype());
+  return (item == 4 || item == 8) && !is_traced(values);
 }
 
-/// Sorted entries, in stretches whose duplicates are summed, with gaps between them.
+/// Closes up the first entry of each key, and moves the others to `room`, each with the new place
+/// of that first entry for its key. Writing before testing leaves no branch to mispredict.
 template <class Item>
-class Stretches {
- public:
-  Stretches(const Array<Key>& keys, const Tensor& values)
-      : keys_(keys.size()),
-        values_(allocate("SparseTensor", values.shape(), values.dtype())),
-        sum_(fold_kernels(Fold::sum, values.dtype()).blocks) {
-    std::mutex mutex;
-    const auto keep = [&](Keyed<Item> stretch, Index begin) {
-      const Index end = sum_duplicates(stretch, begin);
-      const std::scoped_lock lock(mutex);
-      kept_.push_back({begin, end});
-    };
-    sort_with_items<Item>({keys.data(), elements<Item>(values), keys.size()},
-                          {keys_.data(), elements<Item>(values_), keys.size()}, keep);
-    std::ranges::sort(kept_, {}, &Interval::begin);
+[[gnu::noinline]] std::span<Entry<Item>> take_out_repeats(Keyed<Item> sorted, Entry<Item>* room) {
+  Key previous = sorted.keys[0];
+  Index repeats = 0;
+#pragma GCC unroll 4
+  for (Index i = 1; i < sorted.count; ++i) {
+    const Entry<Item> entry = sorted[i];
+    sorted.set(i - repeats, entry);
+    room[repeats] = {static_cast<Key>(i - repeats - 1), entry.item};
+    repeats += entry.key == std::exchange(previous, entry.key) ? 1 : 0;
   }
+  return {room, room + repeats};
+}
 
-  SparseTensor join(const Packing& packing, const Shape& shape, const Scalar& fill) const {
-    std::vector<Index> offsets{0};
-    for (const Interval stretch : kept_) {
-      offsets.push_back(offsets.back() + stretch.end - stretch.begin);
-    }
-    const Index count = offsets.back();
-    const bool has_gaps = count < keys_.size();
-    Coordinates coordinates = allocate_coordinates(shape, count);
-    const Tensor values = has_gaps ? allocate("SparseTensor", {count}, values_.dtype()) : values_;
-    const Index stretches = std::ssize(kept_);
-    parallel_for(stretches, grain_for(count / stretches), [&](Index first, Index last) {
-      const Outlet outlet(count * sizeof(Item));
-      for (Index s = first; s < last; ++s) {
-        packing.unpack(&keys_[kept_[s].begin], offsets[s], offsets[s + 1], coordinates);
-        if (!has_gaps) continue;
-        outlet.write(elements<Item>(values) + offsets[s], elements<Item>(values_) + kept_[s].begin,
-                     (offsets[s + 1] - offsets[s]) * sizeof(Item));
-      }
-    });
-    return make_sparse(make_pattern(std::move(coordinates)), values, fill);
-  }
-
- private:
-  /// Writes the distinct entries from `kept` on, and returns where they end.
-  Index sum_duplicates(Keyed<Item> in, Index kept) const {
-    Key* keys = keys_.data();
-    Item* items = elements<Item>(values_);
-    for (Index next = 0; next < in.count; ++kept) {
-      const Index first = next++;
-      const Key key = in.keys[first];
-      while (next < in.count && in.keys[next] == key) ++next;
-      keys[kept] = key;
-      items[kept] = next - first == 1 ? in.items[first] : total(in.items + first, next - first);
-    }
-    return kept;
-  }
-
-  [[gnu::noinline]] Item total(const Item* items, Index count) const {
-    Item sum{};
-    if (count <= leaf_rows(1)) {
-      sum_(&sum, items, 1, {count, 1, 1});
-    } else {
-      const Tensor run =
-          TensorAccess::over(Buffer::borrow(items, {}), values_.dtype(), {count}, count);
-      std::memcpy(&sum, bytes(fold_segments(Fold::sum, run, one_run(count))), sizeof sum);
-    }
-    return sum;
-  }
-
-  Array<Key> keys_;
-  Tensor values_;
-  decltype(FoldKernels::blocks) sum_;
-  std::vector<Interval> kept_;
-};
-
+/// Leaves one entry for each key, and returns their number.
 template <class Item>
-SparseTensor sort_entries(const Packing& packing, Coordinates coordinates, Tensor values,
-                          const Scalar& fill) {
-  Array<Key> keys = packing.pack_and_free(coordinates);
-  const Stretches<Item> sorted(keys, contiguous(std::move(values)));
-  keys = {};
-  return sorted.join(packing, coordinates.shape, fill);
+Index sum_duplicates(Keyed<Item> sorted, Entry<Item>* spare, DType dtype) {
+  const Index first = std::adjacent_find(sorted.keys, sorted.keys + sorted.count) - sorted.keys;
+  if (first == sorted.count) return first;
+  const Keyed<Item> rest = sorted.part(first, sorted.count);
+  const std::span repeats = take_out_repeats(rest, spare);
+  const Index count = std::ssize(repeats);
+
+  // Each repeated key's items in a run of their own, to be summed as `fold_groups` would.
+  const Tensor terms = allocate("SparseTensor", {std::min(2 * count, rest.count)}, dtype);
+  const IndexArray starts(count + 1, rest.count);
+  Item* const term = elements<Item>(terms);
+  Index runs = 0;
+  Key previous = ~Key{0};
+  for (Index r = 0; r < count; ++r) {
+    const Key place = repeats[r].key;
+    repeats[runs].key = place;
+    starts.set(runs, r + runs);
+    term[r + runs] = rest.items[place];
+    runs += place != std::exchange(previous, place) ? 1 : 0;
+    term[r + runs] = repeats[r].item;
+  }
+  starts.set(runs, count + runs);
+  const Tensor sums =
+      fold_segments(Fold::sum, view(terms, {count + runs}, {1}), starts.first(runs + 1));
+  for (Index run = 0; run < runs; ++run) rest.items[repeats[run].key] = elements<Item>(sums)[run];
+  return sorted.count - count;
+}
+
+/// The first `count` entries. They stay where they are unless that would waste much memory.
+SparseTensor first_entries(Coordinates room, const Tensor& values, Index count,
+                           const Scalar& fill) {
+  const bool is_wasteful = count < room.count - (room.count / 4);
+  for (int axis = 0; axis < rank_of(room.shape); ++axis) {
+    IndexArray& kept = room.axes[axis];
+    kept = is_wasteful
+               ? IndexArray::generate(count, room.shape[axis], [&](Index i) { return kept[i]; })
+               : kept.first(count);
+  }
+  room.count = count;
+  const Tensor kept = view(values, {count}, {1});
+  return make_sparse(make_pattern(std::move(room)), is_wasteful ? copy(kept) : kept, fill);
+}
+
+/// `keys` owns what it reads, so that the inputs can be freed halfway.
+template <class Item>
+SparseTensor sort_entries(KeySource keys, Tensor values, const Shape& shape, const Scalar& fill) {
+  const Index most = keys.count;
+  const DType dtype = values.dtype();
+  std::optional<RadixSort<Item>> sort(std::in_place, std::exchange(keys, {}),
+                                      elements<Item>(contiguous(std::exchange(values, {}))));
+  const Packing packing(shape);
+  Coordinates coordinates = allocate_coordinates(shape, most);
+  values = allocate("SparseTensor", {most}, dtype);
+  const auto write = [&](Keyed<Item> stretch, Index at) {
+    const Outlet outlet(most * sizeof(Entry<Item>));
+    packing.unpack(stretch.keys, at, at + stretch.count, coordinates, outlet);
+    outlet.write(elements<Item>(values) + at, stretch.items, stretch.count * sizeof(Item));
+  };
+  const auto shorten = [&](Keyed<Item> stretch, Entry<Item>* spare) {
+    return sum_duplicates(stretch, spare, dtype);
+  };
+  const Index count = sort->finish(shorten, write);
+  sort.reset();
+  return first_entries(std::move(coordinates), values, count, fill);
+}
+
+SparseTensor sort_entries(KeySource keys, Tensor values, const Shape& shape, const Scalar& fill) {
+  return item_bytes(values.dtype()) == 4
+             ? sort_entries<std::int32_t>(std::move(keys), std::move(values), shape, fill)
+             : sort_entries<std::int64_t>(std::move(keys), std::move(values), shape, fill);
 }
 
 }  // namespace
 
 SparseTensor assemble(Coordinates coordinates, Tensor values, const Scalar& fill) {
-  const Index item = item_bytes(values.dtype());
   if (Packing::fits(coordinates.shape)) {
-    const Packing packing(coordinates.shape);
-    if (is_sorted_and_distinct(packing, coordinates)) {
+    KeySource keys = Packing(coordinates.shape).keys_of(coordinates);
+    if (is_ascending(keys, Ties::refused)) {
       return make_sparse(make_pattern(std::move(coordinates)), std::move(values), fill);
     }
-    if ((item == 4 || item == 8) && !is_traced(values)) {
-      const auto sort = item == 4 ? sort_entries<std::int32_t> : sort_entries<std::int64_t>;
-      return sort(packing, std::move(coordinates), std::move(values), fill);
+    if (travels_with_keys(values) && !is_ascending(keys, Ties::allowed)) {
+      coordinates.axes.clear();
+      return sort_entries(std::move(keys), std::move(values), coordinates.shape, fill);
     }
   }
   const Grouping grouping = group(std::move(coordinates));
   return make_sparse(grouping.pattern, fold_groups(Fold::sum, values, grouping), fill);
+}
+
+SparseTensor assemble(const IndexRows& rows, const Tensor& values, const Scalar& fill) {
+  if (Packing::fits(rows.shape()) && travels_with_keys(values)) {
+    constexpr Index kGlance = 1024;
+    const KeySource keys = Packing(rows.shape()).keys_of(rows);
+    if (!is_ascending({std::min(keys.count, kGlance), keys.read}, Ties::allowed)) {
+      return sort_entries(keys, values, rows.shape(), fill);
+    }
+  }
+  return assemble(rows.split(), values, fill);
 }
 
 }  // namespace sparsor::detail

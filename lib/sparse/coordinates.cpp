@@ -1,5 +1,7 @@
 #include "sparse/coordinates.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 #include "dense/access.hpp"
 #include "dense/reader.hpp"
@@ -76,7 +78,8 @@ Coordinates unflatten(const IndexArray& positions, const Shape& shape) {
   return result;
 }
 
-Coordinates read_coordinates(std::string_view call, const Tensor& indices, const Shape& shape) {
+IndexRows::IndexRows(std::string_view call, const Tensor& indices, const Shape& shape)
+    : call_(call), indices_(indices), shape_(shape) {
   require_valid(call, shape);
   require_integers(call, "coordinates", indices);
   const int rank = rank_of(shape);
@@ -84,16 +87,20 @@ Coordinates read_coordinates(std::string_view call, const Tensor& indices, const
     fail<ShapeError>(call, "coordinates into shape ", shape, " must have shape (n, ", rank,
                      "), not ", indices.shape());
   }
-  Coordinates result = allocate_coordinates(shape, indices.shape()[0]);
+}
+
+Coordinates IndexRows::split() const {
+  const int rank = rank_of(shape_);
+  Coordinates result = allocate_coordinates(shape_, count());
   if (rank == 0) return result;
   parallel_for(result.count, grain_for(rank), [&](Index begin, Index end) {
-    Reader reader(indices, DType::int64);
+    Reader reader(indices_, DType::int64);
     const Index count = end - begin;
     const auto* rows = reader.read<Index>(begin * rank, count * rank);
     std::uint64_t signs = 0;  // negative for a coordinate below 0 or past the last
     for (int axis = 0; axis < rank; ++axis) {
       result.axes[axis].visit(
-          [=, &signs, last = static_cast<std::uint64_t>(shape[axis] - 1)]<class I>(I* out) {
+          [=, &signs, last = static_cast<std::uint64_t>(shape_[axis] - 1)]<class I>(I* out) {
             std::uint64_t found = 0;
 #pragma GCC unroll 4
             for (Index i = 0; i < count; ++i) {
@@ -104,15 +111,25 @@ Coordinates read_coordinates(std::string_view call, const Tensor& indices, const
             signs |= found;
           });
     }
-    if (static_cast<Index>(signs) >= 0) return;
-    for (Index k = 0; k < count * rank; ++k) {
-      if (rows[k] >= 0 && rows[k] < shape[static_cast<int>(k % rank)]) continue;
-      const Index* row = rows + (k / rank * rank);
-      fail<IndexError>(call, "coordinate ", Shape(Dims(row, row + rank)), " of entry ",
-                       begin + (k / rank), " is outside shape ", shape);
-    }
+    if (static_cast<Index>(signs) < 0) fail_on_first_outside();
   });
   return result;
+}
+
+void IndexRows::fail_on_first_outside() const {
+  const int rank = rank_of(shape_);
+  const auto is_inside = [](Index coordinate, Index extent) {
+    return coordinate >= 0 && coordinate < extent;
+  };
+  Reader reader(indices_, DType::int64);
+  const auto row = [&](Index entry) {
+    return std::span(reader.read<Index>(entry * rank, rank), rank);
+  };
+  Index entry = 0;
+  while (entry + 1 < count() && std::ranges::equal(row(entry), shape_, is_inside)) ++entry;
+  const std::span outside = row(entry);
+  fail<IndexError>(call_, "coordinate ", Shape(Dims(outside.begin(), outside.end())), " of entry ",
+                   entry, " is outside shape ", shape_);
 }
 
 }  // namespace sparsor::detail

@@ -30,7 +30,23 @@ IndexArray flat_positions(std::string_view call, const Coordinates& coordinates)
 /// The reverse of `flat_positions`.
 Coordinates unflatten(const IndexArray& positions, const Shape& shape);
 
-/// Splits [n, rank] integers into one array for each axis; IndexError names one outside the shape.
-Coordinates read_coordinates(std::string_view call, const Tensor& indices, const Shape& shape);
+/// A user's coordinates: [n, rank] integers, which are checked against the shape as they are read.
+class IndexRows {
+ public:
+  IndexRows(std::string_view call, const Tensor& indices, const Shape& shape);
+
+  const Tensor& indices() const { return indices_; }
+  const Shape& shape() const { return shape_; }
+  Index count() const { return indices_.shape()[0]; }
+  /// One array for each axis.
+  Coordinates split() const;
+  /// For a reader that has met a coordinate outside the shape: IndexError names the first.
+  [[noreturn]] void fail_on_first_outside() const;
+
+ private:
+  std::string_view call_;
+  Tensor indices_;
+  Shape shape_;
+};
 
 }  // namespace sparsor::detail

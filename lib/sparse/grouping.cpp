@@ -30,12 +30,13 @@ Grouping group_sorted_keys(const Packing& packing, const Shape& shape, SortedKey
       allocate_coordinates(shape, starts ? starts->size() - 1 : sorted.keys.size());
   constexpr Index kPiece = 4096;
   parallel_for(distinct.count, kPiece, [&](Index begin, Index end) {
-    if (!starts) return packing.unpack(keys + begin, begin, end, distinct);
+    const Outlet outlet(distinct.count * sizeof(Key));
+    if (!starts) return packing.unpack(keys + begin, begin, end, distinct, outlet);
     std::array<Key, kPiece> firsts;
     starts->visit([&](const auto* first) {
       for (Index i = begin; i < end; ++i) firsts[i - begin] = keys[first[i]];
     });
-    packing.unpack(firsts.data(), begin, end, distinct);
+    packing.unpack(firsts.data(), begin, end, distinct, outlet);
   });
   return {make_pattern(std::move(distinct)), std::move(sorted.order), std::move(starts)};
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dense/access.hpp"
+#include "dense/reader.hpp"
 #include "kernels/index_loops.hpp"
 
 namespace sparsor::detail {
@@ -33,11 +35,30 @@ void Packing::pack(const Coordinates& coordinates, Index begin, Index end, Key* 
   }
 }
 
-void Packing::unpack(const Key* keys, Index begin, Index end, const Coordinates& out) const {
+void Packing::unpack(const Key* keys, Index begin, Index end, const Coordinates& out,
+                     const Outlet& outlet) const {
   for (int axis = 0; axis < rank_of(shape_); ++axis) {
     unpack_bits(keys, static_cast<int>(shifts_[axis]), bits_for(shape_[axis]), out.axes[axis],
-                begin, end);
+                begin, end, outlet);
   }
+}
+
+KeySource Packing::keys_of(const Coordinates& coordinates) const {
+  return {coordinates.count, [packing = *this, coordinates](Index begin, Index end, Key* out) {
+            packing.pack(coordinates, begin, end, out);
+          }};
+}
+
+KeySource Packing::keys_of(const IndexRows& rows) const {
+  const auto read = [shifts = shifts_, rows](Index begin, Index end, Key* out) {
+    const Index rank = rank_of(rows.shape());
+    Reader reader(rows.indices(), DType::int64);
+    const auto* listed =
+        rank > 0 ? reader.read<Index>(begin * rank, (end - begin) * rank) : nullptr;
+    if (!pack_rows(listed, end - begin, rows.shape(), shifts, out)) rows.fail_on_first_outside();
+  };
+  const Tensor& indices = rows.indices();
+  return {rows.count(), read, bytes(indices), indices.strides()[0] * item_bytes(indices.dtype())};
 }
 
 Array<Key> Packing::pack_and_free(Coordinates& coordinates) const {

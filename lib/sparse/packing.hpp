@@ -1,7 +1,8 @@
 // Coordinates packed into one 64-bit key that sorts in row-major order.
 #pragma once
 
-#include "kernels/radix_sort.hpp"
+#include "kernels/keys.hpp"
+#include "kernels/outlet.hpp"
 #include "sparse/coordinates.hpp"
 
 namespace sparsor::detail {
@@ -11,12 +12,16 @@ class Packing {
   static bool fits(const Shape& shape);
   explicit Packing(Shape shape);
 
+  /// The result keeps what it reads alive.
+  KeySource keys_of(const Coordinates& coordinates) const;
+  KeySource keys_of(const IndexRows& rows) const;
   /// Takes the coordinates' arrays, so that their memory is free for the sort.
   Array<Key> pack_and_free(Coordinates& coordinates) const;
   /// The keys of entries [begin, end), on this thread.
   void pack(const Coordinates& coordinates, Index begin, Index end, Key* out) const;
   /// Writes entries [begin, end) of `out` from their keys.
-  void unpack(const Key* keys, Index begin, Index end, const Coordinates& out) const;
+  void unpack(const Key* keys, Index begin, Index end, const Coordinates& out,
+              const Outlet& outlet) const;
 
  private:
   Shape shape_;

@@ -75,7 +75,7 @@ SparseTensor argmax(const SparseTensor& x, int axis) {
 }
 
 Tensor locate(const SparseTensor& x, const Tensor& coordinates) {
-  const Coordinates queries = read_coordinates("locate", coordinates, x.shape());
+  const Coordinates queries = IndexRows("locate", coordinates, x.shape()).split();
   return astype(as_tensor(find_all(*pattern_of(x), queries)), DType::int64);
 }
 

@@ -21,9 +21,9 @@ void require_values(std::string_view call, const Tensor& values, Index entries) 
 
 SparseTensor::SparseTensor(const Tensor& indices, const Tensor& values, const Shape& shape,
                            Scalar fill) {
-  Coordinates coordinates = read_coordinates("SparseTensor", indices, shape);
-  require_values("SparseTensor", values, coordinates.count);
-  *this = assemble(std::move(coordinates), values, fill);
+  const IndexRows rows("SparseTensor", indices, shape);
+  require_values("SparseTensor", values, rows.count());
+  *this = assemble(rows, values, fill);
 }
 
 void SparseTensor::require_rank(const std::vector<Index>& coordinates, const Shape& shape) {
