@@ -23,6 +23,15 @@ void run_directly(const Tensor& out, std::initializer_list<Operand> operands, Lo
   });
 }
 
+/// Fetches what a loop that now reads these bytes will read a few blocks on. Between the bursts of
+/// an Outlet's writes, the processor does not keep far enough ahead by itself.
+void fetch_ahead(const void* present, Index bytes) {
+  constexpr Index kDistance = 4096;
+  for (Index at = 0; at < bytes; at += kCacheLine) {
+    __builtin_prefetch(static_cast<const char*>(present) + kDistance + at, 0, 2);
+  }
+}
+
 /// Runs the loop on short blocks, and sends each one's results past the cache.
 void run_streaming(std::byte* out, Index out_item, Pointers in,
                    std::initializer_list<Operand> operands, Index count, LoopRef loop,
@@ -30,11 +39,14 @@ void run_streaming(std::byte* out, Index out_item, Pointers in,
   alignas(kCacheLine) std::array<std::byte, Outlet::kBlockBytes> block;
   for (const Index most = Outlet::kBlockBytes / out_item; count > 0; count -= most) {
     const Index some = std::min(most, count);
-    loop(block.data(), in.data(), some);
-    outlet.write(std::exchange(out, out + (some * out_item)), block.data(), some * out_item);
+    const Pointers present = in;
     std::ranges::transform(operands, in, in.begin(), [&](const Operand& operand, const void* at) {
-      return static_cast<const std::byte*>(at) + (some * item_bytes(operand.read_as));
+      const Index size = some * item_bytes(operand.read_as);
+      fetch_ahead(at, size);
+      return static_cast<const std::byte*>(at) + size;
     });
+    loop(block.data(), present.data(), some);
+    outlet.write(std::exchange(out, out + (some * out_item)), block.data(), some * out_item);
   }
 }
 
