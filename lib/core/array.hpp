@@ -11,6 +11,8 @@
 namespace sparsor::detail {
 
 inline constexpr Index kCacheLine = 64;
+/// How many scattered reads ahead to prefetch, to hide a miss in every cache.
+inline constexpr Index kGatherAhead = 64;
 
 template <class T>
 class Array {

@@ -1,5 +1,7 @@
 #include "kernels/product_plan.hpp"
 
+#include <numeric>
+
 #include "core/shapes.hpp"
 
 namespace sparsor::detail {
@@ -13,14 +15,16 @@ Index row_length(const CompressedRows& m, Index row) { return m.starts[row + 1] 
 }  // namespace
 
 ProductPlan::ProductPlan(const ProductPatterns& patterns, SplitBy split)
-    : patterns_(patterns), triples_(patterns.a.starts.size() - 1) {
+    : patterns_(patterns),
+      b_rows_(2 * patterns.a.columns.size(), patterns.b.columns.size()),
+      triples_(run_count(patterns.a.starts)) {
   const Index rows = triples_.size();
   const auto measure = [this](Index first, Index last) { return measure_rows(first, last); };
   least_entries_ = chunk_offsets(rows, grain_for(16), measure).back();
   const auto work = [&](Index row) { return 1 + row_length(patterns.a, row) + triples_[row]; };
-  Index share = 0;  // summed in fractions, so that it cannot overflow
-  for (Index row = 0; row < rows; ++row) share += triples_[row] / kMostTasks;
-  const Index grain = std::max({kGrain, patterns.width / 64, share});
+  const double triples = std::accumulate(triples_.begin(), triples_.end(), 0.0);  // may pass int64
+  const Index grain =
+      std::max({kGrain, patterns.width / 64, static_cast<Index>(triples / kMostTasks)});
 
   for (Index first = 0, last = 0; first < rows; first = last) {
     Index taken = 0;
@@ -35,15 +39,21 @@ ProductPlan::ProductPlan(const ProductPatterns& patterns, SplitBy split)
 }
 
 Index ProductPlan::measure_rows(Index first, Index last) const {
-  const auto& [a, b, width] = patterns_;
+  const CompressedRows& a = patterns_.a;
+  const Index end = a.starts[last];
+  patterns_.b.starts.visit([&](const auto* starts) {
+    for (Index e = a.starts[first]; e < end; ++e) {
+      __builtin_prefetch(starts + a.columns[std::min(e + kGatherAhead, end - 1)]);
+      b_rows_.set(2 * e, starts[a.columns[e]]);
+      b_rows_.set((2 * e) + 1, starts[a.columns[e] + 1]);
+    }
+  });
   Index least = 0;
   for (Index row = first; row < last; ++row) {
     Index longest = 0;
     Index triples = 0;
     for (Index e = a.starts[row]; e < a.starts[row + 1]; ++e) {
-      const Index coming = a.columns[std::min(e + 16, a.columns.size() - 1)];
-      b.starts.visit([coming](const auto* starts) { __builtin_prefetch(starts + coming); });
-      const Index length = row_length(b, a.columns[e]);
+      const Index length = b_rows_[(2 * e) + 1] - b_rows_[2 * e];
       longest = std::max(longest, length);
       triples += length;
     }

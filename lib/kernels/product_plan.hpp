@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "core/runs.hpp"
 #include "kernels/sparse_product.hpp"
@@ -24,15 +25,19 @@ class ProductPlan {
   const ProductPatterns& patterns() const { return patterns_; }
   const std::vector<Task>& tasks() const { return tasks_; }
   Index triples_in(Index row) const { return triples_[row]; }
+  /// Where the row of B that each entry of A meets begins and ends: two numbers an entry.
+  const IndexArray& b_rows() const { return b_rows_; }
   /// A lower bound on C's entries.
   Index least_entries() const { return least_entries_; }
 
  private:
-  /// Counts the rows' triples, and returns a lower bound on their entries.
+  /// Fills in the rows' share of `b_rows_` and `triples_`, and returns a lower bound on their
+  /// entries.
   Index measure_rows(Index first, Index last) const;
   void add_tasks(Interval rows, Index pieces, Index most_entries, SplitBy split);
 
   const ProductPatterns& patterns_;
+  IndexArray b_rows_;
   Array<Index> triples_;
   std::vector<Task> tasks_;
   Index least_entries_;
@@ -42,14 +47,16 @@ class ProductPlan {
 template <class I>
 class Pairings {
  public:
-  explicit Pairings(const ProductPatterns& patterns)
-      : a_starts_(patterns.a.starts.as<I>()),
-        a_columns_(patterns.a.columns.as<I>()),
-        b_starts_(patterns.b.starts.as<I>()),
-        b_columns_(patterns.b.columns.as<I>()),
-        a_entries_(patterns.a.columns.size()),
-        b_entries_(patterns.b.columns.size()),
-        width_(patterns.width) {}
+  /// It widens the arrays that are narrower than I.
+  explicit Pairings(const ProductPlan& plan)
+      : arrays_{widened(plan.patterns().a.starts), widened(plan.b_rows()),
+                widened(plan.patterns().b.columns)},
+        a_starts_(arrays_[0].as<I>()),
+        b_rows_(arrays_[1].as<I>()),
+        b_columns_(arrays_[2].as<I>()),
+        a_entries_(plan.patterns().a.columns.size()),
+        b_entries_(plan.patterns().b.columns.size()),
+        width_(plan.patterns().width) {}
 
   const I* b_columns() const { return b_columns_; }
 
@@ -57,25 +64,27 @@ class Pairings {
   template <class T, class F>
   [[gnu::always_inline]] void for_each(const ProductPlan::Task& task, Index row, const T* b_values,
                                        const F& f) const {
-    constexpr Index kAhead = 8;
+    constexpr Index kAhead = 16;
     const Index last = std::min<Index>(a_starts_[row + 1], task.a_entries.end);
-    const I* coming = a_columns_ + (last + (2 * kAhead) <= a_entries_ ? kAhead : 0);
-    const I* later = coming + (coming - a_columns_);
+    const I* coming = b_rows_ + (last + kAhead <= a_entries_ ? 2 * kAhead : 0);
     const bool takes_all_columns = task.columns.end - task.columns.begin == width_;
     for (Index e = std::max<Index>(a_starts_[row], task.a_entries.begin); e < last; ++e) {
-      // B's rows lie anywhere, and finding one takes two dependent loads.
-      __builtin_prefetch(b_starts_ + later[e]);
-      const Index first = b_starts_[coming[e]];
+      const Index first = coming[2 * e];
       for (const Index soon : {first, std::min(first + 7, b_entries_)}) {
         __builtin_prefetch(b_columns_ + soon);
         __builtin_prefetch(b_values + soon);
       }
-      const Interval b_row{b_starts_[a_columns_[e]], b_starts_[a_columns_[e] + 1]};
+      const Interval b_row{b_rows_[2 * e], b_rows_[(2 * e) + 1]};
       f(e, takes_all_columns ? b_row : within(b_row, task.columns));
     }
   }
 
  private:
+  static IndexArray widened(const IndexArray& array) {
+    if (array.dtype() == dtype_of<I>) return array;
+    return IndexArray::generate(array.size(), INT64_MAX, [&](Index i) { return array[i]; });
+  }
+
   [[gnu::noinline]] Interval within(Interval b_row, Interval columns) const {
     const auto first_from = [&](Index column) {
       return first_where(b_row.begin, b_row.end, [&](Index e) { return b_columns_[e] >= column; });
@@ -83,22 +92,19 @@ class Pairings {
     return {first_from(columns.begin), first_from(columns.end)};
   }
 
-  const I *a_starts_, *a_columns_, *b_starts_, *b_columns_;
+  std::array<IndexArray, 3> arrays_;
+  const I *a_starts_, *b_rows_, *b_columns_;
   Index a_entries_, b_entries_, width_;
 };
 
-/// Calls `f` with the patterns' Pairings. If any of their arrays is wide, all are widened first.
+/// Calls `f` with the plan's Pairings, which are wide if any of its arrays is.
 template <class F>
-auto with_pairings(ProductPatterns patterns, const F& f) {
-  const std::array arrays{&patterns.a.starts, &patterns.a.columns, &patterns.b.starts,
-                          &patterns.b.columns};
-  const auto is_narrow = [](const IndexArray* array) { return array->dtype() == DType::int32; };
-  if (std::ranges::all_of(arrays, is_narrow)) return f(Pairings<std::int32_t>(patterns));
-  for (IndexArray* array : arrays) {
-    if (!is_narrow(array)) continue;
-    *array = IndexArray::generate(array->size(), INT64_MAX, [&](Index i) { return (*array)[i]; });
-  }
-  return f(Pairings<std::int64_t>(patterns));
+auto with_pairings(const ProductPlan& plan, const F& f) {
+  const auto& [a, b, width] = plan.patterns();
+  const bool is_narrow =
+      std::ranges::all_of(std::array{a.starts.dtype(), plan.b_rows().dtype(), b.columns.dtype()},
+                          [](DType dtype) { return dtype == DType::int32; });
+  return is_narrow ? f(Pairings<std::int32_t>(plan)) : f(Pairings<std::int64_t>(plan));
 }
 
 }  // namespace sparsor::detail

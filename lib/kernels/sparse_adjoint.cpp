@@ -27,7 +27,7 @@ void left_adjoint_values(const ProductPatterns& patterns, const CompressedRows& 
                          const void* c_values, const void* b_values, void* a_values) {
   const ProductPlan plan(patterns, ProductPlan::SplitBy::entries);
   with_computed_type(dtype, [&]<class T>(T) {
-    with_pairings(patterns, [&](const auto& pairings) {
+    with_pairings(plan, [&](const auto& pairings) {
       parallel_for(std::ssize(plan.tasks()), 1, [&](Index t, Index) {
         run_task(pairings, plan.tasks()[t], c, patterns.width, static_cast<const T*>(c_values),
                  static_cast<const T*>(b_values), static_cast<T*>(a_values));

@@ -195,7 +195,7 @@ ProductEntries multiply_sparse(const ProductPatterns& patterns, DType dtype, con
                                const void* b_values) {
   const ProductPlan plan(patterns, ProductPlan::SplitBy::columns);
   return with_computed_type(dtype, [&]<class T>(T) {
-    return with_pairings(patterns, [&]<class I>(const Pairings<I>& pairings) {
+    return with_pairings(plan, [&]<class I>(const Pairings<I>& pairings) {
       Multiplier<T, I> multiplier(plan, pairings, a_values, b_values);
       const auto run = [&](const Task& task, void* columns, void* values, Index* row_ends) {
         return multiplier.run(task, static_cast<I*>(columns), static_cast<T*>(values), row_ends);
