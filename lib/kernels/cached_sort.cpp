@@ -54,7 +54,8 @@ void CachedSort<Item>::sort(Entry<Item>* from, Keyed<Item> to) const {
   for (Index i = 0; i < count; ++i) differing |= from[i].key ^ from[0].key;
   if (differing == 0 || count <= kMostInserted) {
     for (Index i = 0; i < count; ++i) to.set(i, from[i]);
-    return insertion_sort(to);
+    if (differing != 0) insertion_sort(to);
+    return;
   }
 
   const Digit digit(differing, count / kKeysInGroup);
@@ -80,6 +81,7 @@ void CachedSort<Item>::sort(Entry<Item>* from, Keyed<Item> to) const {
 #pragma GCC unroll 4
   for (Index i = 0; i < count; ++i) to.set(places[i], from[words[i] & ((1 << position_bits) - 1)]);
 
+  if (digit.shift == 0) return;
   for (Index begin = 0; const Index end : ends) {
     const Keyed<Item> group = to.part(std::exchange(begin, end), end);
     if (group.count <= kRankedRoom) continue;

@@ -258,11 +258,25 @@ class Dealer {
   std::vector<ChunkPages<Item>> chunks_;
 };
 
+template <class Item>
+Bucket<Item> one_bucket(const KeySource& source, const Item* items) {
+  const Array<Key> keys(source.count);
+  source.read(0, source.count, keys.data());
+  const Array<Entry<Item>> entries(source.count);
+  for (Index i = 0; i < source.count; ++i) {
+    entries[i] = {keys[i], items != nullptr ? items[i] : static_cast<Item>(i)};
+  }
+  const Array<Page<Item>> pages(1);
+  pages[0] = Page<Item>(entries.data(), source.count);
+  return {source.count, {pages.data(), 1}, entries, pages};
+}
+
 }  // namespace
 
 template <class Item>
 std::vector<Bucket<Item>> partition(const KeySource& keys, const Item* items) {
   if (keys.count == 0) return {};
+  if (keys.count <= 2 * kKeysInBucket) return {one_bucket(keys, items)};
   // The highest differing bit is guessed from a sample, and checked on the way.
   const Array<Key> sample = sample_of(keys);
   for (Key guess = differing_bits(sample.data(), sample.size(), sample[0]);;) {

@@ -21,8 +21,8 @@ struct Bucket {
   Array<Page<Item>> all_pages;
 };
 
-/// The buckets that have entries. Most fit the cache, and there is only one if all keys are equal.
-/// Without items, each key gets its position.
+/// The buckets that have entries. Most fit the cache. If there is only one, it does too, or its
+/// keys are all equal. Without items, each key gets its position.
 template <class Item>
 std::vector<Bucket<Item>> partition(const KeySource& keys, const Item* items);
 

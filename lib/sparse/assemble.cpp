@@ -36,32 +36,41 @@ template <class Item>
   return {room, room + repeats};
 }
 
+/// To the same bits as `fold_groups`.
+Tensor sum_runs(const void* terms, const IndexArray& starts, DType dtype) {
+  const Index count = starts[run_count(starts)];
+  return fold_segments(
+      Fold::sum, TensorAccess::over(Buffer::borrow(terms, {}), dtype, {count}, count), starts);
+}
+
 /// Leaves one entry for each key, and returns their number.
 template <class Item>
 Index sum_duplicates(Keyed<Item> sorted, Entry<Item>* spare, DType dtype) {
   const Index first = std::adjacent_find(sorted.keys, sorted.keys + sorted.count) - sorted.keys;
   if (first == sorted.count) return first;
+  if (sorted.keys[0] == sorted.keys[sorted.count - 1]) {
+    sorted.items[0] = *elements<Item>(sum_runs(sorted.items, one_run(sorted.count), dtype));
+    return 1;
+  }
   const Keyed<Item> rest = sorted.part(first, sorted.count);
   const std::span repeats = take_out_repeats(rest, spare);
   const Index count = std::ssize(repeats);
 
-  // Each repeated key's items in a run of their own, to be summed as `fold_groups` would.
-  const Tensor terms = allocate("SparseTensor", {std::min(2 * count, rest.count)}, dtype);
+  // Each repeated key's items in a run of their own.
+  const Array<Item> terms(std::min(2 * count, rest.count));
   const IndexArray starts(count + 1, rest.count);
-  Item* const term = elements<Item>(terms);
   Index runs = 0;
   Key previous = ~Key{0};
   for (Index r = 0; r < count; ++r) {
     const Key place = repeats[r].key;
     repeats[runs].key = place;
     starts.set(runs, r + runs);
-    term[r + runs] = rest.items[place];
+    terms[r + runs] = rest.items[place];
     runs += place != std::exchange(previous, place) ? 1 : 0;
-    term[r + runs] = repeats[r].item;
+    terms[r + runs] = repeats[r].item;
   }
   starts.set(runs, count + runs);
-  const Tensor sums =
-      fold_segments(Fold::sum, view(terms, {count + runs}, {1}), starts.first(runs + 1));
+  const Tensor sums = sum_runs(terms.data(), starts.first(runs + 1), dtype);
   for (Index run = 0; run < runs; ++run) rest.items[repeats[run].key] = elements<Item>(sums)[run];
   return sorted.count - count;
 }
