@@ -108,7 +108,8 @@ BOOST_AUTO_TEST_CASE(a_failed_task_keeps_none_waiting) {
     }
   };
   with_threads(kTbbThreads, [&] {
-    BOOST_TEST(throws<LimitError>([&] { detail::parallel_append(1000, kHuge, work); }, {"no room"}));
+    BOOST_TEST(
+        throws<LimitError>([&] { detail::parallel_append(1000, kHuge, work); }, {"no room"}));
   });
 }
 

@@ -112,6 +112,13 @@ BOOST_AUTO_TEST_CASE(results_that_are_written_past_the_cache) {
   for (const auto& f : functions) BOOST_TEST(allclose(f(x), in_parts(x, f), 0, 0));
 }
 
+BOOST_AUTO_TEST_CASE(a_gather_that_is_written_past_the_cache) {
+  const Tensor x = random_normal({1000}, 1, DType::complex128);
+  const Tensor places = astype(1000 * random_uniform({1600001}, 2), DType::int64);
+  const auto pick = [&](const Tensor& at) { return take(x, at, 0); };
+  BOOST_TEST(allclose(pick(places), in_parts(places, pick), 0, 0));
+}
+
 BOOST_AUTO_TEST_CASE(gradients_that_are_computed_in_blocks) {
   const std::vector<std::function<Tensor(const Tensor&)>> losses{
       [](const Tensor& v) { return sum(abs(v)); },

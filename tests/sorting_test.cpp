@@ -76,11 +76,13 @@ BOOST_AUTO_TEST_CASE(neither_the_layout_of_the_indices_nor_the_threads_matter) {
   const SparseTensor want(indices, values, shape);
   const Tensor by_axis = transpose(copy(transpose(astype(indices, DType::int32))));
   for (const int threads : {1, 8}) {
-    with_threads(threads, [&] { BOOST_TEST(same_bits(SparseTensor(by_axis, values, shape), want)); });
+    with_threads(threads,
+                 [&] { BOOST_TEST(same_bits(SparseTensor(by_axis, values, shape), want)); });
   }
   const Slice backwards{.step = -1};
-  BOOST_TEST(same_bits(SparseTensor(slice(want.indices(), 0, backwards),
-                                    slice(want.values(), 0, backwards), shape), want));
+  BOOST_TEST(same_bits(
+      SparseTensor(slice(want.indices(), 0, backwards), slice(want.values(), 0, backwards), shape),
+      want));
 }
 
 BOOST_AUTO_TEST_CASE(the_first_coordinate_outside_the_shape_is_named) {

@@ -54,6 +54,14 @@ class OtherFactors {
 };
 
 Backward spread_back(const step::Spread& step, const Context& context) {
+  if (context.inputs.size() == 2 && context.follows(0) && context.follows(1)) {
+    return [step, values = context.inputs[0], factor = context.inputs[1]](Arg g) {
+      const auto [by_values, by_factor] =
+          sample_and_spread(step.pattern, conjugate(values), {g, step.output_axes},
+                            {conjugate(factor), step.factor_axes[0]});
+      return Leaves{by_values, by_factor};
+    };
+  }
   return each_input(context, [&](std::size_t k) -> Pull {
     const OtherFactors others(context.inputs.subspan(1), step.factor_axes, k - 1);
     return [=, values = k == 0 ? Tensor() : context.inputs[0]](Arg g) {
@@ -80,8 +88,7 @@ Tensor right_adjoint(const step::Triple& patterns, Arg c, Arg a) {
   const Grouping at = transposition(patterns.a, {1, 0});
   const Grouping bt = transposition(patterns.b, {1, 0});
   const Grouping ct = transposition(patterns.c, {1, 0});
-  Tensor b = left_adjoint({bt.pattern, at.pattern, ct.pattern}, reorder(c, ct.order),
-                          reorder(a, at.order));
+  Tensor b = left_adjoint({bt.pattern, at.pattern, ct.pattern}, reorder(c, ct), reorder(a, at));
   return bt.order ? scatter(b, *bt.order, b.size()) : b;
 }
 

@@ -168,6 +168,10 @@ AxisList other_axes(const AxisList& axes, int rank) {
   return others;
 }
 
+AxisList led_by(const AxisList& axes, int rank) {
+  return concatenated({axes, other_axes(axes, rank)});
+}
+
 AxisList axes_of(const AxisList& wanted, const AxisList& list) {
   AxisList axes;
   for (const int item : wanted) {

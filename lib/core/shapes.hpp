@@ -51,6 +51,8 @@ AxisList reversed_axes(int rank);
 AxisList swapped_axes(int rank, int a, int b);
 /// The axes below `rank` that are not in the list, ascending.
 AxisList other_axes(const AxisList& axes, int rank);
+/// The list, and then those other axes.
+AxisList led_by(const AxisList& axes, int rank);
 /// Where each of `wanted` stands in `list`.
 AxisList axes_of(const AxisList& wanted, const AxisList& list);
 AxisList concatenated(std::initializer_list<AxisList> lists);

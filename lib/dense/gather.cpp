@@ -10,22 +10,46 @@
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
+#include "kernels/outlet.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-/// Far enough ahead to hide a miss in every cache.
-constexpr Index kLookahead = 24;
-
+/// Positions up to `count + ahead` must be readable.
 template <class Item, class I>
-void gather_items(Item* out, const Item* in, const I* positions, Index count, const Item& fill) {
+[[gnu::noinline]] void gather_block(Item* __restrict out, const Item* in, const I* positions,
+                                    Index count, Index ahead, const Item& fill) {
+  I signs = 0;
+  for (Index i = 0; i < count; ++i) signs |= positions[i] | positions[i + ahead];
+  if (signs >= 0) {
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i) {
+      __builtin_prefetch(in + positions[i + ahead]);
+      out[i] = in[positions[i]];
+    }
+    return;
+  }
   const std::array sources{in, &fill};
   for (Index i = 0; i < count; ++i) {
-    if (i + kLookahead < count) __builtin_prefetch(in + std::abs(positions[i + kLookahead]));
+    __builtin_prefetch(in + std::abs(positions[i + ahead]));
     // Which entries are missing cannot be predicted, so this must not branch.
     const auto missing = static_cast<std::make_unsigned_t<I>>(positions[i]) >> (8 * sizeof(I) - 1);
     out[i] = sources[missing][positions[i] + static_cast<I>(missing)];
   }
+}
+
+template <class Item, class I>
+void gather_items(Item* out, const Item* in, std::span<const I> positions, Interval part,
+                  const Item& fill) {
+  const Index count = std::ssize(positions);
+  Outlet(count * sizeof(Item)).fill(out, part, [&](Item* block, Index begin, Index end) {
+    const Index ahead = std::min(kGatherAhead, count - end);
+    // The positions are read once, and should not push the array out of the cache.
+    const I* later = &positions[begin] + std::min(8 * kGatherAhead, count - end);
+    for (Index i = 0; i < end - begin; i += kCacheLine / sizeof(I))
+      __builtin_prefetch(later + i, 0, 0);
+    gather_block(block, in, &positions[begin], end - begin, ahead, fill);
+  });
 }
 
 }  // namespace
@@ -43,8 +67,8 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
     const auto* in = elements<const Item>(source);
     parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
       if (width == 1 && x.size() > 0) {
-        positions.visit([&](const auto* from) {
-          gather_items(out + begin, in, from + begin, end - begin, missing);
+        positions.visit([&]<class I>(const I* from) {
+          gather_items(out, in, std::span(from, positions.size()), {begin, end}, missing);
         });
         return;
       }

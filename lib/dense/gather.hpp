@@ -2,8 +2,6 @@
 // most sparse ops. Positions are trusted to be in range.
 #pragma once
 
-#include <optional>
-
 #include <sparsor/tensor.hpp>
 
 #include "core/array.hpp"
@@ -16,11 +14,6 @@ enum class Repeats { no, maybe };
 /// Row i is row positions[i] of x, or `fill` where that is -1.
 Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats,
               const Scalar& fill = 0);
-
-/// x's rows in the given order, if there is one.
-inline Tensor reorder(const Tensor& x, const std::optional<IndexArray>& order) {
-  return order ? gather(x, *order, Repeats::no) : x;
-}
 
 /// `rows` rows of `fill`, with row i of x at positions[i] unless that is -1. None may repeat.
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill = 0);

@@ -79,7 +79,7 @@ Tensor fold_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs
   const SortedKeys sorted = sort_keys(std::move(keys));
   const auto id_at = [key = sorted.keys.data()](Index i) { return static_cast<Index>(key[i]); };
   const Index kept = first_where(0, ids.size(), [&](Index i) { return id_at(i) == runs; });
-  Tensor rows = reorder(x, sorted.order);
+  Tensor rows = sorted.order ? gather(x, *sorted.order, Repeats::no) : x;
   if (kept < ids.size()) rows = sliced(rows, 0, {0, kept, 1});
   return fold_segments(fold, rows, starts_from_ids(IndexArray::generate(kept, runs, id_at), runs));
 }

@@ -8,6 +8,7 @@
 #include "core/runs.hpp"
 #include "core/shapes.hpp"
 #include "kernels/arithmetic.hpp"
+#include "kernels/outlet.hpp"
 #include "kernels/target.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -151,19 +152,26 @@ void spread_chunk(const EntryProduct& product, const void* entries, const IndexA
   }
 }
 
+/// The case of width 1, in which a factor's row is one number.
+template <class T, std::size_t Count>
+HWY_NOINLINE void sample_numbers(FastFactors<T, Count> factors, T* out) {
+  factors.width = 1;  // so that the compiler knows
+  const Outlet outlet((factors.final_entry + 1) * sizeof(T));
+  outlet.fill(out, {factors.begin, factors.end},
+              [factors](T* __restrict block, Index begin, Index end) {
+                const Index ahead = std::min(kGatherAhead, factors.final_entry + 1 - end);
+#pragma GCC unroll 4
+                for (Index e = begin; e < end; ++e) {
+                  for (std::size_t f = 0; f < Count; ++f)
+                    __builtin_prefetch(factors.row(f, e + ahead));
+                  block[e - begin] = factors.product(e, 0);
+                }
+              });
+}
+
 template <class T, std::size_t Count>
 HWY_NOINLINE void sample_fast(FastFactors<T, Count> factors, T* out) {
-  if (factors.width == 1) {
-    const auto [data, rows, width, final_entry, begin, end] = factors;
-    const Index ahead = end + 32 <= final_entry ? 32 : 0;
-#pragma GCC unroll 4
-    for (Index e = begin; e < end; ++e) {
-      for (std::size_t f = 0; f < Count; ++f) __builtin_prefetch(data[f] + rows[f][e + ahead]);
-      out[e] = Count == 1 ? data[0][rows[0][e]]
-                          : times(data[0][rows[0][e]], data.back()[rows.back()[e]]);
-    }
-    return;
-  }
+  if (factors.width == 1) return sample_numbers(factors, out);
   for (Index e = factors.begin; e < factors.end; ++e) {
     factors.template prefetch<2 * kCacheLine>(e, 0);
     T total{};
@@ -222,7 +230,7 @@ Index chunk_entries(Index width) { return std::max<Index>(grain_for(ceil_div(wid
 void run_spread(const EntryProduct& product, const void* values, const IndexArray& starts,
                 void* out) {
   const auto loop = chunk_loops(product.dtype).first;
-  const Index rows = starts.size() - 1;
+  const Index rows = run_count(starts);
   const Index row_bytes = product.width * item_bytes(product.dtype);
   const auto row_of = [&](void* base, Index row) {
     return static_cast<std::byte*>(base) + (row * row_bytes);
@@ -250,30 +258,6 @@ void run_spread(const EntryProduct& product, const void* values, const IndexArra
     std::byte* row = row_of(out, carried_rows[chunk]);
     add(row, std::array<const void*, 2>{row, row_of(carries.data(), chunk)}.data(), product.width);
   }
-}
-
-void run_unsorted_spread(const EntryProduct& product, const void* values, const IndexArray& rows,
-                         Index parts, Index length, void* out) {
-  with_computed_type(product.dtype, [&]<class T>(T) {
-    parallel_for(parts, 1, [&](Index part, Index) {
-      const auto* scales = static_cast<const T*>(values);
-      const auto* x = static_cast<const T*>(product.factors[0].data);
-      const auto* sources = product.factors[0].rows.as<std::int32_t>();
-      const auto* targets = rows.as<std::int32_t>();
-      T* totals = static_cast<T*>(out) + (part * length);
-      std::fill_n(totals, length, T{});
-      const Index end = product.entries * (part + 1) / parts;
-      const auto add = [&](Index e) {
-        totals[targets[e]] = plus(totals[targets[e]], times(scales[e], x[sources[e]]));
-      };
-      Index e = product.entries * part / parts;
-      for (constexpr Index kAhead = 32; e + kAhead < end; ++e) {
-        __builtin_prefetch(totals + targets[e + kAhead], 1);
-        add(e);
-      }
-      for (; e < end; ++e) add(e);
-    });
-  });
 }
 
 void run_sample(const EntryProduct& product, void* out) {

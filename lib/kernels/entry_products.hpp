@@ -15,6 +15,7 @@ namespace sparsor::detail {
 struct FactorRows {
   const void* data;  ///< contiguous rows of `width` elements
   IndexArray rows;   ///< the row for each entry
+  Buffer owner{};    ///< keeps `data` alive
 };
 
 struct EntryProduct {
@@ -26,11 +27,6 @@ struct EntryProduct {
 /// Row i's entries are starts[i] to starts[i + 1]. Threads split the entries, not the rows.
 void run_spread(const EntryProduct& product, const void* values, const IndexArray& starts,
                 void* out);
-/// A spread of width 1 with one factor, in which entry e adds to row rows[e], in no order. It saves
-/// sorting the values for a transposed SpMV: each of `parts` runs of entries is summed into its own
-/// vector of `length` elements in `out`, and the caller adds those up. All indices are 32-bit.
-void run_unsorted_spread(const EntryProduct& product, const void* values, const IndexArray& rows,
-                         Index parts, Index length, void* out);
 void run_sample(const EntryProduct& product, void* out);
 
 }  // namespace sparsor::detail

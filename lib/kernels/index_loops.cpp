@@ -65,12 +65,9 @@ void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index b
             const Outlet& outlet) {
   const Key mask = (Key{1} << bits) - 1;
   out.visit([&]<class I>(I* items) {
-    std::array<I, Outlet::kBlockBytes / sizeof(I)> block;
-    for (Index count = 0; begin < end; begin += count, keys += count) {
-      count = std::min(end - begin, std::ssize(block) - (begin % std::ssize(block)));
-      unpack_typed(keys, shift, mask, block.data(), count);
-      outlet.write(items + begin, block.data(), count * sizeof(I));
-    }
+    outlet.fill(items, {begin, end}, [&](I* block, Index first, Index last) {
+      unpack_typed(keys + (first - begin), shift, mask, block, last - first);
+    });
   });
 }
 

@@ -2,7 +2,10 @@
 // that it overwrites; a block made in the first-level cache can go straight to memory instead.
 #pragma once
 
-#include <sparsor/dtype.hpp>
+#include <algorithm>
+#include <array>
+
+#include "core/runs.hpp"
 
 namespace sparsor::detail {
 
@@ -21,6 +24,18 @@ class Outlet {
   ~Outlet();
 
   void write(void* destination, const void* block, Index bytes) const;
+
+  /// Fills this part of `out` through make(block, begin, end), a block at a time.
+  template <class T, class Make>
+  void fill(T* out, Interval part, const Make& make) const {
+    constexpr Index kItems = kBlockBytes / sizeof(T);
+    alignas(kCacheLine) std::array<T, kItems> block;
+    for (Index begin = part.begin, end = 0; begin < part.end; begin = end) {
+      end = std::min(part.end, begin - (begin % kItems) + kItems);
+      make(streams_ ? block.data() : out + begin, begin, end);
+      if (streams_) write(out + begin, block.data(), (end - begin) * sizeof(T));
+    }
+  }
 
  private:
   bool streams_;

@@ -72,10 +72,9 @@ class Spmv {
   }
 
   HWY_NOINLINE void run_scattered(T* __restrict out) const {
-    const Index ahead = may_look_ahead_ ? kAhead : 0;
-    const std::int32_t* coming = columns_ + (ahead / 12);
+    const std::int32_t* coming = columns_ + (may_look_ahead_ ? kGatherAhead : 0);
     for (Index row = rows_.begin, e = entries_.begin; row < rows_.end; ++row) {
-      if (may_look_ahead_) prefetch_entries<24>(e + ahead);
+      if (may_look_ahead_) prefetch_entries<24>(e + kAhead);
       T total{};
       for (const Index stop = row_end(row); e < stop; ++e) {
         __builtin_prefetch(x_ + coming[e]);

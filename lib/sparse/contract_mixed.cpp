@@ -66,8 +66,8 @@ class Pass {
     for (Factor& factor : shifted) {
       for (int& axis : factor.axes) ++axis;
     }
-    Tensor values = spread(numbered_by_group(row_axes), reorder(values_, groups.order), shifted,
-                           {0}, count_of(free_));
+    Tensor values = spread(numbered_by_group(row_axes), reorder(values_, groups), shifted, {0},
+                           count_of(free_));
     if (kept != free_) {
       values = fold_axes(
           Fold::sum, reshaped(values, {count, count_of(kept), count_of(free_) / count_of(kept)}),

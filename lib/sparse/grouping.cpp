@@ -27,7 +27,7 @@ Grouping group_sorted_keys(const Packing& packing, const Shape& shape, SortedKey
   std::optional<IndexArray> starts =
       run_starts(sorted.keys.size(), [keys](Index i) { return keys[i] != keys[i - 1]; });
   Coordinates distinct =
-      allocate_coordinates(shape, starts ? starts->size() - 1 : sorted.keys.size());
+      allocate_coordinates(shape, starts ? run_count(*starts) : sorted.keys.size());
   constexpr Index kPiece = 4096;
   parallel_for(distinct.count, kPiece, [&](Index begin, Index end) {
     const Outlet outlet(distinct.count * sizeof(Key));
@@ -63,7 +63,7 @@ Grouping group_by_several_keys(Coordinates coordinates) {
   if (starts) {
     const auto first_of = [&first = *starts](Index i) { return first[i]; };
     coordinates =
-        of_entries(coordinates, IndexArray::generate(starts->size() - 1, count, first_of));
+        of_entries(coordinates, IndexArray::generate(run_count(*starts), count, first_of));
   }
   return {make_pattern(std::move(coordinates)), std::move(order), std::move(starts)};
 }
@@ -87,7 +87,11 @@ Grouping group_by(const Pattern& pattern, const AxisList& axes) {
     if (axes.empty() && pattern.count > 1) {
       return {make_pattern({{}, 1, {}}), std::nullopt, one_run(pattern.count)};
     }
-    return group(on_axes(pattern, axes));
+    Grouping grouping = group(on_axes(pattern, axes));
+    if (grouping.order && outgrows_caches(pattern.count * sizeof(float))) {
+      grouping.route = plan_route(*grouping.order, pattern.count);
+    }
+    return grouping;
   });
 }
 
@@ -112,8 +116,15 @@ IndexArray group_ids(const Grouping& grouping) {
   return ids;
 }
 
+Tensor reorder(const Tensor& rows, const Grouping& grouping) {
+  if (const auto& route = grouping.route; route && rows.rank() == 1) {
+    return gather(gather(rows, route->first, Repeats::no), route->second, Repeats::no);
+  }
+  return grouping.order ? gather(rows, *grouping.order, Repeats::no) : rows;
+}
+
 Tensor fold_groups(Fold fold, const Tensor& rows, const Grouping& grouping) {
-  Tensor sorted = reorder(rows, grouping.order);
+  Tensor sorted = reorder(rows, grouping);
   return grouping.starts ? fold_segments(fold, sorted, *grouping.starts) : sorted;
 }
 

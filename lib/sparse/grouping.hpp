@@ -6,6 +6,7 @@
 #include <sparsor/sparse_tensor.hpp>
 
 #include "kernels/fold.hpp"
+#include "kernels/route.hpp"
 #include "sparse/pattern.hpp"
 
 namespace sparsor::detail {
@@ -17,6 +18,8 @@ struct Grouping {
   std::optional<IndexArray> order;
   /// Where each group starts in that order; absent if every group has one entry.
   std::optional<IndexArray> starts;
+  /// A faster way through `order`, for a long one that is cached.
+  std::optional<Route> route{};
 };
 
 Grouping group(Coordinates coordinates);
@@ -32,6 +35,8 @@ Grouping transposition(const PatternPtr& pattern, const AxisList& axes);
 IndexArray group_starts(const Grouping& grouping);
 /// The group of each entry, in the entries' own order.
 IndexArray group_ids(const Grouping& grouping);
+/// The entries' rows in sorted order.
+Tensor reorder(const Tensor& rows, const Grouping& grouping);
 /// One row for each group: the fold of its entries' rows.
 Tensor fold_groups(Fold fold, const Tensor& rows, const Grouping& grouping);
 

@@ -3,15 +3,10 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
+#include "sparse/factors.hpp"
 #include "sparse/steps.hpp"
 
 namespace sparsor::detail {
-
-/// A [rows, width] matrix. An entry's coordinates on `axes`, flattened, name its row.
-struct Factor {
-  Tensor matrix;
-  AxisList axes;
-};
 
 /// A [rows, width] matrix in which each entry adds its value times its factors' rows to the row
 /// that its coordinates on `output_axes` name.
@@ -19,6 +14,10 @@ Tensor spread(const PatternPtr& pattern, const Tensor& values, const std::vector
               const AxisList& output_axes, Index width);
 /// For each entry, the sum along the product of its factors' rows. There is at least one factor.
 Tensor sample(const PatternPtr& pattern, const std::vector<Factor>& factors);
+
+/// sample({other, factor}) and spread(values, {factor}) onto other's axes, in one pass if it can.
+std::pair<Tensor, Tensor> sample_and_spread(const PatternPtr& pattern, const Tensor& values,
+                                            const Factor& factor, const Factor& other);
 
 /// The product of two matrices whose extents are small enough to list.
 SparseTensor multiply_matrices(const SparseTensor& a, const SparseTensor& b);

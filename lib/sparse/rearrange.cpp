@@ -84,7 +84,7 @@ SparseTensor reshaped(const SparseTensor& x, const Shape& shape) {
 
 SparseTensor permuted(const SparseTensor& x, const AxisList& axes) {
   const Grouping sorted = transposition(pattern_of(x), axes);
-  return make_sparse(sorted.pattern, reorder(x.values(), sorted.order), x.fill());
+  return make_sparse(sorted.pattern, reorder(x.values(), sorted), x.fill());
 }
 
 SparseTensor broadcasted(const SparseTensor& x, const Shape& shape) {

@@ -58,7 +58,7 @@ class SparseGroups final : public Groups {
   }
 
  private:
-  Index count() const { return starts_.size() - 1; }
+  Index count() const { return run_count(starts_); }
   Index stored(Index group) const { return starts_[group + 1] - starts_[group]; }
 
   template <Element T, class F>
@@ -139,8 +139,7 @@ SparseTensor detail::reduce(Reduction op, const SparseTensor& x, const Axes& axe
   const Tensor fill = fill_of(x);
   const SparseTensor result = make_sparse(
       groups.pattern,
-      evaluate(op,
-               SparseGroups(reorder(x.values(), groups.order), group_starts(groups), fill, size)),
+      evaluate(op, SparseGroups(reorder(x.values(), groups), group_starts(groups), fill, size)),
       first_element(evaluate(op, SparseGroups(zeros({0}, x.dtype()), one_run(0), fill, size))));
   return keep == KeepDims::yes ? reshaped(result, collapsed(x.shape(), reduced)) : result;
 }
