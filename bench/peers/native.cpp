@@ -40,6 +40,20 @@ void add_copy_row(const std::string& row, const std::string& input, double traff
   });
 }
 
+/// A sum writes next to nothing, so its "copy" only reads.
+void add_read_row(const std::string& row, const std::string& input) {
+  add_row(row, "copy", [=] {
+    const std::size_t bytes = std::filesystem::file_size(data_path(input));
+    return Timed{[bytes, memory = warm_memory(bytes)] {
+      const auto* words = reinterpret_cast<const std::uint64_t*>(memory.get());
+      std::uint64_t bits = 0;
+#pragma omp parallel for reduction(| : bits)
+      for (std::size_t k = 0; k < bytes / sizeof *words; ++k) bits |= words[k];
+      keep(&bits);
+    }};
+  });
+}
+
 /// Reads one random element of `source` for each entry of the matrix, `passes` times over.
 template <class T>
 void add_gather_row(const std::string& row, const std::string& source, int passes = 1) {
@@ -110,6 +124,8 @@ void add_rows() {
   add_copy_row("mul_row", "complex64");
   add_copy_row("div_row", "complex64");
   add_copy_row("chain", "float32", 4);
+  for (const char* row : {"sum_all", "sum_axis0", "sum_axis1"}) add_read_row(row, "float32");
+  add_read_row("sum_complex", "complex64");
   add_gather_row<std::uint32_t>("sum_cube", "cube.values");
   add_gather_row<std::uint64_t>("spmv", "vector");
   add_gather_row<std::uint64_t>("grad_spmv", "vector", 3);

@@ -17,7 +17,7 @@ Tensor run_binary(std::string_view call, const Kernel& kernel, const Shape& shap
                   Argument a, Argument b) {
   const auto write = [&](const Tensor& out) {
     run_elementwise(out, {{a.tensor, kernel.input}, {b.tensor, kernel.input}}, kernel.loop,
-                    kernel.output);
+                    kernel.output, kernel.streaming_loop);
   };
   return write_result(call, shape, result, {a.expiring, b.expiring}, write);
 }

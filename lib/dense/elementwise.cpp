@@ -23,13 +23,8 @@ void run_directly(const Tensor& out, std::initializer_list<Operand> operands, Lo
   });
 }
 
-/// Fetches what a loop that now reads these bytes will read a few blocks on. Between the bursts of
-/// an Outlet's writes, the processor does not keep far enough ahead by itself.
-void fetch_ahead(const void* present, Index bytes) {
-  constexpr Index kDistance = 4096;
-  for (Index at = 0; at < bytes; at += kCacheLine) {
-    __builtin_prefetch(static_cast<const char*>(present) + kDistance + at, 0, 2);
-  }
+bool starts_cache_line(const void* place) {
+  return reinterpret_cast<std::uintptr_t>(place) % kCacheLine == 0;
 }
 
 /// Runs the loop on short blocks, and sends each one's results past the cache.
@@ -51,7 +46,7 @@ void run_streaming(std::byte* out, Index out_item, Pointers in,
 }
 
 void run_in_blocks(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop,
-                   DType loop_output, bool streams) {
+                   DType loop_output, Loop streaming_loop, bool streams) {
   const Index item = item_bytes(out.dtype());
   const Loop narrow = loop_output == out.dtype() ? nullptr : cast_loop(loop_output, out.dtype());
   parallel_for(out.size(), kGrain, [&](Index begin, Index end) {
@@ -72,10 +67,12 @@ void run_in_blocks(const Tensor& out, std::initializer_list<Operand> operands, L
       if (narrow != nullptr) {
         loop(wide.data(), in.data(), count);
         narrow(destination, &wide_results, count);
-      } else if (streams) {
-        run_streaming(destination, item, in, operands, count, loop, outlet);
-      } else {
+      } else if (!streams) {
         loop(destination, in.data(), count);
+      } else if (streaming_loop != nullptr && starts_cache_line(destination)) {
+        streaming_loop(destination, in.data(), count);
+      } else {
+        run_streaming(destination, item, in, operands, count, loop, outlet);
       }
     }
   });
@@ -84,7 +81,7 @@ void run_in_blocks(const Tensor& out, std::initializer_list<Operand> operands, L
 }  // namespace
 
 void run_elementwise(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop,
-                     DType loop_output) {
+                     DType loop_output, Loop streaming_loop) {
   const auto is_ready = [&](const Operand& operand) {
     const Tensor& x = operand.tensor;
     return x.is_contiguous() && x.size() == out.size() && x.dtype() == operand.read_as;
@@ -96,7 +93,7 @@ void run_elementwise(const Tensor& out, std::initializer_list<Operand> operands,
   if (!streams && loop_output == out.dtype() && std::ranges::all_of(operands, is_ready)) {
     run_directly(out, operands, loop);
   } else {
-    run_in_blocks(out, operands, loop, loop_output, streams);
+    run_in_blocks(out, operands, loop, loop_output, streaming_loop, streams);
   }
 }
 

@@ -20,7 +20,7 @@ using LoopRef = FunctionRef<void(void* out, const void* const* in, Index count)>
 /// Fills the contiguous `out` from up to three operands that broadcast to its shape. The loop
 /// writes `loop_output`, which is converted to out's dtype.
 void run_elementwise(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop,
-                     DType loop_output);
+                     DType loop_output, Loop streaming_loop = nullptr);
 
 /// A result that `write` fills: in the memory of an expiring operand (or null) that fits, which is
 /// then moved from, and otherwise in fresh memory.

@@ -16,7 +16,7 @@ Tensor apply(UnaryOp op, Tensor x) {
   if (changes_nothing && x.is_contiguous() && !TensorAccess::buffer(x).is_borrowed()) return x;
   if (is_traced(x)) return record(step::Unary{op}, {x}, apply(op, untraced(x)));
   return write_result(name(op), x.shape(), kernel.result, {&x}, [&](const Tensor& out) {
-    run_elementwise(out, {{x, kernel.input}}, kernel.loop, kernel.output);
+    run_elementwise(out, {{x, kernel.input}}, kernel.loop, kernel.output, kernel.streaming_loop);
   });
 }
 

@@ -66,8 +66,10 @@ struct Sqrt : Floating<"sqrt"> {
   template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_or_origin(z); }
   /// The larger part is sqrt((|re| + |z|) / 2); the other follows from it without cancellation.
   template <class V> static Split<V> vector(Split<V> z) {
-    const V larger = hn::Sqrt((hn::Abs(z.re) + Abs::vector(z)) * splat<V>(0.5));
-    const V smaller = hn::IfThenZeroElse(is_origin(z), hn::Abs(z.im) / (larger + larger));
+    const V square = (hn::Abs(z.re) + Abs::vector(z)) * splat<V>(0.5);
+    const RootAndQuotient<V> parts = root_and_quotient(square, hn::Abs(z.im));
+    const V larger = hn::IfThenZeroElse(is_origin(z), parts.root);
+    const V smaller = hn::IfThenZeroElse(is_origin(z), parts.quotient);
     const auto left = z.re < splat<V>(0);
     return {hn::IfThenElse(left, smaller, larger),
             hn::CopySignToAbs(hn::IfThenElse(left, larger, smaller), z.im)};

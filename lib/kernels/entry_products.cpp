@@ -42,6 +42,7 @@ struct FastFactors {
     for (std::size_t f = 0; f < Count; ++f) {
       const auto* line = reinterpret_cast<const char*>(row(f, ahead) + column);
       for (Index at = 0; at < Bytes; at += kCacheLine) __builtin_prefetch(line + at);
+      __builtin_prefetch(rows[f] + entry + kStreamAhead);
     }
   }
 
@@ -78,6 +79,7 @@ HWY_INLINE void spread_tiles(const FastFactors<T, Count>& factors, const T* valu
       for (Index v = 0; v < Vectors; ++v) totals[v] = hn::Zero(Tag<T>());
       for (Index e = first; e < last; ++e) {
         factors.template prefetch<kTile * sizeof(T)>(e, column);
+        __builtin_prefetch(values + e + kStreamAhead);
         const auto value = hn::Set(Tag<T>(), values[e]);
         for (Index v = 0; v < Vectors; ++v) {
           totals[v] =
@@ -160,6 +162,8 @@ HWY_NOINLINE void sample_numbers(FastFactors<T, Count> factors, T* out) {
   outlet.fill(out, {factors.begin, factors.end},
               [factors](T* __restrict block, Index begin, Index end) {
                 const Index ahead = std::min(kGatherAhead, factors.final_entry + 1 - end);
+                for (const std::int32_t* rows : factors.rows)
+                  fetch_ahead(rows + begin, (end - begin) * sizeof *rows);
 #pragma GCC unroll 4
                 for (Index e = begin; e < end; ++e) {
                   for (std::size_t f = 0; f < Count; ++f)

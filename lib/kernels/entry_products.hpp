@@ -12,6 +12,10 @@
 
 namespace sparsor::detail {
 
+/// How many entries ahead their own arrays are fetched. Beside scattered reads, the processor falls
+/// behind in doing that by itself.
+inline constexpr Index kStreamAhead = 384;
+
 struct FactorRows {
   const void* data;  ///< contiguous rows of `width` elements
   IndexArray rows;   ///< the row for each entry

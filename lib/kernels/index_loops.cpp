@@ -71,8 +71,9 @@ void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index b
   });
 }
 
-constexpr Index kVectors = 3;
 constexpr Index kWidth = hn::MaxLanes(hn::ScalableTag<std::int32_t>());
+/// Enough for most groups in one turn.
+constexpr Index kVectors = kWidth < 16 ? 3 : 2;
 constexpr Index kRankedAtOnce = kVectors * kWidth;
 static_assert(kRankedRoom % kRankedAtOnce == 0);
 

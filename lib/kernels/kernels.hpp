@@ -17,6 +17,8 @@ struct Kernel {
   DType input{};        ///< what the loop reads
   DType output{};       ///< what the loop writes
   DType result{};       ///< what the tensor holds: `output`, or float16
+  /// Optional: the loop, writing past the cache. `out` starts a cache line, and an Outlet is open.
+  Loop streaming_loop = nullptr;
 };
 
 struct OpEntry {

@@ -16,10 +16,13 @@
 
 #include "kernels/kernels.hpp"
 #include "kernels/op_traits.hpp"
+#include "kernels/outlet.hpp"
 #include "kernels/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
+
+enum class Writes { cached, streamed };
 
 template <class Op, class Out, class... In>
 HWY_NOINLINE void step_with_mending(Out* out, const In*... in) {
@@ -33,14 +36,17 @@ HWY_NOINLINE void step_with_mending(Out* out, const In*... in) {
 }
 
 template <class Op, class Out, class... In>
-HWY_INLINE void step(Out* out, const In*... in) {
+HWY_INLINE void step(Writes writes, Out* out, const In*... in) {
   if constexpr (requires { Op::covers(load(in)...); }) {
     if (HWY_UNLIKELY(!hn::AllTrue(Tag<Out>(), Op::covers(load(in)...)))) {
       step_with_mending<Op>(out, in...);
       return;
     }
   }
-  store(Op::vector(load(in)...), out);
+  const VectorOf<Out> results = Op::vector(load(in)...);
+  if (writes == Writes::cached) return store(results, out);
+  (fetch_ahead(in, kLanes<In> * sizeof(In)), ...);
+  stream(results, out);
 }
 
 /// The last few elements, repeated to fill a vector.
@@ -52,8 +58,8 @@ std::array<T, kLanes<T>> padded(const T* in, Index count) {
 }
 
 template <class Op, class Out, class... In>
-HWY_NOINLINE void run_vectors(Index count, Out* out, const In*... in) {
-  for (Index i = 0; i < count; i += kLanes<Out>) step<Op>(out + i, (in + i)...);
+HWY_NOINLINE void run_vectors(Writes writes, Index count, Out* out, const In*... in) {
+  for (Index i = 0; i < count; i += kLanes<Out>) step<Op>(writes, out + i, (in + i)...);
 }
 
 template <class Op, class Out, class... In>
@@ -65,14 +71,15 @@ constexpr bool has_vector_body() {
 }
 
 template <class Op, class Out, class... In>
-HWY_INLINE void run(Index count, Out* out, const In*... in) {
+HWY_INLINE void run([[maybe_unused]] Writes writes, Index count, Out* out, const In*... in) {
   if constexpr (has_vector_body<Op, Out, In...>()) {
     const Index tail = count % kLanes<Out>;
     const Index body = count - tail;
-    run_vectors<Op>(body, out, in...);
+    run_vectors<Op>(writes, body, out, in...);
     if (tail == 0) return;
     std::array<Out, kLanes<Out>> results;
-    run_vectors<Op, Out, In...>(kLanes<Out>, results.data(), padded(in + body, tail).data()...);
+    run_vectors<Op, Out, In...>(Writes::cached, kLanes<Out>, results.data(),
+                                padded(in + body, tail).data()...);
     std::copy_n(results.begin(), tail, out + body);
   } else {
     SPARSOR_INDEPENDENT_ITERATIONS
@@ -80,17 +87,23 @@ HWY_INLINE void run(Index count, Out* out, const In*... in) {
   }
 }
 
-template <class Op, class T>
-void unary_loop(void* out, const void* const* in, Index count) {
-  using Out = decltype(Op::scalar(T{}));
-  run<Op>(count, static_cast<Out*>(out), static_cast<const T*>(in[0]));
+/// Every operand has the same type. K, below, lists their positions.
+template <std::size_t, class T>
+using Nth = T;
+
+template <Writes W, class Op, class Out, class In, std::size_t... K>
+void loop(void* out, const void* const* in, Index count) {
+  run<Op>(W, count, static_cast<Out*>(out), static_cast<const In*>(in[K])...);
 }
 
-template <class Op, class T>
-void binary_loop(void* out, const void* const* in, Index count) {
-  using Out = decltype(Op::scalar(T{}, T{}));
-  run<Op>(count, static_cast<Out*>(out), static_cast<const T*>(in[0]),
-          static_cast<const T*>(in[1]));
+template <class Op, class Stored, class T, std::size_t... K>
+constexpr Kernel kernel_of() {
+  using Out = decltype(Op::scalar(Nth<K, T>{}...));
+  Kernel kernel = describe<Stored, T, Out>(&loop<Writes::cached, Op, Out, T, K...>);
+  if constexpr (has_vector_body<Op, Out, Nth<K, T>...>()) {
+    kernel.streaming_loop = &loop<Writes::streamed, Op, Out, T, K...>;
+  }
+  return kernel;
 }
 
 /// The op's kernel for tensors whose elements are of type Stored.
@@ -98,9 +111,9 @@ template <class Op, class Stored>
 constexpr Kernel make_kernel() {
   using T = typename Op::template Computes<Stored>;
   if constexpr (requires(T x) { Op::scalar(x); }) {
-    return describe<Stored, T, decltype(Op::scalar(T{}))>(&unary_loop<Op, T>);
+    return kernel_of<Op, Stored, T, 0>();
   } else if constexpr (requires(T x) { Op::scalar(x, x); }) {
-    return describe<Stored, T, decltype(Op::scalar(T{}, T{}))>(&binary_loop<Op, T>);
+    return kernel_of<Op, Stored, T, 0, 1>();
   } else {
     return {};
   }

@@ -19,7 +19,7 @@ namespace sparsor::detail::HWY_NAMESPACE {
 namespace {
 
 /// Only whole cache lines can skip the fetch, so the ends are copied as usual.
-void stream(std::uint8_t* out, const std::uint8_t* in, Index bytes) {
+void stream_bytes(std::uint8_t* out, const std::uint8_t* in, Index bytes) {
   const hn::ScalableTag<std::uint8_t> d;
   const auto to_next_line = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(out) % kCacheLine);
   const Index head = kHasVectors ? std::min(bytes, to_next_line) : bytes;
@@ -45,7 +45,7 @@ Outlet::~Outlet() {
 }
 
 void Outlet::write(void* destination, const void* block, Index bytes) const {
-  static const auto past_cache = SPARSOR_FOR_TARGET(stream);
+  static const auto past_cache = SPARSOR_FOR_TARGET(stream_bytes);
   if (streams_) {
     past_cache(static_cast<std::uint8_t*>(destination), static_cast<const std::uint8_t*>(block),
                bytes);

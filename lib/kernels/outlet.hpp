@@ -9,6 +9,15 @@
 
 namespace sparsor::detail {
 
+/// Fetches what a loop that now reads these bytes will read a little later. While it writes past
+/// the cache, the processor does not keep far enough ahead by itself.
+[[gnu::always_inline]] inline void fetch_ahead(const void* present, Index bytes) {
+  constexpr Index kDistance = 4096;
+  for (Index at = 0; at < bytes; at += kCacheLine) {
+    __builtin_prefetch(static_cast<const char*>(present) + kDistance + at, 0, 2);
+  }
+}
+
 /// One thread's writes to a result. Other threads may read them once it is gone.
 class Outlet {
  public:

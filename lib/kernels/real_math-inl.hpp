@@ -75,6 +75,40 @@ HWY_INLINE V exp_minus_one(V x) {
   return hn::MulAdd(power_of_two(k), small, power_of_two(k) - splat<V>(1));
 }
 
+/// sqrt(square), and numerator over twice that, for a square well inside the normal range.
+template <class V>
+struct RootAndQuotient {
+  V root, quotient;
+};
+
+template <class V>
+HWY_INLINE RootAndQuotient<V> root_and_quotient(V square, V numerator) {
+#if HWY_TARGET == HWY_AVX3
+  // The divider is no faster than with AVX2, so refining an estimate takes half the time. The last
+  // step of each corrects by the exact remainder, which keeps exact results exact.
+  const V half = splat<V>(0.5);
+  V estimate;
+  if constexpr (kIsSingle<V>) {
+    estimate = hn::ApproximateReciprocalSqrt(square);
+  } else {
+    estimate = V{_mm512_rsqrt14_pd(square.raw)};
+  }
+  V root = square * estimate;
+  V inverse = half * estimate;  // of twice the root
+  for (int step = 0; step < (kIsSingle<V> ? 1 : 2); ++step) {
+    const V error = hn::NegMulAdd(root, inverse, half);
+    root = hn::MulAdd(root, error, root);
+    inverse = hn::MulAdd(inverse, error, inverse);
+  }
+  root = hn::MulAdd(hn::NegMulAdd(root, root, square), inverse, root);
+  const V quotient = numerator * inverse;
+  return {root, hn::MulAdd(hn::NegMulAdd(quotient, root + root, numerator), inverse, quotient)};
+#else
+  const V root = hn::Sqrt(square);
+  return {root, numerator / (root + root)};
+#endif
+}
+
 template <class V>
 struct SinCos {
   V sin, cos;

@@ -14,6 +14,7 @@
 #include "core/runs.hpp"
 #include "core/shapes.hpp"
 #include "kernels/arithmetic.hpp"
+#include "kernels/entry_products.hpp"
 #include "kernels/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,7 +33,7 @@ class Spmv {
         rows_(rows),
         entries_{std::max(starts[rows.begin], entries.begin),
                  std::min(starts[rows.end], entries.end)},
-        may_look_ahead_(entries_.end + (2 * kAhead) <= starts[run_count(starts)]) {}
+        may_look_ahead_(entries_.end + (2 * kStreamAhead) <= starts[run_count(starts)]) {}
 
   void run(T* out) const {
     if constexpr (kHasVectors && std::floating_point<T>) {
@@ -45,9 +46,6 @@ class Spmv {
   }
 
  private:
-  /// How many entries ahead the values and columns are fetched.
-  static constexpr Index kAhead = 384;
-
   Index row_end(Index row) const { return std::min(starts_[row + 1], entries_.end); }
 
   /// True if most of a few rows end on a column near where the row before them does.
@@ -74,7 +72,7 @@ class Spmv {
   HWY_NOINLINE void run_scattered(T* __restrict out) const {
     const std::int32_t* coming = columns_ + (may_look_ahead_ ? kGatherAhead : 0);
     for (Index row = rows_.begin, e = entries_.begin; row < rows_.end; ++row) {
-      if (may_look_ahead_) prefetch_entries<24>(e + kAhead);
+      if (may_look_ahead_) prefetch_entries<24>(e + kStreamAhead);
       T total{};
       for (const Index stop = row_end(row); e < stop; ++e) {
         __builtin_prefetch(x_ + coming[e]);
@@ -107,7 +105,7 @@ class Spmv {
     constexpr Index kStride = 16;
     Index e = block.begin;
     for (; may_look_ahead_ && e + kStride <= block.end; e += kStride, terms += kStride) {
-      prefetch_entries<kStride>(e + kAhead);
+      prefetch_entries<kStride>(e + kStreamAhead);
       for (Index k = 0; k < kStride; ++k) terms[k] = values_[e + k] * x_[columns_[e + k]];
     }
     for (; e < block.end; ++e) *terms++ = values_[e] * x_[columns_[e]];

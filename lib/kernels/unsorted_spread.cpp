@@ -18,25 +18,44 @@ struct Terms {
 
   T factor(Index e) const { return x[sources[e]]; }
   T operator()(Index e) const { return times(scales[e], factor(e)); }
+  void fetch(Index e) const {
+    __builtin_prefetch(scales + e);
+    __builtin_prefetch(sources + e);
+  }
 
   const T *scales, *x;
   const std::int32_t* sources;
 };
 
-/// Calls update(out[rows[e]], e) in order, and fetches those places ahead.
-template <class Cell, class Update>
+/// Terms that are made already.
+template <class T>
+struct StoredTerms {
+  T operator()(Index e) const { return terms[e]; }
+  void fetch(Index e) const { __builtin_prefetch(terms + e); }
+
+  const T* terms;
+};
+
+/// Calls update(out[rows[e]], term(e), e) in order, and fetches ahead all that this reads.
+template <class Cell, class Term, class Update>
 [[gnu::noinline]] void update_scattered(Cell* out, const IndexArray& rows, Interval entries,
-                                        Update update) {
+                                        Term term, Update update) {
+  constexpr Index kStride = std::min<Index>(8, kCacheLine / sizeof term(0));
   const auto* targets = rows.as<std::int32_t>();
   Index e = entries.begin;
-  const Index stop = std::min(entries.end, rows.size() - kGatherAhead);
-#pragma GCC unroll 4
-  for (; e < stop; ++e) {
-    __builtin_prefetch(out + targets[e + kGatherAhead], 1);
-    update(out[targets[e]], e);
+  for (const Index stop = std::min(entries.end, rows.size() - kStreamAhead); e + kStride <= stop;) {
+    __builtin_prefetch(targets + e + kStreamAhead);
+    term.fetch(e + kStreamAhead);
+#pragma GCC unroll 8
+    for (Index k = 0; k < kStride; ++k, ++e) {
+      __builtin_prefetch(out + targets[e + kGatherAhead], 1);
+      update(out[targets[e]], term(e), e);
+    }
   }
-  for (; e < entries.end; ++e) update(out[targets[e]], e);
+  for (; e < entries.end; ++e) update(out[targets[e]], term(e), e);
 }
+
+constexpr auto kAdd = []<class T>(T& total, T term, Index) { total = plus(total, term); };
 
 Interval share_of(Index entries, Index part, Index parts) {
   return {entries * part / parts, entries * (part + 1) / parts};
@@ -50,9 +69,8 @@ void spread_in_parts(const EntryProduct& product, const void* values, const Inde
     parallel_for(parts, 1, [&](Index part, Index) {
       T* totals = static_cast<T*>(out) + (part * length);
       std::fill_n(totals, length, T{});
-      update_scattered(
-          totals, rows, share_of(product.entries, part, parts),
-          [term = Terms<T>(product, values)](T& total, Index e) { total = plus(total, term(e)); });
+      update_scattered(totals, rows, share_of(product.entries, part, parts),
+                       Terms<T>(product, values), kAdd);
     });
   });
 }
@@ -64,19 +82,18 @@ void spread_and_sample_in_parts(const EntryProduct& product, const void* values,
     struct Cell {
       T other, total;
     };
-    const Terms<T> term(product, values);
+    const Terms<T> terms(product, values);
     parallel_for(parts, 1, [&](Index part, Index) {
       const Array<Cell> cells(length);
       std::transform(static_cast<const T*>(other.data), static_cast<const T*>(other.data) + length,
                      cells.begin(), [](T number) { return Cell{number, T{}}; });
       const auto run = [&](T* block, Index begin, Index end) {
-        const T* coming = term.scales + std::min(4 * kGatherAhead, product.entries - end);
-        update_scattered(cells.data(), other.rows, {begin, end}, [=](Cell& cell, Index e) {
-          __builtin_prefetch(coming + e);
-          const T sample = times(cell.other, term.factor(e));
-          cell.total = plus(cell.total, term(e));
-          block[e - begin] = sample;
-        });
+        update_scattered(cells.data(), other.rows, {begin, end}, terms,
+                         [=](Cell& cell, T term, Index e) {
+                           const T sample = times(cell.other, terms.factor(e));
+                           cell.total = plus(cell.total, term);
+                           block[e - begin] = sample;
+                         });
       };
       Outlet(product.entries * sizeof(T))
           .fill(static_cast<T*>(samples), share_of(product.entries, part, parts), run);
@@ -90,17 +107,16 @@ void spread_by_route(const EntryProduct& product, const void* values, const Rout
   with_computed_type(product.dtype, [&]<class T>(T) {
     const Array<T> terms(product.entries);
     parallel_for(product.entries, kGrain, [&](Index begin, Index end) {
-      update_scattered(terms.data(), route.second, {begin, end},
-                       [term = Terms<T>(product, values)](T& slot, Index e) { slot = term(e); });
+      update_scattered(terms.data(), route.second, {begin, end}, Terms<T>(product, values),
+                       [](T& slot, T term, Index) { slot = term; });
     });
-    parallel_for(length, route.block_size,
-                 [&, totals = static_cast<T*>(out)](Index begin, Index end) {
-                   const Index block = begin / route.block_size;
-                   std::fill(totals + begin, totals + end, T{});
-                   update_scattered(
-                       totals, route.first, {route.starts[block], route.starts[block + 1]},
-                       [term = terms.data()](T& total, Index k) { total = plus(total, term[k]); });
-                 });
+    auto* totals = static_cast<T*>(out);
+    parallel_for(length, route.block_size, [&](Index begin, Index end) {
+      const Index block = begin / route.block_size;
+      std::fill(totals + begin, totals + end, T{});
+      update_scattered(totals, route.first, {route.starts[block], route.starts[block + 1]},
+                       StoredTerms<T>{terms.data()}, kAdd);
+    });
   });
 }
 

@@ -82,6 +82,16 @@ HWY_INLINE void store(VectorOf<T> values, T* out) {
   }
 }
 
+/// Stores past the cache, at a multiple of a vector's size.
+template <class T>
+HWY_INLINE void stream(VectorOf<T> values, T* out) {
+  HWY_ALIGN std::array<RealOf<T>, kLanes<T> * sizeof(T) / sizeof(RealOf<T>)> parts;
+  store(values, reinterpret_cast<T*>(parts.data()));
+  for (Index at = 0; at < std::ssize(parts); at += kLanes<T>) {
+    hn::Stream(hn::Load(Tag<T>(), &parts[at]), Tag<T>(), reinterpret_cast<RealOf<T>*>(out) + at);
+  }
+}
+
 }  // namespace sparsor::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
