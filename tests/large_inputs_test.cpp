@@ -112,6 +112,15 @@ BOOST_AUTO_TEST_CASE(results_that_are_written_past_the_cache) {
   for (const auto& f : functions) BOOST_TEST(allclose(f(x), in_parts(x, f), 0, 0));
 }
 
+BOOST_AUTO_TEST_CASE(mended_lanes_in_a_result_that_is_written_past_the_cache) {
+  const Tensor usual = random_normal({1601, 1001}, 1, DType::complex128);
+  const Tensor x = usual * where(real(usual) > 2, 1e-200, 1);
+  const Tensor row = select(usual, 0, 0);
+  const std::vector<std::function<Tensor(const Tensor&)>> functions{
+      [](const Tensor& v) { return sqrt(v); }, [&](const Tensor& v) { return v / row; }};
+  for (const auto& f : functions) BOOST_TEST(allclose(f(x), in_parts(x, f), 0, 0));
+}
+
 BOOST_AUTO_TEST_CASE(a_gather_that_is_written_past_the_cache) {
   const Tensor x = random_normal({1000}, 1, DType::complex128);
   const Tensor places = astype(1000 * random_uniform({1600001}, 2), DType::int64);

@@ -65,6 +65,13 @@ BOOST_AUTO_TEST_CASE(sqrt_takes_its_branch_from_the_sign_of_zero) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_square_of_a_whole_complex_number_has_an_exact_root) {
+  const Tensor roots = make_complex(linspace(1, 40, 40), expand_dims(linspace(-40, 40, 81), 1));
+  for (const DType dtype : kComplexDTypes) {
+    BOOST_TEST(same(sqrt(astype(roots * roots, dtype)), astype(roots, dtype)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(complex_sign_at_the_ends_of_the_range) {
   using Z = std::complex<float>;
   const auto inf = static_cast<float>(kInf);

@@ -44,10 +44,7 @@ void gather_items(Item* out, const Item* in, std::span<const I> positions, Inter
   const Index count = std::ssize(positions);
   Outlet(count * sizeof(Item)).fill(out, part, [&](Item* block, Index begin, Index end) {
     const Index ahead = std::min(kGatherAhead, count - end);
-    // The positions are read once, and should not push the array out of the cache.
-    const I* later = &positions[begin] + std::min(8 * kGatherAhead, count - end);
-    for (Index i = 0; i < end - begin; i += kCacheLine / sizeof(I))
-      __builtin_prefetch(later + i, 0, 0);
+    fetch_ahead(&positions[begin], (end - begin) * sizeof(I));
     gather_block(block, in, &positions[begin], end - begin, ahead, fill);
   });
 }

@@ -38,10 +38,14 @@ struct FastFactors {
 
   template <Index Bytes>
   HWY_INLINE void prefetch(Index entry, Index column) const {
-    const Index ahead = std::min(entry + (Bytes > kCacheLine ? 8 : 24), final_entry);
+    // Long rows go only to the second-level cache, which can wait for more lines at once.
+    constexpr bool kIsLong = Bytes > kCacheLine;
+    const Index ahead = std::min(entry + (kIsLong ? 16 : 24), final_entry);
     for (std::size_t f = 0; f < Count; ++f) {
       const auto* line = reinterpret_cast<const char*>(row(f, ahead) + column);
-      for (Index at = 0; at < Bytes; at += kCacheLine) __builtin_prefetch(line + at);
+      for (Index at = 0; at < Bytes; at += kCacheLine) {
+        __builtin_prefetch(line + at, 0, kIsLong ? 2 : 3);
+      }
       __builtin_prefetch(rows[f] + entry + kStreamAhead);
     }
   }
