@@ -1,4 +1,5 @@
-// The one way into TBB. Chunk boundaries depend on the data alone, never on the thread count.
+// The one way into TBB. Where chunk boundaries could change a result, they must depend on the data
+// alone, never on the thread count.
 #pragma once
 
 #include <vector>
