@@ -10,7 +10,7 @@ from data import Data
 from race import Entry, race
 from rows import Row
 
-OURS, COPY, GATHER = "Sparsor", "copy", "gather"
+OURS, COPY, BARE = "Sparsor", "copy", "bare"
 # Without this the peers return freed memory to the system and fault it in again on every call.
 PEER_TUNING = {"GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=8000000000"}
 
@@ -46,7 +46,7 @@ class Contest:
                     who: Entry(contestant, name, who, is_rival=who not in (OURS, COPY, row.aside))
                     for contestant in contestants
                     for name, who in contestant.entries
-                    if name == row.name and who != GATHER
+                    if name == row.name and who != BARE
                 }
                 for path in self.data.folder.glob("result.*"):
                     path.unlink()  # before the system starts to write it to the disk
@@ -74,8 +74,8 @@ class Contest:
                 rows,
                 usual=(ours, OURS),
                 tenfold=(ours_tenfold, OURS),
-                gather=(plain, GATHER),
-                gather_tenfold=(plain_tenfold, GATHER),
+                bare=(plain, BARE),
+                bare_tenfold=(plain_tenfold, BARE),
             )
 
 

@@ -88,8 +88,8 @@ def growth(results: Results) -> str:
     lines = []
     for row, entries in results.items():
         usual, tenfold = entries["usual"].ms, entries["tenfold"].ms
-        gathers = [number(entries[side].ms) for side in entries if side.startswith("gather")]
+        bare = [number(entries[side].ms) for side in entries if side.startswith("bare")]
         scores = [f"{tenfold / usual:.1f}", verdict(tenfold / usual <= MOST_GROWTH)]
-        lines.append([row.title, number(usual), number(tenfold), " to ".join(gathers), *scores])
-    header = ["Row", "N, ms", "10 N, ms", "Gather, ms", "Times as long", f"Target {MOST_GROWTH}"]
+        lines.append([row.title, number(usual), number(tenfold), " to ".join(bare), *scores])
+    header = ["Row", "N, ms", "10 N, ms", "Bare, ms", "Times as long", f"Target {MOST_GROWTH}"]
     return table(header, lines)

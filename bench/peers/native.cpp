@@ -1,4 +1,5 @@
-// Plain OpenMP loops: a copy and a gather, which show the machine's limits, and a simple MTTKRP.
+// Plain OpenMP loops: some that only move a row's bytes, to show the machine's limits, and a simple
+// MTTKRP.
 #include "native.hpp"
 
 #include <sys/mman.h>
@@ -14,15 +15,28 @@
 namespace bench {
 namespace {
 
+constexpr std::size_t kHugePage = 2 << 20;
+
+std::shared_ptr<char> fresh_memory(std::size_t bytes) {
+  const std::size_t rounded = (bytes + kHugePage - 1) / kHugePage * kHugePage;
+  void* start = mmap(nullptr, rounded + kHugePage, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  char* aligned =
+      static_cast<char*>(start) + (-reinterpret_cast<std::uintptr_t>(start) % kHugePage);
+  madvise(aligned, rounded, MADV_HUGEPAGE);
+  return {aligned, [=](char*) { munmap(start, rounded + kHugePage); }};
+}
+
 /// Touched memory on huge pages, which is the best case for a copy.
 std::shared_ptr<char> warm_memory(std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
-  const std::size_t rounded = (bytes + kHugePage - 1) / kHugePage * kHugePage;
-  std::shared_ptr<char> memory(static_cast<char*>(std::aligned_alloc(kHugePage, rounded)),
-                               std::free);
-  madvise(memory.get(), rounded, MADV_HUGEPAGE);
-  std::memset(memory.get(), 1, rounded);
+  std::shared_ptr<char> memory = fresh_memory(bytes);
+  std::memset(memory.get(), 1, bytes);
   return memory;
+}
+
+std::size_t matrix_entries() {
+  return std::filesystem::file_size(data_path("matrix.values")) / sizeof(double);
 }
 
 /// A copy that moves as many bytes as the row does: `traffic` times the size of its input.
@@ -54,30 +68,45 @@ void add_read_row(const std::string& row, const std::string& input) {
   });
 }
 
-/// Reads one random element of `source` for each entry of the matrix, `passes` times over.
-template <class T>
+/// Reads one random run of `Width` elements of `source` for each entry of the matrix, `passes`
+/// times over.
+template <class T, std::size_t Width = 1>
 void add_gather_row(const std::string& row, const std::string& source, int passes = 1) {
-  add_row(row, "gather", [=] {
+  add_row(row, "bare", [=] {
     constexpr std::size_t kAhead = 32;
-    const std::size_t length = std::filesystem::file_size(data_path(source)) / sizeof(T);
-    const std::size_t count =
-        std::filesystem::file_size(data_path("matrix.values")) / sizeof(double);
+    constexpr std::size_t kInLine = 64 / sizeof(T);
+    const std::size_t bytes = std::filesystem::file_size(data_path(source));
+    const std::size_t count = matrix_entries();
     std::vector<std::uint32_t> places(count + kAhead);
     std::minstd_rand random;
-    for (std::uint32_t& place : places) place = random() % length;
-    return Timed{[=, memory = warm_memory(length * sizeof(T))] {
+    for (std::uint32_t& place : places) place = random() % (bytes / sizeof(T) / Width) * Width;
+    return Timed{[=, memory = warm_memory(bytes)] {
       const auto* items = reinterpret_cast<const T*>(memory.get());
       T total = 0;
       for (int pass = 0; pass < passes; ++pass) {
 #pragma omp parallel for reduction(+ : total)
         for (std::size_t e = 0; e < count; ++e) {
-          __builtin_prefetch(items + places[e + kAhead]);
-          total += items[places[e]];
+          for (std::size_t k = 0; k < Width; k += kInLine) {
+            __builtin_prefetch(items + places[e + kAhead] + k, 0, Width > 1 ? 2 : 3);
+            total += items[places[e] + k];
+          }
         }
       }
       keep(&total);
     }};
   });
+}
+
+/// Gets from the system as much memory as reading the matrix holds at its peak.
+Timed first_touch() {
+  constexpr std::size_t kBytesForEntry = 32;
+  constexpr std::size_t kPage = 4096;
+  return {[bytes = matrix_entries() * kBytesForEntry] {
+    const std::shared_ptr<char> memory = fresh_memory(bytes);
+#pragma omp parallel for
+    for (std::size_t at = 0; at < bytes; at += kPage) memory.get()[at] = 1;
+    keep(memory.get());
+  }};
 }
 
 constexpr std::int64_t kRank = 16;
@@ -130,6 +159,8 @@ void add_rows() {
   add_gather_row<std::uint64_t>("spmv", "vector");
   add_gather_row<std::uint64_t>("grad_spmv", "vector", 3);
   add_gather_row<std::uint64_t>("spgemm", "light_matrix.values");
+  add_gather_row<std::uint64_t, 32>("spmm", "columns");
+  add_row("read_mtx", "bare", first_touch);
   add_row("mttkrp", "OpenMP loop", mttkrp_loop);
   add_eigen_rows();
   add_suitesparse_rows();
