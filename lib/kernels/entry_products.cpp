@@ -162,19 +162,16 @@ void spread_chunk(const EntryProduct& product, const void* entries, const IndexA
 template <class T, std::size_t Count>
 HWY_NOINLINE void sample_numbers(FastFactors<T, Count> factors, T* out) {
   factors.width = 1;  // so that the compiler knows
-  const Outlet outlet((factors.final_entry + 1) * sizeof(T));
-  outlet.fill(out, {factors.begin, factors.end},
-              [factors](T* __restrict block, Index begin, Index end) {
-                const Index ahead = std::min(kGatherAhead, factors.final_entry + 1 - end);
-                for (const std::int32_t* rows : factors.rows)
-                  fetch_ahead(rows + begin, (end - begin) * sizeof *rows);
+  const auto make = [factors](T* __restrict block, Index begin, Index end) {
+    const Index ahead = std::min(kGatherAhead, factors.final_entry + 1 - end);
+    for (const auto* rows : factors.rows) fetch_ahead(rows + begin, (end - begin) * sizeof *rows);
 #pragma GCC unroll 4
-                for (Index e = begin; e < end; ++e) {
-                  for (std::size_t f = 0; f < Count; ++f)
-                    __builtin_prefetch(factors.row(f, e + ahead));
-                  block[e - begin] = factors.product(e, 0);
-                }
-              });
+    for (Index e = begin; e < end; ++e) {
+      for (std::size_t f = 0; f < Count; ++f) __builtin_prefetch(factors.row(f, e + ahead));
+      block[e - begin] = factors.product(e, 0);
+    }
+  };
+  Outlet((factors.final_entry + 1) * sizeof(T)).fill(out, {factors.begin, factors.end}, make);
 }
 
 template <class T, std::size_t Count>

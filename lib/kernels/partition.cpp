@@ -190,8 +190,9 @@ class Dealer {
                                          kKeysInBlock, kMostKeysInPage);
     const Index room = ((share / page) + map_.count()) * page;
     entries_ = Array<Entry<Item>>(chunks * room);
-    for (Index c = 0; c < chunks; ++c)
+    for (Index c = 0; c < chunks; ++c) {
       chunks_.emplace_back(&entries_[c * room], page, map_.count());
+    }
   }
 
   /// Returns the bits in which any key differs from `first`.
