@@ -8,6 +8,7 @@
 #include "dense/gather.hpp"
 #include "dense/segments.hpp"
 #include "kernels/radix_sort.hpp"
+#include "kernels/route.hpp"
 #include "sparse/packing.hpp"
 
 namespace sparsor::detail {
@@ -89,7 +90,7 @@ Grouping group_by(const Pattern& pattern, const AxisList& axes) {
     }
     Grouping grouping = group(on_axes(pattern, axes));
     if (grouping.order && outgrows_caches(pattern.count * sizeof(float))) {
-      grouping.route = plan_route(*grouping.order, pattern.count);
+      grouping.routes = std::make_shared<const PlanCache>();
     }
     return grouping;
   });
@@ -117,10 +118,14 @@ IndexArray group_ids(const Grouping& grouping) {
 }
 
 Tensor reorder(const Tensor& rows, const Grouping& grouping) {
-  if (const auto& route = grouping.route; route && rows.rank() == 1) {
-    return gather(gather(rows, route->first, Repeats::no), route->second, Repeats::no);
+  if (!grouping.order) return rows;
+  const IndexArray& order = *grouping.order;
+  if (grouping.routes != nullptr && rows.rank() == 1) {
+    const auto& route = grouping.routes->cached<std::optional<Route>>(
+        {}, [&] { return plan_route(order, order.size()); });
+    if (route) return gather(gather(rows, route->first, Repeats::no), route->second, Repeats::no);
   }
-  return grouping.order ? gather(rows, *grouping.order, Repeats::no) : rows;
+  return gather(rows, order, Repeats::no);
 }
 
 Tensor fold_groups(Fold fold, const Tensor& rows, const Grouping& grouping) {

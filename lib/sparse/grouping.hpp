@@ -6,7 +6,6 @@
 #include <sparsor/sparse_tensor.hpp>
 
 #include "kernels/fold.hpp"
-#include "kernels/route.hpp"
 #include "sparse/pattern.hpp"
 
 namespace sparsor::detail {
@@ -18,8 +17,8 @@ struct Grouping {
   std::optional<IndexArray> order;
   /// Where each group starts in that order; absent if every group has one entry.
   std::optional<IndexArray> starts;
-  /// A faster way through `order`, for a long one that is cached.
-  std::optional<Route> route{};
+  /// Where `reorder` keeps its route; null if `order` is short or will not be used again.
+  std::shared_ptr<const PlanCache> routes{};
 };
 
 Grouping group(Coordinates coordinates);

@@ -1,19 +1,17 @@
 // The coordinates of a sparse tensor: immutable, shared, sorted in row-major order and distinct.
 #pragma once
 
-#include <map>
 #include <memory>
-#include <mutex>
-#include <typeindex>
 
 #include "sparse/coordinates.hpp"
+#include "sparse/plan_cache.hpp"
 
 namespace sparsor::detail {
 
 /// True if an array as long as this extent costs no more than the entries do.
 constexpr bool is_listable(Index extent, Index entries) { return extent <= (8 * entries) + 1024; }
 
-class Pattern : public Coordinates {
+class Pattern : public Coordinates, public PlanCache {
  public:
   /// The caller vouches that the entries are sorted and distinct.
   explicit Pattern(Coordinates sorted) : Coordinates(std::move(sorted)) {}
@@ -38,20 +36,6 @@ class Pattern : public Coordinates {
   /// Where the entries of each row start, empty rows included. The rows are the first `leading`
   /// axes, flattened; the caller knows that they are few enough to list.
   const IndexArray& row_starts(int leading = 1) const;
-
-  /// What `build` returns, built once for each type T and key. It must not hold this pattern.
-  template <class T, class Build>
-  const T& cached(const AxisList& key, const Build& build) const {
-    const auto make = [&]() -> std::shared_ptr<const void> { return std::make_shared<T>(build()); };
-    return *static_cast<const T*>(find_or_build(typeid(T), key, make));
-  }
-
- private:
-  const void* find_or_build(std::type_index type, const AxisList& key,
-                            FunctionRef<std::shared_ptr<const void>()> build) const;
-
-  mutable std::mutex mutex_;
-  mutable std::map<std::pair<std::type_index, AxisList>, std::shared_ptr<const void>> cache_;
 };
 
 using PatternPtr = std::shared_ptr<const Pattern>;
