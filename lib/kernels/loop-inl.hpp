@@ -99,7 +99,9 @@ void loop(void* out, const void* const* in, Index count) {
 template <class Op, class Stored, class T, std::size_t... K>
 constexpr Kernel kernel_of() {
   using Out = decltype(Op::scalar(Nth<K, T>{}...));
-  Kernel kernel = describe<Stored, T, Out>(&loop<Writes::cached, Op, Out, T, K...>);
+  const bool rounds_to_half = std::same_as<Stored, float16> && std::same_as<Out, float>;
+  Kernel kernel{&loop<Writes::cached, Op, Out, T, K...>, dtype_of<T>, dtype_of<Out>,
+                rounds_to_half ? DType::float16 : dtype_of<Out>};
   if constexpr (has_vector_body<Op, Out, Nth<K, T>...>()) {
     kernel.streaming_loop = &loop<Writes::streamed, Op, Out, T, K...>;
   }

@@ -61,10 +61,4 @@ constexpr std::make_unsigned_t<T> wrapping(T x) {
   return static_cast<std::make_unsigned_t<T>>(x);
 }
 
-template <class Stored, class In, class Out>
-constexpr Kernel describe(Loop loop) {
-  const bool rounds_to_half = std::same_as<Stored, float16> && std::same_as<Out, float>;
-  return {loop, dtype_of<In>, dtype_of<Out>, rounds_to_half ? DType::float16 : dtype_of<Out>};
-}
-
 }  // namespace sparsor::detail

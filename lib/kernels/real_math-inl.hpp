@@ -75,12 +75,12 @@ HWY_INLINE V exp_minus_one(V x) {
   return hn::MulAdd(power_of_two(k), small, power_of_two(k) - splat<V>(1));
 }
 
-/// sqrt(square), and numerator over twice that, for a square well inside the normal range.
 template <class V>
 struct RootAndQuotient {
   V root, quotient;
 };
 
+/// sqrt(square), and numerator over twice that, for a square well inside the normal range.
 template <class V>
 HWY_INLINE RootAndQuotient<V> root_and_quotient(V square, V numerator) {
 #if HWY_TARGET == HWY_AVX3
