@@ -22,6 +22,29 @@ Shape shape_of(const Eigen::DenseBase<Derived>& m) {
   return Derived::IsVectorAtCompileTime ? Shape{m.size()} : Shape{m.rows(), m.cols()};
 }
 
+template <class Derived>
+SparseTensor entries_of(const Eigen::SparseMatrixBase<Derived>& m) {
+  using Evaluated = Eigen::SparseMatrix<typename Derived::Scalar,
+                                        Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor,
+                                        typename Derived::StorageIndex>;
+  const Evaluated& evaluated = m.derived();  // a temporary, unless m is of that very type
+  constexpr bool kIsVector = Derived::IsVectorAtCompileTime;
+  std::vector<Index> indices;
+  std::vector<ElementFor<typename Derived::Scalar>> values;
+  indices.reserve(2 * evaluated.nonZeros());
+  values.reserve(evaluated.nonZeros());
+  for (Index outer = 0; outer < evaluated.outerSize(); ++outer) {
+    for (typename Evaluated::InnerIterator entry(evaluated, outer); entry; ++entry) {
+      indices.push_back(kIsVector ? entry.row() + entry.col() : entry.row());
+      if (!kIsVector) indices.push_back(entry.col());
+      values.emplace_back(entry.value());
+    }
+  }
+  const Shape shape = kIsVector ? Shape{m.rows() * m.cols()} : Shape{m.rows(), m.cols()};
+  const Shape listed{values.size(), shape.size()};
+  return {Tensor(std::move(indices), listed), Tensor(std::move(values)), shape};
+}
+
 }  // namespace detail
 
 /// A Tensor over the memory of a matrix, map or block, of rank 1 if that is a vector type. The
@@ -43,36 +66,20 @@ void borrow_eigen(const Eigen::PlainObjectBase<Derived>&&) = delete;  // use fro
 /// A copy of any dense expression, of rank 1 if it is a vector type.
 template <class Derived>
 Tensor from_eigen(const Eigen::DenseBase<Derived>& m) {
-  const auto& evaluated = m.derived().eval();
-  return copy(borrow_eigen(evaluated));
+  return detail::making_room("from_eigen: out of memory", [&] {
+    const auto& evaluated = m.derived().eval();
+    return copy(borrow_eigen(evaluated));
+  });
 }
 
 /// A copy of any sparse expression, of rank 1 if it is a vector type. Stored zeros stay.
 template <class Derived>
 SparseTensor from_eigen(const Eigen::SparseMatrixBase<Derived>& m) {
-  using Evaluated = Eigen::SparseMatrix<typename Derived::Scalar,
-                                        Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor,
-                                        typename Derived::StorageIndex>;
-  const Evaluated& evaluated = m.derived();  // a temporary, unless m is of that very type
-  constexpr bool kIsVector = Derived::IsVectorAtCompileTime;
-  std::vector<Index> indices;
-  std::vector<detail::ElementFor<typename Derived::Scalar>> values;
-  indices.reserve(2 * evaluated.nonZeros());
-  values.reserve(evaluated.nonZeros());
-  for (Index outer = 0; outer < evaluated.outerSize(); ++outer) {
-    for (typename Evaluated::InnerIterator entry(evaluated, outer); entry; ++entry) {
-      indices.push_back(kIsVector ? entry.row() + entry.col() : entry.row());
-      if (!kIsVector) indices.push_back(entry.col());
-      values.emplace_back(entry.value());
-    }
-  }
-  const Shape shape = kIsVector ? Shape{m.rows() * m.cols()} : Shape{m.rows(), m.cols()};
-  const Shape listed{values.size(), shape.size()};
-  return {Tensor(std::move(indices), listed), Tensor(std::move(values)), shape};
+  return detail::making_room("from_eigen: out of memory", [&] { return detail::entries_of(m); });
 }
 
 /// A read-only map over a matrix, or over a vector as one column, in any layout. T must be the
-/// exact dtype. It lasts until x is next assigned or written.
+/// exact dtype. It lasts until x is next assigned or written. Only a broadcast view is copied.
 template <Element T>
 auto as_eigen(const Tensor& x) {
   using Number = detail::EigenScalar<T>;
@@ -114,19 +121,21 @@ Matrix to_eigen(const X& x) {
         x.shape(), {Matrix::RowsAtCompileTime, Matrix::ColsAtCompileTime,
                     Matrix::MaxRowsAtCompileTime, Matrix::MaxColsAtCompileTime});
     const X matrix = astype(reshape(x, shape), dtype_of<T>);
-    Matrix result;
-    if constexpr (kWantsSparse) {
-      using StorageIndex = typename Matrix::StorageIndex;
-      detail::require_index_room("to_eigen", matrix, std::numeric_limits<StorageIndex>::max());
-      // Eigen's sparse vectors can be assigned only from a matrix of their own storage order.
-      constexpr int kOrder = Matrix::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor;
-      using Mapped = std::conditional_t<sizeof(StorageIndex) <= sizeof(int), int, std::int64_t>;
-      result = Eigen::SparseMatrix<typename Matrix::Scalar, kOrder, StorageIndex>(
-          as_eigen<T, Mapped>(matrix));
-    } else {
-      result = as_eigen<T>(matrix);
-    }
-    return result;
+    return detail::making_room("to_eigen: out of memory", [&] {
+      Matrix result;
+      if constexpr (kWantsSparse) {
+        using StorageIndex = typename Matrix::StorageIndex;
+        detail::require_index_room("to_eigen", matrix, std::numeric_limits<StorageIndex>::max());
+        // Eigen's sparse vectors can be assigned only from a matrix of their own storage order.
+        constexpr int kOrder = Matrix::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor;
+        using Mapped = std::conditional_t<sizeof(StorageIndex) <= sizeof(int), int, std::int64_t>;
+        result = Eigen::SparseMatrix<typename Matrix::Scalar, kOrder, StorageIndex>(
+            as_eigen<T, Mapped>(matrix));
+      } else {
+        result = as_eigen<T>(matrix);
+      }
+      return result;
+    });
   }
 }
 

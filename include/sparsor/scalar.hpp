@@ -24,6 +24,12 @@ class Scalar {
     }
   }
 
+  Scalar(const Scalar&) = default;
+  Scalar& operator=(const Scalar&) & = default;
+  [[deprecated("this writes to a temporary; a fill is set by SparseTensor's constructor")]]
+  Scalar& operator=(const Scalar&) && = default;
+  ~Scalar() = default;
+
   /// The number as a T, converted as `astype` converts.
   template <Element T>
   T as() const {

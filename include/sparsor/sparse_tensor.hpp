@@ -22,6 +22,15 @@ class SparseTensor {
   /// `indices` is [nnz, rank], int32 or int64, in any order; duplicates are summed.
   SparseTensor(const Tensor& indices, const Tensor& values, const Shape& shape, Scalar fill = 0);
 
+  SparseTensor(const SparseTensor&) = default;
+  SparseTensor& operator=(const SparseTensor&) & = default;
+  SparseTensor(SparseTensor&&) noexcept = default;
+  SparseTensor& operator=(SparseTensor&&) & noexcept = default;
+  SPARSOR_CHANGES_NOTHING SparseTensor& operator=(SparseTensor other) && {
+    return *this = std::move(other);
+  }
+  ~SparseTensor() = default;
+
   /// The same, written out: `SparseTensor::from_entries<double>({{{0, 1}, 2.5}}, {3, 4})`.
   template <Element T>
   static SparseTensor from_entries(const std::vector<std::pair<std::vector<Index>, T>>& entries,

@@ -6,9 +6,18 @@
 #include <vector>
 
 #include <sparsor/detail/buffer.hpp>
+#include <sparsor/detail/room.hpp>
+#include <sparsor/detail/spelled_out.hpp>
 #include <sparsor/errors.hpp>
 #include <sparsor/scalar.hpp>
 #include <sparsor/shape.hpp>
+
+/// Marks a write to a temporary, which compiles for the sake of released programs but does nothing.
+#define SPARSOR_CHANGES_NOTHING                                                          \
+  [[deprecated(                                                                          \
+      "this writes to a temporary, so no tensor changes: tensors are values, and views " \
+      "are not references. Write through a named tensor's mutable_data, or build the "   \
+      "new tensor with where, concatenate or with_values")]]
 
 namespace sparsor {
 namespace detail {
@@ -77,9 +86,10 @@ class Tensor {
   }
 
   Tensor(const Tensor&) = default;
-  Tensor& operator=(const Tensor&) = default;
+  Tensor& operator=(const Tensor&) & = default;
   Tensor(Tensor&& other) noexcept;
-  Tensor& operator=(Tensor&& other) noexcept;
+  Tensor& operator=(Tensor&& other) & noexcept;
+  SPARSOR_CHANGES_NOTHING Tensor& operator=(Tensor other) && { return *this = std::move(other); }
   ~Tensor() = default;
 
   /// The extent of each axis.
@@ -118,11 +128,8 @@ class Tensor {
   std::vector<T> to_vector() const {
     const Tensor values = converted("to_vector", dtype_of<T>);
     const std::span<const T> items = values.data<T>();
-    try {
-      return {items.begin(), items.end()};
-    } catch (const std::bad_alloc&) {
-      throw LimitError("to_vector: out of memory");
-    }
+    return detail::making_room("to_vector: out of memory",
+                               [&] { return std::vector<T>(items.begin(), items.end()); });
   }
   /// Writes every element to `out`, which must be exactly as long, converting to T.
   template <Element T>
@@ -141,8 +148,12 @@ class Tensor {
   /// The elements for writing, until this tensor is next copied, assigned or written. It first
   /// makes the buffer contiguous and this tensor's own.
   template <Element T>
-  std::span<T> mutable_data() {
+  std::span<T> mutable_data() & {
     return {static_cast<T*>(writable(dtype_of<T>)), static_cast<std::size_t>(size_)};
+  }
+  template <Element T>
+  SPARSOR_CHANGES_NOTHING std::span<T> mutable_data() && {
+    return mutable_data<T>();
   }
 
  private:
@@ -176,6 +187,7 @@ class Tensor {
   DType dtype_ = DType::float64;
   bool contiguous_ = true;
   std::shared_ptr<const detail::Trace> trace_;
+  mutable detail::SpelledOut spelled_out_;
 };
 
 /// Writes the dtype, the shape and the values, abbreviating a large tensor.

@@ -12,16 +12,14 @@ namespace {
 
 /// A few results of this size fit the second-level cache, and malloc keeps them on its thread.
 constexpr Index kBlockBytes = Index{1} << 15;
-/// A tensor smaller than this stays in cache anyway.
-constexpr Index kLeastBytes = Index{1} << 21;
 
 Tensor rows_of(const Tensor& x, Index first, Index last) {
   return view(x, with_extent(x.shape(), 0, last - first), strides_of(x), first * x.strides()[0]);
 }
 
 bool is_worth_blocks(const Tensor& cotangent, const Tensor& saved) {
-  return saved.size() >= kLeastBytes / item_bytes(saved.dtype()) && !is_traced(cotangent) &&
-         !is_traced(saved);
+  return saved.size() >= kLeastBytesForBlocks / item_bytes(saved.dtype()) &&
+         !is_traced(cotangent) && !is_traced(saved);
 }
 
 }  // namespace

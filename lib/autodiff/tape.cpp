@@ -5,6 +5,7 @@
 
 #include <sparsor/factories.hpp>
 
+#include "core/callback.hpp"
 #include "core/exhaustion.hpp"
 #include "dense/fold_axes.hpp"
 #include "dense/record.hpp"
@@ -19,10 +20,12 @@ class NodeRecorder final : public Recorder {
  public:
   Slot record(const std::any& step, std::span<const Tensor> inputs, std::span<const Slot> slots,
               const Tensor& output) override {
-    return add({output.shape(),
-                output.dtype(),
-                {slots.begin(), slots.end()},
-                all_rules().backward(step, {inputs, slots, output})});
+    return reporting_exhaustion("grad", [&] {
+      return add({output.shape(),
+                  output.dtype(),
+                  {slots.begin(), slots.end()},
+                  all_rules().backward(step, {inputs, slots, output})});
+    });
   }
 
   Slot add(Tape::Node node) {
@@ -57,6 +60,11 @@ Tensor fit(Tensor gradient, const Tape::Node& input) {
   return astype(std::move(gradient), input.dtype);
 }
 
+/// A rule of the user's may run out of memory too.
+Leaves reporting_own_exhaustion(std::string_view call, FunctionRef<Leaves()> backward) {
+  return Callback::passing_exceptions([&] { return reporting_exhaustion(call, backward); });
+}
+
 }  // namespace
 
 Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
@@ -72,7 +80,7 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
     follow(x, recorder, recorder->add({x.shape(), x.dtype(), {}, {}}));
   }
   try {
-    output_ = reporting_exhaustion(call, [&] { return f(followed); });
+    output_ = f(followed);
   } catch (...) {
     recorder->finish();
     throw;
@@ -82,12 +90,12 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
 }
 
 Leaves Tape::pull(const Tensor& cotangent) const {
-  return reporting_exhaustion("pullback", [&] { return run_backward(cotangent, [](Slot) {}); });
+  return reporting_own_exhaustion("pullback", [&] { return run_backward(cotangent, [](Slot) {}); });
 }
 
 Leaves Tape::pull_once(const Tensor& cotangent) && {
   const auto release = [this](Slot slot) { nodes_.resize(slot); };
-  return reporting_exhaustion("grad", [&] { return run_backward(cotangent, release); });
+  return reporting_own_exhaustion("grad", [&] { return run_backward(cotangent, release); });
 }
 
 // A step's inputs have lower slots than its output, so one sweep down the slots visits each step

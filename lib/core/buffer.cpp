@@ -5,12 +5,16 @@
 #include <sparsor/runtime.hpp>
 
 #include "core/array.hpp"
+#include "core/dtypes.hpp"
 #include "core/fail.hpp"
 #include "core/memory_limit.hpp"
 #include "core/page_pool.hpp"
 
 namespace sparsor::detail {
 namespace {
+
+/// OpenBLAS reads one element past the end of some operands.
+constexpr std::size_t kReadableTail = kLargestItemBytes;
 
 [[noreturn]] void throw_out_of_memory(std::size_t bytes) {
   fail<LimitError>("allocate", "out of memory for ", bytes, " bytes");
@@ -33,13 +37,13 @@ Buffer Buffer::allocate(std::size_t count, std::size_t item_bytes) {
   require_memory("allocate", static_cast<double>(count) * static_cast<double>(item_bytes));
   const std::size_t bytes = count * item_bytes;
   if (bytes < least_pooled_bytes()) {
-    Buffer buffer(bytes + kCacheLine);
+    Buffer buffer(bytes + kCacheLine + kReadableTail);
     auto* contents = reinterpret_cast<std::byte*>(buffer.block_ + 1);
     buffer.block_->data = contents + (-reinterpret_cast<std::uintptr_t>(contents) % kCacheLine);
     return buffer;
   }
   Buffer buffer(0);
-  const Pages pages = acquire_pages(bytes);
+  const Pages pages = acquire_pages(bytes + kReadableTail);
   if (pages.data == nullptr) throw_out_of_memory(bytes);
   buffer.block_->data = pages.data;
   buffer.block_->pooled_bytes = pages.bytes;

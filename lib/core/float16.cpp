@@ -8,24 +8,28 @@ namespace sparsor {
 namespace {
 
 constexpr int kDroppedBits = 13;
+constexpr std::uint32_t kLeadingBit = 1U << 23;
 constexpr std::uint32_t kBiasDifference = (127 - 15) << 23;
 constexpr std::uint32_t kHalfInfinity = 0x7c00;
 constexpr std::uint32_t kHalfQuietBit = 0x200;
 constexpr std::uint32_t kHalfFraction = 0x3ff;
 constexpr float kRoundsToInfinity = 65520;
 
+/// To nearest, ties to even, in integers so that the thread's rounding mode has no say.
+std::uint32_t rounded_shift(std::uint32_t bits, std::uint32_t dropped) {
+  return (bits + (1U << (dropped - 1)) - 1 + ((bits >> dropped) & 1)) >> dropped;
+}
+
 std::uint32_t half_magnitude(float magnitude) {
   const auto bits = std::bit_cast<std::uint32_t>(magnitude);
-  if (std::isnan(magnitude)) {
+  if (bits > std::bit_cast<std::uint32_t>(INFINITY)) {
     return kHalfInfinity | kHalfQuietBit | ((bits >> kDroppedBits) & kHalfFraction);
   }
   if (magnitude >= kRoundsToInfinity) return kHalfInfinity;
-  if (magnitude < 0x1p-14F) {
-    // Beside 0.5, float's spacing is that of half's subnormals, so the addition does the rounding.
-    return std::bit_cast<std::uint32_t>(magnitude + 0.5F) - std::bit_cast<std::uint32_t>(0.5F);
-  }
-  const std::uint32_t tie_to_even = 0xfff + ((bits >> kDroppedBits) & 1);
-  return (bits - kBiasDifference + tie_to_even) >> kDroppedBits;
+  if (magnitude >= 0x1p-14F) return rounded_shift(bits - kBiasDifference, kDroppedBits);
+  if (magnitude < 0x1p-25F) return 0;
+  const std::uint32_t significand = (bits % kLeadingBit) + kLeadingBit;
+  return rounded_shift(significand, 126 - (bits / kLeadingBit));
 }
 
 float float_magnitude(std::uint32_t half) {

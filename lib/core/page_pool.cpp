@@ -11,14 +11,7 @@
 #include <sparsor/runtime.hpp>
 
 #include "core/memory_limit.hpp"
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SPARSOR_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SPARSOR_SANITIZED
-#endif
-#endif
+#include "core/sanitizers.hpp"
 
 namespace sparsor {
 namespace detail {
@@ -105,11 +98,7 @@ thread_local int unpooled_scopes = 0;
 }  // namespace
 
 std::size_t least_pooled_bytes() {
-#ifdef SPARSOR_SANITIZED
-  return SIZE_MAX;
-#else
-  return std::size_t{128} << 10;
-#endif
+  return kAddressSanitizer || kThreadSanitizer ? SIZE_MAX : std::size_t{128} << 10;
 }
 
 Pages acquire_pages(std::size_t bytes) {

@@ -6,6 +6,7 @@
 
 #include <sparsor/dtype.hpp>
 
+#include "core/float_mode.hpp"
 #include "core/function_ref.hpp"
 
 namespace sparsor::detail {
@@ -21,11 +22,15 @@ constexpr Index grain_for(Index steps) {
 /// How many threads a loop that starts here may run on.
 Index thread_count();
 
+/// How many loops so far had more than one chunk. Tests of threading check that theirs did.
+Index split_loops();
+
 void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body);
 
 /// Calls body(begin, end) on [0, grain), [grain, 2 grain) and so on up to `count`, in the caller's
-/// arena. If chunks throw, the exception of the earliest one is rethrown.
+/// arena and the default float mode. If chunks throw, the earliest one's exception is rethrown.
 inline void parallel_for(Index count, Index grain, FunctionRef<void(Index, Index)> body) {
+  const FloatModeScope default_mode;
   if (count > grain) {
     run_chunks(count, grain, body);
   } else if (count > 0) {

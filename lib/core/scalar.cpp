@@ -1,10 +1,12 @@
 #include "core/scalar.hpp"
 
+#include <bit>
 #include <cstring>
 #include <ostream>
 
 #include "core/convert_number.hpp"
 #include "core/fail.hpp"
+#include "core/float_mode.hpp"
 
 namespace sparsor {
 
@@ -12,6 +14,7 @@ using namespace detail;
 
 void Scalar::store(DType dtype, void* out) const {
   require_convertible("Scalar::as", dtype_, dtype);
+  const FloatModeScope default_mode;
   with_type(dtype, [&]<class T>(T) {
     *static_cast<T*>(out) =
         is_inexact(dtype_) ? convert_number<T>(inexact_) : convert_number<T>(whole_);
@@ -19,6 +22,7 @@ void Scalar::store(DType dtype, void* out) const {
 }
 
 std::ostream& operator<<(std::ostream& out, const Scalar& value) {
+  const FloatModeScope default_mode;
   // A NaN's sign means nothing and differs between machines.
   const auto shown = [](double x) { return std::isnan(x) ? std::abs(x) : x; };
   switch (kind(value.dtype())) {
@@ -38,6 +42,7 @@ std::ostream& operator<<(std::ostream& out, const Scalar& value) {
 namespace detail {
 
 Scalar load_scalar(const void* source, DType dtype) {
+  const FloatModeScope default_mode;
   return with_type(dtype, [&]<class T>(T value) {
     std::memcpy(&value, source, sizeof value);
     return Scalar(value);
@@ -58,7 +63,11 @@ Item to_item(std::string_view call, const Scalar& number, DType dtype) {
   return item;
 }
 
-bool is_zero(const Scalar& number) { return number.as<std::complex<double>>() == 0.0; }
+// By its bits, since a thread that flushes subnormals compares them as equal to zero.
+bool is_zero(const Scalar& number) {
+  const auto parts = std::bit_cast<std::array<std::uint64_t, 2>>(number.as<std::complex<double>>());
+  return (parts[0] | parts[1]) << 1 == 0;
+}
 
 }  // namespace detail
 }  // namespace sparsor

@@ -28,6 +28,7 @@ struct TensorAccess {
   static std::byte* data(const Tensor& x) { return x.data_; }
   static const Buffer& buffer(const Tensor& x) { return x.buffer_; }
   static const std::shared_ptr<const Trace>& trace(const Tensor& x) { return x.trace_; }
+  static SpelledOut& spelled_out(const Tensor& x) { return x.spelled_out_; }
   static void set_trace(Tensor& x, std::shared_ptr<const Trace> trace) {
     x.trace_ = std::move(trace);
   }

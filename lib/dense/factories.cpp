@@ -53,6 +53,7 @@ Tensor arange(Index stop) {
 }
 
 Tensor linspace(double first, double last, Index count, DType dtype) {
+  const FloatModeScope default_mode;
   Tensor result = allocate("linspace", {count}, DType::float64);
   const auto intervals = static_cast<double>(std::max<Index>(count - 1, 1));
   const double step = (last - first) / intervals;

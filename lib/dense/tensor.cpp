@@ -37,11 +37,12 @@ Tensor::Tensor(Tensor&& other) noexcept
       size_(other.size_),
       dtype_(other.dtype_),
       contiguous_(other.contiguous_),
-      trace_(std::move(other.trace_)) {
+      trace_(std::move(other.trace_)),
+      spelled_out_(std::move(other.spelled_out_)) {
   other.become_empty();
 }
 
-Tensor& Tensor::operator=(Tensor&& other) noexcept {
+Tensor& Tensor::operator=(Tensor&& other) & noexcept {
   if (this != &other) {
     std::destroy_at(this);
     std::construct_at(this, std::move(other));
@@ -107,6 +108,7 @@ void Tensor::read_one(std::span<const Index> coordinates, DType dtype, void* out
   Index offset = 0;
   for (int axis = 0; axis < rank(); ++axis) offset += resolved[axis] * strides_[axis];
   const void* source = data_ + (offset * item_bytes(dtype_));
+  const FloatModeScope default_mode;
   cast_loop(dtype_, dtype)(out, &source, 1);
 }
 

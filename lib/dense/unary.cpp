@@ -1,6 +1,7 @@
 // The unary dispatcher. The sparse one calls it on the values and on the fill.
 #include <sparsor/unary.hpp>
 
+#include "core/callback.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
@@ -24,7 +25,11 @@ Tensor detail::map_loop(const Tensor& x, const UserLoop& loop) {
   require_untraced("map", x);
   require_convertible("map", x.dtype(), loop.input);
   Tensor result = allocate("map", x.shape(), loop.output);
-  run_elementwise(result, {{x, loop.input}}, loop.run, loop.output);
+  const auto run = [&, callback = Callback()](void* out, const void* const* in, Index count) {
+    callback.run([&] { loop.run(out, in, count); });
+  };
+  Callback::passing_exceptions(
+      [&] { run_elementwise(result, {{x, loop.input}}, run, loop.output); });
   return result;
 }
 

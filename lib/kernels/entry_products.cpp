@@ -257,6 +257,7 @@ void run_spread(const EntryProduct& product, const void* values, const IndexArra
            row_of(carries.data(), begin / grain));
     }
   });
+  const FloatModeScope default_mode;
   const Loop add = find_kernel(BinaryOp::add, product.dtype).loop;
   for (Index chunk = 0; chunk < std::ssize(carried_rows); ++chunk) {
     if (carried_rows[chunk] < 0) continue;

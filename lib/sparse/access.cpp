@@ -6,12 +6,14 @@
 #include "core/scalar.hpp"
 #include "dense/access.hpp"
 #include "dense/constants.hpp"
+#include "kernels/scalar_math.hpp"
 
 namespace sparsor::detail {
 namespace {
 
 /// Floats may round, but a fill never loses its fraction or its imaginary part.
 Scalar fitted_fill(Scalar fill, DType dtype) {
+  const FloatModeScope default_mode;
   const auto exact = fill.as<std::complex<double>>();
   if (is_complex(fill.dtype()) && !is_complex(dtype) && exact.imag() == 0) fill = exact.real();
   const Item item = to_item("SparseTensor fill", fill, dtype);
@@ -35,7 +37,8 @@ SparseTensor SparseAccess::make(PatternPtr pattern, Tensor values, const Scalar&
 
 const PatternPtr& SparseAccess::pattern(const SparseTensor& x) {
   if (x.pattern_ != nullptr) return x.pattern_;
-  static const PatternPtr nothing = empty_pattern({0});
+  // Never destroyed, since the destructor of a global object may still need it.
+  static const PatternPtr& nothing = *new PatternPtr(empty_pattern({0}));
   return nothing;
 }
 
@@ -44,10 +47,13 @@ Tensor fill_of(const SparseTensor& x) { return constant("fill", x.fill(), x.dtyp
 bool has_zero_fill(const SparseTensor& x) { return is_zero(x.fill()) || pattern_of(x)->is_full(); }
 
 void require_zero_fill(std::string_view call, const SparseTensor& x) {
-  if (!has_zero_fill(x)) {
-    fail<ValueError>(call, "needs a fill of 0, but the sparse tensor of shape ", x.shape(),
-                     " has the fill ", x.fill(), "; subtract its fill() first, or use to_dense");
-  }
+  if (has_zero_fill(x)) return;
+  const bool subtracts =
+      x.dtype() != DType::boolean && is_finite(x.fill().as<std::complex<double>>());
+  fail<ValueError>(call, "needs a fill of 0, but the sparse tensor of shape ", x.shape(),
+                   " has the fill ", x.fill(), "; ", subtracts ? "subtract its fill() first, " : "",
+                   "keep its entries alone with SparseTensor(x.indices(), x.values(), x.shape()), "
+                   "or use to_dense");
 }
 
 void require_matrix(std::string_view call, const Shape& shape) {

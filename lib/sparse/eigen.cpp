@@ -6,6 +6,7 @@
 #include <sparsor/detail/matrix_views.hpp>
 
 #include "core/fail.hpp"
+#include "dense/elementwise.hpp"
 #include "dense/record.hpp"
 #include "sparse/access.hpp"
 
@@ -31,8 +32,15 @@ void require_one_or_two_axes(std::string_view call, const Shape& shape) {
 StridedMatrix strided_matrix(const Tensor& x, DType dtype) {
   require_mappable(x, dtype);
   require_one_or_two_axes("as_eigen", x.shape());
-  if (x.rank() == 1) return {bytes(x), x.size(), 1, x.strides()[0], 1};
-  return {bytes(x), x.shape()[0], x.shape()[1], x.strides()[0], x.strides()[1]};
+  const std::byte* data = bytes(x);
+  Dims strides = strides_of(x);
+  if (!x.is_contiguous() && std::ranges::count(strides, 0) > 0) {
+    data = TensorAccess::spelled_out(x).get(
+        [&] { return TensorAccess::buffer(converted_copy("as_eigen", x, dtype)); });
+    strides = row_major_strides(x.shape());
+  }
+  if (x.rank() == 1) return {data, x.size(), 1, strides[0], 1};
+  return {data, x.shape()[0], x.shape()[1], strides[0], strides[1]};
 }
 
 CompressedMatrix compressed_matrix(const SparseTensor& x, DType dtype, DType index) {

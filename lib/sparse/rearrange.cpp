@@ -50,6 +50,7 @@ double unstored_count(const SparseTensor& x) {
 
 bool same_fill(const SparseTensor& a, const SparseTensor& b) {
   if (!is_inexact(a.dtype())) return a.fill().as<Index>() == b.fill().as<Index>();
+  const FloatModeScope default_mode;
   const auto x = a.fill().as<std::complex<double>>();
   const auto y = b.fill().as<std::complex<double>>();
   const auto same = [](double p, double q) { return p == q || (p != p && q != q); };
