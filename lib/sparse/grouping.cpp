@@ -79,7 +79,8 @@ Grouping group(Coordinates coordinates) {
 }
 
 Grouping group_by(const Pattern& pattern, const AxisList& axes) {
-  return pattern.cached<Grouping>(axes, [&]() -> Grouping {
+  // The cached grouping's own pattern is never handed out, so it gathers no plans.
+  Grouping shared = pattern.cached<Grouping>(axes, [&]() -> Grouping {
     const auto is_unit = [&](int axis) { return pattern.shape[axis] == 1; };
     if (std::ranges::is_sorted(axes) &&
         std::ranges::all_of(other_axes(axes, pattern.rank()), is_unit)) {
@@ -94,6 +95,8 @@ Grouping group_by(const Pattern& pattern, const AxisList& axes) {
     }
     return grouping;
   });
+  shared.pattern = pattern.projection(axes, *shared.pattern);
+  return shared;
 }
 
 Grouping transposition(const PatternPtr& pattern, const AxisList& axes) {

@@ -11,7 +11,10 @@ namespace sparsor::detail {
 /// True if an array as long as this extent costs no more than the entries do.
 constexpr bool is_listable(Index extent, Index entries) { return extent <= (8 * entries) + 1024; }
 
-class Pattern : public Coordinates, public PlanCache {
+class Pattern;
+using PatternPtr = std::shared_ptr<const Pattern>;
+
+class Pattern : public Coordinates, public PlanCache, public std::enable_shared_from_this<Pattern> {
  public:
   /// The caller vouches that the entries are sorted and distinct.
   explicit Pattern(Coordinates sorted) : Coordinates(std::move(sorted)) {}
@@ -36,9 +39,15 @@ class Pattern : public Coordinates, public PlanCache {
   /// Where the entries of each row start, empty rows included. The rows are the first `leading`
   /// axes, flattened; the caller knows that they are few enough to list.
   const IndexArray& row_starts(int leading = 1) const;
-};
 
-using PatternPtr = std::shared_ptr<const Pattern>;
+  /// The shared pattern of `distinct`, which are the sorted, distinct coordinates on `kept` axes.
+  PatternPtr projection(const AxisList& kept, const Coordinates& distinct) const;
+
+ private:
+  /// If this is a projection: the pattern that caches it, and the axes that it took from there.
+  std::weak_ptr<const Pattern> origin_;
+  AxisList axes_in_origin_;
+};
 
 inline PatternPtr make_pattern(Coordinates sorted) {
   return std::make_shared<const Pattern>(std::move(sorted));
