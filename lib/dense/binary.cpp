@@ -5,6 +5,7 @@
 #include "dense/constants.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/record.hpp"
+#include "dense/statistics.hpp"
 #include "dense/steps.hpp"
 
 namespace sparsor {
@@ -36,6 +37,7 @@ bool is_plain(const Kernel& kernel, Argument x) {
 }
 
 Tensor run_plain(const Kernel& kernel, const Tensor& a, const Tensor& b) {
+  const FloatModeScope default_mode;
   Tensor result = TensorAccess::like(a, kernel.output);
   kernel.loop(bytes(result), std::array<const void*, 2>{bytes(a), bytes(b)}.data(), a.size());
   return result;
@@ -132,7 +134,14 @@ Tensor where(const Tensor& condition, Scalar if_true, Scalar if_false) {
 }
 
 Tensor clip(const Tensor& x, Scalar low, Scalar high) {
-  Tensor clipped = minimum(maximum(untraced(x), low), high);
+  const DType dtype = promote(promote(x.dtype(), low), high);
+  require_ordered("clip", dtype);
+  if (dtype == DType::int32) {  // a bound that lies past the whole range clips nothing
+    low = std::max<Index>(low.as<Index>(), INT32_MIN);
+    high = std::min<Index>(high.as<Index>(), INT32_MAX);
+  }
+  const Tensor least = constant("clip", low, dtype);
+  Tensor clipped = minimum(maximum(untraced(x), least), constant("clip", high, dtype));
   return is_traced(x) ? where(equal(clipped, x), x, clipped) : clipped;
 }
 

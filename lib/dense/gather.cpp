@@ -49,34 +49,74 @@ void gather_items(Item* out, const Item* in, std::span<const I> positions, Inter
   });
 }
 
+/// Copying a view goes in memory order, so it is the faster way to a large share of its rows.
+bool is_read_in_place(const Tensor& x, int axis, Index rows) {
+  return !x.is_contiguous() && rows < x.shape()[axis] / 4;
+}
+
+/// Where each element of a row lies, in elements from the row's first.
+Array<Index> offsets_in_row(const Tensor& x) {
+  Array<Index> offsets(row_width(x.shape()));
+  offsets[0] = 0;
+  for (Index axis = x.rank() - 1, done = 1; axis > 0; done *= x.shape()[axis--]) {
+    const Index stride = x.strides()[axis];
+    for (Index i = done; i < done * x.shape()[axis]; ++i) offsets[i] = offsets[i - done] + stride;
+  }
+  return offsets;
+}
+
+template <class Item>
+void gather_from_view(Item* out, const Tensor& x, const IndexArray& positions, const Item& fill) {
+  const Array<Index> offsets = offsets_in_row(x);
+  const Index width = offsets.size();
+  parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      if (positions[i] < 0) {
+        std::fill_n(out + (i * width), width, fill);
+      } else {
+        const Item* row = elements<Item>(x) + (positions[i] * x.strides()[0]);
+        std::ranges::transform(offsets, out + (i * width), [row](Index at) { return row[at]; });
+      }
+    }
+  });
+}
+
+template <class Item>
+void gather_from_rows(Item* out, const Tensor& x, const IndexArray& positions, const Item& fill) {
+  const Index width = row_width(x.shape());
+  const auto* in = elements<const Item>(x);
+  parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
+    if (width == 1 && x.size() > 0) {
+      positions.visit([&]<class I>(const I* from) {
+        gather_items(out, in, std::span(from, positions.size()), {begin, end}, fill);
+      });
+      return;
+    }
+    for (Index i = begin; i < end; ++i) {
+      if (positions[i] < 0) {
+        std::fill_n(out + (i * width), width, fill);
+      } else {
+        std::copy_n(in + (positions[i] * width), width, out + (i * width));
+      }
+    }
+  });
+}
+
 }  // namespace
 
 Index row_width(const Shape& shape) { return element_count("reshape", with_extent(shape, 0, 1)); }
 
 Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, const Scalar& fill) {
-  const Tensor source = contiguous(untraced(x));
-  const Index width = row_width(x.shape());
   const auto fill_item = to_item("take", fill, x.dtype());
   Tensor result = allocate("take", with_extent(x.shape(), 0, positions.size()), x.dtype());
   with_item(x.dtype(), [&]<class Item>(Item missing) {
+    if (result.size() == 0) return;
     std::memcpy(&missing, &fill_item, sizeof missing);
-    auto* out = elements<Item>(result);
-    const auto* in = elements<const Item>(source);
-    parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
-      if (width == 1 && x.size() > 0) {
-        positions.visit([&]<class I>(const I* from) {
-          gather_items(out, in, std::span(from, positions.size()), {begin, end}, missing);
-        });
-        return;
-      }
-      for (Index i = begin; i < end; ++i) {
-        if (positions[i] < 0) {
-          std::fill_n(out + (i * width), width, missing);
-        } else {
-          std::copy_n(in + (positions[i] * width), width, out + (i * width));
-        }
-      }
-    });
+    if (is_read_in_place(x, 0, positions.size())) {
+      gather_from_view(elements<Item>(result), x, positions, missing);
+    } else {
+      gather_from_rows(elements<Item>(result), contiguous(untraced(x)), positions, missing);
+    }
   });
   if (!is_traced(x)) return result;
   return record(step::Gather{positions, repeats == Repeats::no}, {x}, std::move(result));
@@ -87,6 +127,10 @@ Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
   const Shape shape = with_extent(x.shape(), axis, positions.size());
   const Index size = element_count("take", shape);
   if (size == 0) return allocate("take", shape, x.dtype());
+  if (is_read_in_place(x, axis, positions.size())) {
+    const AxisList swap = swapped_axes(x.rank(), 0, axis);
+    return contiguous(permuted(gather(permuted(x, swap), positions, Repeats::maybe), swap));
+  }
   const AroundAxis layout = around_axis(x.shape(), axis);
   const IndexArray rows = IndexArray::generate(
       size / layout.width, layout.outer * layout.rows, [&, count = positions.size()](Index i) {

@@ -81,10 +81,10 @@ Tensor softmax(const Tensor& x, int axis) {
   require_ordered("softmax", x.dtype());
   const AxisList axes{resolve_axis("softmax", axis, x.shape())};
   const DType dtype = inexact_dtype(x.dtype());
-  const DType working = compute_dtype(dtype);
-  Tensor weights = exp(x - fold_axes(Fold::max, untraced(x), axes, working));
-  weights /= fold_axes(Fold::sum, weights, axes, working);
-  return astype(std::move(weights), dtype);
+  const auto over_lines = [&](Fold fold, const Tensor& values) {
+    return fold_axes(fold, values, axes, compute_dtype(dtype));
+  };
+  return astype(softmax_of(x, over_lines), dtype);
 }
 
 Tensor cumsum(const Tensor& x, int axis, ScanOptions options) {

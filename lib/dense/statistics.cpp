@@ -28,11 +28,12 @@ Tensor variance_of(const Groups& groups, DType dtype) {
   return groups.fold(Fold::sum, dtype, deviation, mean_of(groups, dtype)) / groups.size();
 }
 
-/// The square root, with a gradient of 0 at 0.
-Tensor root(const Tensor& squares) {
-  if (!is_traced(squares)) return sqrt(squares);
-  const Tensor is_zero = equal(squares, 0);
-  return where(is_zero, 0, sqrt(where(is_zero, 1, squares)));
+/// The op, with a gradient of 0 at 0, where its own is infinite.
+Tensor flat_at_zero(UnaryOp op, const Tensor& x) {
+  Tensor plain = apply(op, untraced(x));
+  if (!is_traced(x)) return plain;
+  const Tensor is_zero = equal(x, 0);
+  return where(is_zero, plain, apply(op, where(is_zero, 1, x)));
 }
 
 Tensor norm_of(const Groups& groups, DType dtype) {
@@ -40,13 +41,16 @@ Tensor norm_of(const Groups& groups, DType dtype) {
   const auto plain = [](const Tensor& x, const Tensor&) { return squared_modulus(x); };
   const Tensor squares = groups.fold(Fold::sum, dtype, plain, unused);
   const double least_exact = real_dtype(dtype) == DType::float32 ? 0x1p-80 : 0x1p-900;
-  if (all(logical_and(squares > least_exact, isfinite(squares))).item<bool>()) return sqrt(squares);
+  const Tensor is_exact = logical_and(squares > least_exact, isfinite(squares));
+  if (all(is_exact).item<bool>()) return sqrt(squares);
 
+  // The other groups keep a scale of 1, so that their bits do not depend on their neighbours.
   const auto magnitude = [](const Tensor& x, const Tensor&) { return abs(untraced(x)); };
   const Tensor largest = groups.fold(Fold::max, dtype, magnitude, unused);
-  const Tensor scale = where(logical_and(largest > 0, isfinite(largest)), largest, 1);
+  const Tensor scale =
+      where(is_exact, 1, where(logical_and(largest > 0, isfinite(largest)), largest, 1));
   const auto scaled = [](const Tensor& x, const Tensor& by) { return squared_modulus(x / by); };
-  return root(groups.fold(Fold::sum, dtype, scaled, scale)) * scale;
+  return flat_at_zero(UnaryOp::sqrt, groups.fold(Fold::sum, dtype, scaled, scale)) * scale;
 }
 
 Tensor logsumexp_of(const Groups& groups, DType dtype) {
@@ -54,10 +58,24 @@ Tensor logsumexp_of(const Groups& groups, DType dtype) {
   const Tensor largest = groups.fold(Fold::max, dtype, constant, zeros({}));
   const Tensor shift = where(isfinite(largest), largest, 0);
   const auto shifted = [](const Tensor& x, const Tensor& by) { return exp(x - by); };
-  return log(groups.fold(Fold::sum, dtype, shifted, shift)) + shift;
+  return flat_at_zero(UnaryOp::log, groups.fold(Fold::sum, dtype, shifted, shift)) + shift;
 }
 
 }  // namespace
+
+Tensor softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines) {
+  const Tensor largest = over_lines(Fold::max, untraced(x));
+  if (!is_traced(x)) {
+    Tensor weights = exp(x - largest);
+    weights /= over_lines(Fold::sum, weights);
+    return weights;
+  }
+  // A line of -inf alone has no weight to share. Its NaNs are added as constants, so that they
+  // spoil no gradient that does not read them.
+  const Tensor is_empty = equal(largest, -std::numeric_limits<double>::infinity());
+  const Tensor weights = exp(x - where(is_empty, 0, largest));
+  return (weights / where(is_empty, 1, over_lines(Fold::sum, weights))) + (largest - largest);
+}
 
 std::string_view name(Reduction op) {
   constexpr std::array<std::string_view, 10> kNames{"sum", "prod", "mean", "min",      "max",

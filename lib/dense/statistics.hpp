@@ -39,6 +39,9 @@ double check_reduction(Reduction op, const Shape& shape, DType dtype, const Axis
 /// One result for each group.
 Tensor evaluate(Reduction op, const Groups& groups);
 
+/// The softmax of x. `over_lines` folds each line, to a result that broadcasts against x.
+Tensor softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines);
+
 /// The checks of argmin and argmax. Returns the axis counted from the front.
 int check_search(std::string_view call, const Shape& shape, DType dtype, int axis);
 /// DTypeError for complex numbers, which have no order.

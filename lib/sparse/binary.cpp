@@ -29,7 +29,7 @@ std::optional<Alignment> absorbing_plan(BinaryOp op, const SparseTensor& a, cons
 
 /// x's element at each entry, with x broadcast to the pattern's shape.
 Tensor elements_at(const Tensor& x, const Pattern& pattern) {
-  if (pattern.count == 0) return gather(flattened(x), IndexArray(0, 0), Repeats::no);
+  if (pattern.count == 0) return allocate("mul", {0}, x.dtype());
   if (x.size() == 1) return reshaped(x, {});
   // Reading by strides spares a copy of a view, but only a reshape carries a gradient.
   const Tensor source = is_traced(x) ? contiguous(x) : x;

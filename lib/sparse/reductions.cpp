@@ -132,6 +132,7 @@ class SparseGroups final : public Groups {
 }  // namespace
 
 SparseTensor detail::reduce(Reduction op, const SparseTensor& x, const Axes& axes, KeepDims keep) {
+  const FloatModeScope default_mode;
   const AxisList reduced = resolve_axes(name(op), axes, x.shape());
   GroupSize size{check_reduction(op, x.shape(), x.dtype(), reduced), 1};
   for (const int axis : reduced) size.modulo_2_64 *= x.shape()[axis];
@@ -153,13 +154,12 @@ SparseTensor stored_softmax(const SparseTensor& x, int axis) {
   axis = resolve_axis("stored_softmax", axis, x.shape());
   const Grouping lines = group_by(*pattern_of(x), other_axes({axis}, x.rank()));
   const IndexArray ids = group_ids(lines);
-  const auto over_line = [&](Fold fold, const Tensor& values) {
+  const auto over_lines = [&](Fold fold, const Tensor& values) {
     return gather(fold_groups(fold, values, lines), ids, Repeats::maybe);
   };
   const DType dtype = inexact_dtype(x.dtype());
   const Tensor values = astype(x.values(), compute_dtype(dtype));
-  const Tensor weights = exp(values - over_line(Fold::max, untraced(values)));
-  return make_sparse(pattern_of(x), astype(weights / over_line(Fold::sum, weights), dtype));
+  return make_sparse(pattern_of(x), astype(softmax_of(values, over_lines), dtype));
 }
 
 }  // namespace sparsor
