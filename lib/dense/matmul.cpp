@@ -19,9 +19,6 @@ using namespace detail;
 
 namespace {
 
-/// Below this many multiplications, the cost of calling BLAS is more than it saves.
-constexpr double kLeastBlasWork = 512;
-
 /// How BLAS can see each of x's matrices in place, if it can.
 std::optional<MatrixRef> layout_of(const Tensor& x) {
   const Index rows = x.shape()[-2];
@@ -68,7 +65,7 @@ Tensor multiply_batches(const Tensor& a, const Tensor& b) {
     return bytes(result) + (batch * m * n * item_bytes(a.dtype()));
   };
   const Index batches = result.size() / (m * n);
-  if (blas_takes(layout) && static_cast<double>(m * n) * static_cast<double>(k) >= kLeastBlasWork) {
+  if (blas_takes(layout) && is_worth_blas(m, k, n)) {
     for (Index batch = 0; batch < batches; ++batch) blas_product(product_at(batch), out(batch));
     return result;
   }

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/array.hpp"
+#include "kernels/blas_width.hpp"
 #include "kernels/product.hpp"
 
 namespace sparsor::detail {
@@ -30,12 +32,23 @@ bool blas_takes(const Product& p) {
 }
 
 void blas_product(const Product& p, void* out) {
+  require_narrow_blas("matmul");
+  const FloatModeScope default_mode;
   with_routines(p.dtype, [&]<class T>(T, auto gemm, auto gemv, auto one, auto zero) {
     const auto* a = static_cast<const T*>(p.a.data);
     const auto* b = static_cast<const T*>(p.b.data);
     auto* c = static_cast<T*>(out);
     const auto times_vector = [&](const T* matrix, Index leading, bool transposed, Index length,
                                   const T* vector, Index step) {
+      // Here OpenBLAS 0.3.21 reads one whole step past a complex vector, which only a Buffer
+      // allows.
+      Array<T> packed;
+      if (ComplexNumber<T> && transposed) {
+        packed = Array<T>(p.k);
+        for (Index i = 0; i < p.k; ++i) packed[i] = vector[i * step];
+        vector = packed.data();
+        step = 1;
+      }
       std::fill_n(c, length, T{});  // some gemv kernels multiply the old contents by zero
       gemv(CblasRowMajor, flag(transposed), transposed ? p.k : length, transposed ? length : p.k,
            one, matrix, leading, vector, step, zero, c, 1);

@@ -20,6 +20,10 @@ struct Product {
   MatrixRef a, b;
 };
 
+/// For a smaller product, calling BLAS costs more than it saves.
+constexpr bool is_worth_blas(Index m, Index k, Index n) {
+  return static_cast<double>(m * n) * static_cast<double>(k) >= 512;
+}
 /// True if BLAS has the dtype and can index the sizes.
 bool blas_takes(const Product& product);
 /// Writes the row-major result. BLAS has its own threads, so this is not for a parallel loop.
