@@ -1,10 +1,12 @@
 // Derivatives of the elementwise ops. For a holomorphic f, the gradient is g conj(f'(x)).
-#include <numbers>
-
+//
+// No rule forms a slope that could leave the range while that product stays in it: g takes the
+// slope's factors in turn, or a weighted op does the whole.
 #include <sparsor/factories.hpp>
 
 #include "autodiff/blocks.hpp"
 #include "autodiff/rules.hpp"
+#include "autodiff/weighted.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
 
@@ -40,23 +42,43 @@ Pull over(Arg saved, Tensor (*divisor)(Arg)) {
   return chained(saved, [=](Arg g, Arg v) { return g / conjugate(divisor(v)); });
 }
 
-/// `numerator / size`, and 0 where the size is 0.
-Tensor over_size(Arg numerator, Arg size) {
-  const Tensor vanishes = equal(size, 0);
-  return where(vanishes, 0, numerator / where(vanishes, 1, size));
+Pull weighing(Weighted f, Arg x) {
+  return [=](Arg g) { return weighted(f, g, x); };
+}
+
+/// i z, with the signs of its zeros, which choose the side of a branch cut.
+Tensor turned(Arg z) { return make_complex(-imag(z), real(z)); }
+
+/// The pull of -i F(iz), where f is F's slope.
+Pull weighing_turned(Weighted f, Arg z) {
+  return chained(z, [f](Arg g, Arg v) { return weighted(f, g, turned(v)); });
+}
+
+/// i g / conj(z), and 0 at 0.
+Tensor complex_angle_back(Arg g, Arg z) {
+  const Tensor vanishes = equal(z, 0);
+  return where(vanishes, 0, turned(g / conj(where(vanishes, 1, z))));
 }
 
 /// Only the part of g across the direction of z turns it.
-Tensor complex_sign_back(Arg g, Arg z) {
-  const Tensor direction = sign(z);
-  return over_size(g - (direction * real(conj(direction) * g)), abs(z));
-}
+Tensor complex_sign_back(Arg g, Arg z) { return complex_angle_back(imag(conj(sign(z)) * g), z); }
 
-Tensor complex_angle_back(Arg g, Arg z) {
-  return over_size(g * (sign(z) * std::complex<double>(0, 1)), abs(z));
-}
+Tensor complex_cos_back(Arg g, Arg z) { return -turned(weighted(Weighted::sinh, g, turned(z))); }
 
 Tensor one_minus_square(Arg x) { return (1 - x) * (1 + x); }
+
+// These write z + 1 as z - -1 and 1 - z as -(z - 1), since adding +0 would lose the sign of a zero.
+Tensor asin_back(Arg g, Arg x) {
+  if (!is_complex(x.dtype())) return g / sqrt(one_minus_square(x));
+  return g / conj(sqrt(-(x - 1))) / conj(sqrt(x - -1));
+}
+
+Tensor acosh_back(Arg g, Arg x) { return g / conjugate(sqrt(x - 1)) / conjugate(sqrt(x - -1)); }
+
+Tensor asinh_back(Arg g, Arg x) {
+  if (is_complex(x.dtype())) return asin_back(g, turned(x));
+  return g / abs(make_complex(x, ones({}, x.dtype())));
+}
 
 Pull unary_pull(UnaryOp op, Arg x, Arg y) {
   const bool is_real = !is_complex(x.dtype());
@@ -65,28 +87,27 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
     case UnaryOp::neg: return negated;
     case UnaryOp::abs: return chained(x, [](Arg g, Arg v) { return g * sign(v); });
     case UnaryOp::sign: return is_real ? flat : chained(x, complex_sign_back);
-    case UnaryOp::square: return times(x, [](Arg v) { return 2 * v; });
+    case UnaryOp::square: return chained(x, [](Arg g, Arg v) { return 2 * (g * conjugate(v)); });
     case UnaryOp::sqrt: return over(y, [](Arg v) { return 2 * v; });
-    case UnaryOp::rsqrt: return times(y, [](Arg v) { return -0.5 * v * square(v); });
-    case UnaryOp::reciprocal: return times(y, [](Arg v) { return -square(v); });
-    case UnaryOp::exp: return times(y);
-    case UnaryOp::expm1: return times(x, [](Arg v) { return exp(v); });
+    case UnaryOp::rsqrt: return chained(x, [](Arg g, Arg v) { return g / conjugate(-2 * sqrt(v)) / conjugate(v); });
+    case UnaryOp::reciprocal: return [=](Arg g) { return weighted(Weighted::divisor_slope, g, ones({}, g.dtype()), x); };
+    case UnaryOp::exp: case UnaryOp::expm1: return weighing(Weighted::exp, x);
     case UnaryOp::log: return over(x);
     case UnaryOp::log1p: return over(x, [](Arg v) { return 1 + v; });
-    case UnaryOp::sin: return times(x, [](Arg v) { return cos(v); });
-    case UnaryOp::cos: return times(x, [](Arg v) { return -sin(v); });
-    case UnaryOp::tan: return times(y, [](Arg v) { return 1 + square(v); });
-    case UnaryOp::asin: return over(x, [](Arg v) { return sqrt(one_minus_square(v)); });
-    case UnaryOp::acos: return over(x, [](Arg v) { return -sqrt(one_minus_square(v)); });
-    case UnaryOp::atan: return over(x, [](Arg v) { return 1 + square(v); });
-    case UnaryOp::sinh: return times(x, [](Arg v) { return cosh(v); });
-    case UnaryOp::cosh: return times(x, [](Arg v) { return sinh(v); });
-    case UnaryOp::tanh: return times(y, [](Arg v) { return 1 - square(v); });
-    case UnaryOp::asinh: return over(y, [](Arg v) { return cosh(v); });
-    case UnaryOp::acosh: return over(x, [](Arg v) { return sqrt(v - 1) * sqrt(v + 1); });
-    case UnaryOp::atanh: return over(x, one_minus_square);
-    case UnaryOp::erf: return times(x, [](Arg v) { return 2 * std::numbers::inv_sqrtpi * exp(-square(v)); });
-    case UnaryOp::sigmoid: return times(y, [](Arg v) { return v * (1 - v); });
+    case UnaryOp::sin: return is_real ? times(x, [](Arg v) { return cos(v); }) : weighing_turned(Weighted::cosh, x);
+    case UnaryOp::cos: return is_real ? times(x, [](Arg v) { return -sin(v); }) : chained(x, complex_cos_back);
+    case UnaryOp::tan: return is_real ? chained(y, [](Arg g, Arg v) { return g + (g * v * v); }) : weighing_turned(Weighted::sech_squared, x);
+    case UnaryOp::asin: return chained(x, asin_back);
+    case UnaryOp::acos: return chained(x, [](Arg g, Arg v) { return -asin_back(g, v); });
+    case UnaryOp::atan: return weighing(Weighted::atan_slope, x);
+    case UnaryOp::sinh: return weighing(Weighted::cosh, x);
+    case UnaryOp::cosh: return weighing(Weighted::sinh, x);
+    case UnaryOp::tanh: return weighing(Weighted::sech_squared, x);
+    case UnaryOp::asinh: return chained(x, asinh_back);
+    case UnaryOp::acosh: return chained(x, acosh_back);
+    case UnaryOp::atanh: return is_real ? over(x, one_minus_square) : weighing_turned(Weighted::atan_slope, x);
+    case UnaryOp::erf: return weighing(Weighted::erf_slope, x);
+    case UnaryOp::sigmoid: return chained(x, [](Arg g, Arg v) { return weighted(Weighted::sech_squared, g * 0.25, v * 0.5); });
     case UnaryOp::relu: return chained(y, [](Arg g, Arg v) { return where(v <= 0, 0, g); });
     case UnaryOp::conj: return conjugate;
     case UnaryOp::real: return unchanged;
@@ -99,30 +120,16 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
   return flat;
 }
 
-/// The masks keep 0^0 and 0^b from giving 0 times infinity.
-Pull power_pull(bool by_base, Arg a, Arg b, Arg y) {
-  if (by_base) {
-    return [=](Arg g) {
-      const Tensor exponent = astype(b, g.dtype());
-      const Tensor lowered = where(logical_and(equal(a, 0), equal(b, 0)), 0, exponent - 1);
-      return g * conjugate(exponent * pow(a, lowered));
-    };
-  }
-  return [=](Arg g) {
-    const Tensor base = where(logical_and(equal(a, 0), real(b) >= 0), 1, astype(a, g.dtype()));
-    return g * conjugate(y * log(base));
-  };
-}
-
-Pull binary_pull(BinaryOp op, bool by_left, Arg a, Arg b, Arg y) {
+Pull binary_pull(BinaryOp op, bool by_left, Arg a, Arg b) {
   Arg own = by_left ? a : b;
   Arg other = by_left ? b : a;
   switch (op) {
     case BinaryOp::add: return unchanged;
     case BinaryOp::sub: return by_left ? unchanged : negated;
     case BinaryOp::mul: return times(other);
-    case BinaryOp::div: return by_left ? over(b) : [=](Arg g) { return g * conjugate(-(y / b)); };
-    case BinaryOp::pow: return power_pull(by_left, a, b, y);
+    case BinaryOp::div:
+      return by_left ? over(b) : [=](Arg g) { return weighted(Weighted::divisor_slope, g, a, b); };
+    case BinaryOp::pow: return [=](Arg g) { return (by_left ? by_base : by_exponent)(g, a, b); };
     case BinaryOp::mod:
       return by_left ? unchanged : Pull([=](Arg g) { return g * -floor_div(a, b); });
     case BinaryOp::maximum:
@@ -133,7 +140,10 @@ Pull binary_pull(BinaryOp op, bool by_left, Arg a, Arg b, Arg y) {
     case BinaryOp::atan2:
       return [=](Arg g) {
         const Tensor radius = abs(make_complex(astype(a, g.dtype()), b));
-        return over_size(over_size((by_left ? g : -g) * other, radius), radius);
+        const Tensor at_origin = equal(radius, 0);
+        return where(at_origin, 0,
+                     weighted(Weighted::divisor_slope, by_left ? -g : g, other,
+                              where(at_origin, 1, radius)));
       };
     default: return flat;
   }
@@ -145,7 +155,7 @@ Backward unary_back(const step::Unary& step, const Context& context) {
 
 Backward binary_back(const step::Binary& step, const Context& context) {
   return each_input(context, [&](std::size_t k) {
-    return binary_pull(step.op, k == 0, context.inputs[0], context.inputs[1], context.output);
+    return binary_pull(step.op, k == 0, context.inputs[0], context.inputs[1]);
   });
 }
 

@@ -1,6 +1,7 @@
 // The table of rules, and the rule of a step that brings its own.
 #include "autodiff/rules.hpp"
 
+#include "core/callback.hpp"
 #include "core/fail.hpp"
 #include "dense/record.hpp"
 
@@ -14,7 +15,7 @@ struct Custom {
 Backward custom(const Custom& step, const Context& context) {
   return [rule = step.rule, y = context.output,
           inputs = Leaves(context.inputs.begin(), context.inputs.end())](const Tensor& g) {
-    return rule(g, y, inputs);
+    return Callback().run([&] { return rule(g, y, inputs); });
   };
 }
 
@@ -43,15 +44,17 @@ Backward only_input(Pull pull) {
 }
 
 const Rules& all_rules() {
-  static const Rules rules = [] {
+  // Never destroyed, since the destructor of a global object may still differentiate.
+  static const Rules& rules = *new Rules([] {
     Rules all;
     add_elementwise_rules(all);
+    add_weighted_rules(all);
     add_structure_rules(all);
     add_reduction_rules(all);
     add_product_rules(all);
     all.add(custom);
     return all;
-  }();
+  }());
   return rules;
 }
 

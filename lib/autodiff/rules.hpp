@@ -58,6 +58,7 @@ class Rules {
 
 const Rules& all_rules();
 void add_elementwise_rules(Rules& rules);
+void add_weighted_rules(Rules& rules);
 void add_structure_rules(Rules& rules);
 void add_reduction_rules(Rules& rules);
 void add_product_rules(Rules& rules);

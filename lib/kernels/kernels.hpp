@@ -26,6 +26,18 @@ struct OpEntry {
   std::array<Kernel, kDTypeCount> kernels;
 };
 
+/// The ops that give w conj(f(x)) for a weight w, by their f. Derivative rules are built on them.
+enum class Weighted {
+  exp,
+  sinh,
+  cosh,
+  sech_squared,
+  atan_slope,    ///< 1 / (1 + x^2)
+  erf_slope,     ///< 2 exp(-x^2) / sqrt(pi)
+  power,         ///< a^b
+  divisor_slope  ///< -a / b^2
+};
+
 /// The entries for the instruction set in use, in the order of the enumeration.
 std::span<const OpEntry> unary_table();
 std::span<const OpEntry> binary_table();
@@ -35,6 +47,7 @@ const OpEntry& make_complex_entry();
 const Kernel& find_kernel(const OpEntry& op, DType dtype);
 const Kernel& find_kernel(UnaryOp op, DType dtype);
 const Kernel& find_kernel(BinaryOp op, DType dtype);
+const Kernel& find_kernel(Weighted op, DType dtype);
 
 /// Reads a bool, and two elements to choose between.
 Loop where_loop(DType dtype);

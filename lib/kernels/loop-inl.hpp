@@ -116,6 +116,8 @@ constexpr Kernel make_kernel() {
     return kernel_of<Op, Stored, T, 0>();
   } else if constexpr (requires(T x) { Op::scalar(x, x); }) {
     return kernel_of<Op, Stored, T, 0, 1>();
+  } else if constexpr (requires(T x) { Op::scalar(x, x, x); }) {
+    return kernel_of<Op, Stored, T, 0, 1, 2>();
   } else {
     return {};
   }

@@ -14,6 +14,11 @@ namespace sparsor::detail {
 template <class T>
 using Wider = std::conditional_t<std::same_as<T, float>, double, long double>;
 
+template <std::floating_point T>
+Wider<T> widen(T x) {
+  return x;
+}
+
 template <class T>
 std::complex<Wider<T>> widen(std::complex<T> z) {
   return {z.real(), z.imag()};

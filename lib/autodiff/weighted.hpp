@@ -1,0 +1,19 @@
+// A cotangent times a derivative in one step, which neither cancels nor leaves the range on the
+// way.
+#pragma once
+
+#include <sparsor/tensor.hpp>
+
+#include "kernels/kernels.hpp"
+
+namespace sparsor::detail {
+
+/// w conj(f(x)), recorded. The operands broadcast.
+Tensor weighted(Weighted f, const Tensor& w, const Tensor& x);
+Tensor weighted(Weighted f, const Tensor& w, const Tensor& a, const Tensor& b);
+
+/// The gradients of a^b, given its cotangent in its own dtype.
+Tensor by_base(const Tensor& g, const Tensor& a, const Tensor& b);
+Tensor by_exponent(const Tensor& g, const Tensor& a, const Tensor& b);
+
+}  // namespace sparsor::detail

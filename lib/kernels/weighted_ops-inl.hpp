@@ -1,0 +1,149 @@
+// w conj(f(x)), for the derivatives f that can leave the range while the product stays in it, or
+// that would cancel if they were composed of other ops. Each is within 16 ULP.
+#if defined(SPARSOR_WEIGHTED_OPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SPARSOR_WEIGHTED_OPS_INL
+#undef SPARSOR_WEIGHTED_OPS_INL
+#else
+#define SPARSOR_WEIGHTED_OPS_INL
+#endif
+
+#include "kernels/binary_ops-inl.hpp"
+#include "kernels/transcendental_ops-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sparsor::detail::HWY_NAMESPACE {
+
+template <class T>
+T times_conjugate(T w, T factor) {
+  if constexpr (ComplexNumber<T>) factor = std::conj(factor);
+  return times(w, factor);
+}
+
+template <class V>
+HWY_INLINE Split<V> times_conjugate(Split<V> w, Split<V> factor) {
+  return multiply(w, Split<V>{factor.re, hn::Neg(factor.im)});
+}
+
+template <class F, class T, class... X>
+T weigh_widely(const F& f, T w, X... x) {
+  return T(times_conjugate(widen(w), f(widen(x)...)));
+}
+
+/// For an f that is accurate in T, and needs the wider type for its range alone.
+template <class F, class T, class... X>
+T weigh(const F& f, T w, X... x) {
+  const T factor = f(x...);
+  const bool is_in_range = std::isnormal(std::abs(std::real(factor)) + std::abs(std::imag(factor)));
+  return is_in_range ? times_conjugate(w, factor) : weigh_widely(f, w, x...);
+}
+
+template <class V>
+HWY_INLINE MaskOf<V> is_normal(V x) {
+  return hn::And(hn::Abs(x) >= splat<V>(Limits<V>::min()), hn::IsFinite(x));
+}
+
+// clang-format off
+
+struct WeightedExp : Floating<"grad"> {
+  template <Inexact T> static T scalar(T w, T x) { return weigh([](auto v) { return std::exp(v); }, w, x); }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return x < splat<V>(174, 1412); }
+  /// Far from 0, w takes exp(x / 2) twice.
+  template <RealVector V> static V vector(V w, V x) {
+    const auto is_whole = is_moderate_exponent(x);
+    const V part = Exp::vector(hn::IfThenElse(is_whole, x, x * splat<V>(0.5)));
+    return w * part * hn::IfThenElse(is_whole, splat<V>(1), part);
+  }
+  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> z) { return Exp::covers(z); }
+  template <class V> static Split<V> vector(Split<V> w, Split<V> z) { return times_conjugate(w, Exp::vector(z)); }
+};
+
+template <class Op>
+struct WeightedHyperbolic : Floating<"grad"> {
+  template <Inexact T> static T scalar(T w, T x) { return weigh([](auto v) { return Op::scalar(v); }, w, x); }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return Op::covers(x); }
+  template <RealVector V> static V vector(V w, V x) { return w * Op::vector(x); }
+};
+
+struct WeightedSechSquared : Floating<"grad"> {
+  template <Inexact T> static T scalar(T w, T x) {
+    return weigh_widely([]<class W>(W v) { return whole_power(W{1} / std::cosh(v), 2); }, w, x);
+  }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return x == x; }
+  template <RealVector V> static V vector(V w, V x) {
+    const V e = Exp::vector(hn::Neg(hn::Abs(x)));
+    const V sech = (e + e) / hn::MulAdd(e, e, splat<V>(1));
+    return w * sech * sech;
+  }
+  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> z) {
+    return hn::And(magnitude_below(z.re, 40, 340), is_moderate_angle(z.im));
+  }
+  /// From cosh z = cosh x cos y + i sinh x sin y, which does not cancel near the poles.
+  template <class V> static Split<V> vector(Split<V> w, Split<V> z) {
+    const V e = exp_minus_one(hn::Abs(z.re));
+    const V falling = splat<V>(1) / (e + splat<V>(1));
+    const V sinh = hn::MulAdd(e, falling, e) * splat<V>(0.5);
+    const SinCos<V> phase = sin_cos(z.im);
+    const Split<V> cosh{(sinh + falling) * phase.cos, hn::CopySignToAbs(sinh, z.re) * phase.sin};
+    const V square = squared_modulus(cosh);
+    const Split<V> conjugate_sech{cosh.re / square, cosh.im / square};
+    return multiply(multiply(w, conjugate_sech), conjugate_sech);
+  }
+};
+
+struct WeightedAtanSlope : Floating<"grad"> {
+  template <std::floating_point T> static T scalar(T w, T x) {
+    return weigh_widely([](auto v) { return 1 / (1 + (v * v)); }, w, x);
+  }
+  /// In factors, 1 + z^2 does not cancel near the poles.
+  template <ComplexNumber T> static T scalar(T w, T z) {
+    return weigh_widely([]<class W>(W v) { return W{1} / times(v - W{0, 1}, v + W{0, 1}); }, w, z);
+  }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return magnitude_below(x, 0x1p60, 0x1p500); }
+  template <RealVector V> static V vector(V w, V x) { return w / hn::MulAdd(x, x, splat<V>(1)); }
+};
+
+struct WeightedErfSlope : Floating<"grad"> {
+  static constexpr long double kAtZero = 2 * std::numbers::inv_sqrtpi_v<long double>;
+  template <std::floating_point T> static T scalar(T w, T x) {
+    return weigh_widely([]<class W>(W v) { return W(kAtZero) * std::exp(-v * v); }, w, x);
+  }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return x == x; }
+  /// What rounding drops from x^2 would cost x^2 ULP, so it is put back.
+  template <RealVector V> static V vector(V w, V x) {
+    const V a = capped_magnitude(x, 16, 48);
+    const V square = a * a;
+    const V root = Exp::vector(square * splat<V>(-0.5));
+    const V scale = hn::NegMulAdd(hn::MulSub(a, a, square), splat<V>(kAtZero), splat<V>(kAtZero));
+    return w * root * (root * scale);
+  }
+};
+
+struct WeightedPower : Floating<"grad"> {
+  template <Inexact T> static T scalar(T w, T a, T b) {
+    return weigh([](auto base, auto exponent) { return Pow::scalar(base, exponent); }, w, a, b);
+  }
+};
+
+struct WeightedDivisorSlope : Floating<"grad"> {
+  template <Inexact T> static T scalar(T w, T a, T b) {
+    return weigh_widely([](auto top, auto bottom) { return -(top / bottom / bottom); }, w, a, b);
+  }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V a, V b) {
+    return hn::Or(hn::And(is_normal(a / b), is_normal(a / b / b)), a == splat<V>(0));
+  }
+  template <RealVector V> static V vector(V w, V a, V b) { return w * hn::Neg(a / b / b); }
+  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> a, Split<V> b) {
+    return hn::And(Div::covers(a, b), is_moderate_or_origin(divide(a, b)));
+  }
+  template <class V> static Split<V> vector(Split<V> w, Split<V> a, Split<V> b) {
+    const Split<V> opposite = divide(divide(a, b), b);
+    return multiply(w, Split<V>{hn::Neg(opposite.re), opposite.im});
+  }
+};
+
+// clang-format on
+
+}  // namespace sparsor::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
