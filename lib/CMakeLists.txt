@@ -1,9 +1,12 @@
 include(${PROJECT_SOURCE_DIR}/cmake/dependencies.cmake)
 sparsor_find_dependencies(find_package REQUIRED)
+if(sparsor_problem)
+  message(FATAL_ERROR "${sparsor_problem}")
+endif()
 
 # The kernels come first because they take longest to compile.
 set(sources)
-foreach(layer kernels core dense sparse autodiff io)
+foreach(layer kernels core dense sparse autodiff io linalg)
   file(GLOB layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(APPEND sources ${layer_sources})
 endforeach()

@@ -1,6 +1,5 @@
-// Derivatives of contractions and of the dense solve. A contraction is linear in each operand, so
-// its gradient is the same sum with the cotangent in that operand's place and the others
-// conjugated.
+// Derivatives of contractions. A contraction is linear in each operand, so its gradient is the same
+// sum with the cotangent in that operand's place and the others conjugated.
 #include "autodiff/rules.hpp"
 #include "dense/gather.hpp"
 #include "dense/matmul.hpp"
@@ -22,15 +21,6 @@ Backward dense_product(const step::Matmul& /*step*/, const Context& context) {
       return k == 0 ? matmul(g, adjoint(other)) : matmul(adjoint(other), g);
     };
   });
-}
-
-Backward dense_solve(const step::Solve& /*step*/, const Context& context) {
-  return [a = context.inputs[0], x = context.output, by_matrix = context.follows(0)](Arg g) {
-    // A cotangent that is not finite must reach the gradient, not the solver's checks.
-    const Tensor finite = isfinite(g);
-    const Tensor by_b = solve(adjoint(a), where(finite, g, 0)) + where(finite, 0, g);
-    return Leaves{by_matrix ? matmul(-by_b, adjoint(x)) : Tensor(), by_b};
-  };
 }
 
 /// Every factor but one, to be conjugated when they are used.
@@ -115,7 +105,6 @@ Backward left_adjoint_back(const step::LeftAdjoint& step, const Context& context
 
 void add_product_rules(Rules& rules) {
   rules.add(dense_product);
-  rules.add(dense_solve);
   rules.add(spread_back);
   rules.add(sample_back);
   rules.add(sparse_product_back);

@@ -64,6 +64,5 @@ struct FoldSegments {
 
 /// Both inputs have the same dtype and batch axes.
 struct Matmul {};
-struct Solve {};
 
 }  // namespace sparsor::detail::step

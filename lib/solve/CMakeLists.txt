@@ -7,6 +7,10 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 sparsor_add_library(sparsor_solve solve ${sources})
+# Eigen's allocator follows the compiler's flags, so these copies of its templates must not merge
+# with a program's own. By default it also puts 128 KiB at a time on the stack.
+target_compile_definitions(sparsor_solve PRIVATE
+  Eigen=SparsorEigen EIGEN_STACK_ALLOCATION_LIMIT=8192)
 target_link_libraries(sparsor_solve
   PUBLIC sparsor
   PRIVATE sparsor::suitesparse LAPACK::LAPACK ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>)

@@ -1,10 +1,10 @@
 // SuiteSparse's three factorisations, of matrices in double precision that are already scaled. Each
-// returns null where it breaks down, and keeps its analysis of the pattern in `Analyses`.
+// returns null where it breaks down, and keeps its analysis of the pattern in `Analyses`. They
+// throw std::bad_alloc if SuiteSparse runs out of memory, and can then be called again.
 #pragma once
 
 #include <optional>
 
-#include "core/fail.hpp"
 #include "solve/inverse.hpp"
 
 struct cholmod_factor_struct;
@@ -17,10 +17,6 @@ struct Analyses {
   std::shared_ptr<void> real_lu, complex_lu;
   std::optional<Tensor> qr_column_order;
 };
-
-[[noreturn]] inline void throw_factors_too_large() {
-  fail<LimitError>("solve", "the factors do not fit in memory; solve_iterative needs none");
-}
 
 /// Reads one triangle only.
 InversePtr factor_cholesky(const SparseTensor& a, Analyses& analyses);

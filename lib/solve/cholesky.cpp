@@ -1,13 +1,15 @@
 // A = L L', by CHOLMOD.
-#include <mutex>
-
+#include <sparsor/binary.hpp>
 #include <sparsor/unary.hpp>
 
 #include "core/dtypes.hpp"
 #include "core/memory_limit.hpp"
+#include "dense/access.hpp"
 #include "solve/backends.hpp"
+#include "solve/borrowed_rand.hpp"
 #include "solve/cholmod.hpp"
 #include "solve/serial_openmp.hpp"
+#include "sparse/access.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -32,6 +34,14 @@ FactorPtr with_pooled_values(const FactorPtr& factor, int xtype, DType dtype, Co
   return lent;
 }
 
+/// That is its conjugate. The diagonal is made exactly real, as CHOLMOD demands.
+SparseTensor transpose_of_hermitian(const SparseTensor& a) {
+  if (!is_complex(a.dtype())) return a;
+  const std::vector<IndexArray>& axes = pattern_of(a)->axes;
+  const Tensor on_diagonal = equal(as_tensor(axes[0]), as_tensor(axes[1]));
+  return a.with_values(where(on_diagonal, real(a.values()), conj(a.values())));
+}
+
 class Cholesky final : public Inverse {
  public:
   explicit Cholesky(FactorPtr factor) : factor_(std::move(factor)) {}
@@ -49,13 +59,12 @@ class Cholesky final : public Inverse {
 }  // namespace
 
 InversePtr factor_cholesky(const SparseTensor& a, Analyses& analyses) {
-  const Csr rows = to_csr(conj(a));  // whose transpose is a
+  const Csr rows = to_csr(transpose_of_hermitian(a));
   cholmod_sparse matrix = transposed_view(rows, a.shape()[1]);
   matrix.stype = -1;
   Common common;
   if (analyses.cholesky == nullptr) {
-    static std::mutex metis;  // it keeps its random numbers in global state
-    const std::scoped_lock lock(metis);
+    const BorrowedRand for_metis;
     analyses.cholesky = own(cholmod_l_analyze(&matrix, common.get()), common);
     require_memory("solve", common.get()->lnz * static_cast<double>(item_bytes(a.dtype())));
   }

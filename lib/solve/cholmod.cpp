@@ -4,7 +4,6 @@
 
 #include "core/fail.hpp"
 #include "dense/access.hpp"
-#include "solve/backends.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -23,13 +22,17 @@ Common::Common() {
   common_.print = 0;
   common_.final_ll = 1;  // the default LDL' would accept an indefinite matrix without pivoting
   common_.quick_return_if_not_posdef = 1;
+  // METIS's own ordering takes over SIGTERM and SIGABRT, for every thread. CHOLMOD's nested
+  // dissection calls only its separators, which do not.
+  common_.default_nesdis = 1;
+  common_.metis_memory = 1;  // METIS aborts if it runs out, so CHOLMOD first tries its allocation
 }
 
 Common::~Common() { cholmod_l_finish(&common_); }
 
 void Common::check() const {
   if (common_.status == CHOLMOD_OUT_OF_MEMORY || common_.status == CHOLMOD_TOO_LARGE) {
-    throw_factors_too_large();
+    throw std::bad_alloc();
   }
   if (common_.status < CHOLMOD_OK) {
     fail<Error>("solve", "CHOLMOD failed with status ", common_.status);

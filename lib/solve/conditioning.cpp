@@ -1,12 +1,14 @@
 #include "solve/conditioning.hpp"
 
 #include <sparsor/binary.hpp>
-#include <sparsor/contractions.hpp>
 #include <sparsor/factories.hpp>
+#include <sparsor/reductions.hpp>
 #include <sparsor/structure.hpp>
+#include <sparsor/unary.hpp>
 
+#include "core/fail.hpp"
 #include "dense/access.hpp"
-#include "dense/linear_system.hpp"
+#include "linalg/linear_system.hpp"
 
 // LAPACK's 1-norm estimator, by Hager and Higham.
 extern "C" {
@@ -33,38 +35,6 @@ class Unscaled final : public Inverse {
   Scaling scaling_;
 };
 
-Tensor scales_for(const Tensor& magnitudes) { return map<double>(magnitudes, scale_for); }
-Tensor largest_along(const SparseTensor& a, int axis) { return to_dense(max(abs(a), axis)); }
-
-/// The r and c that minimise the sum over entries of (logs + r[row] + c[column])^2, joined, by
-/// conjugate gradients. This is Curtis and Reid's scaling.
-Tensor centre_logarithms(const SparseTensor& logs) {
-  constexpr int kMostSteps = 2000;
-  const Index n = logs.shape()[0];
-  const SparseTensor present = logs.with_values(ones({logs.nnz()}));
-  const auto by_line = [](const SparseTensor& x) {
-    return concatenate({to_dense(sum(x, 1)), to_dense(sum(x, 0))}, 0);
-  };
-  const Tensor counts = maximum(by_line(present), 1);
-  Tensor shifts = zeros({2 * n});
-  Tensor residual = -by_line(logs);
-  Tensor direction = zeros({2 * n});
-  double previous = 1;
-  for (int step = 0; step < kMostSteps; ++step) {
-    const auto size = sum(square(residual) / counts).item<double>();
-    if (size < 1e-6) break;
-    direction = (residual / counts) + (direction * (size / std::exchange(previous, size)));
-    const Tensor across = concatenate(
-        {matmul(present, slice(direction, 0, {n})), matmul(slice(direction, 0, {0, n}), present)},
-        0);
-    const Tensor change = (counts * direction) + across;
-    const Tensor length = size / sum(direction * change);
-    shifts += length * direction;
-    residual -= length * change;
-  }
-  return shifts;
-}
-
 double estimate_inverse_norm(Solver solver, Index order, DType dtype) {
   if (order > INT32_MAX) fail<LimitError>("solve", "LAPACK cannot judge a matrix of order ", order);
   const auto n = static_cast<int>(order);
@@ -89,36 +59,8 @@ double estimate_inverse_norm(Solver solver, Index order, DType dtype) {
 
 }  // namespace
 
-SparseTensor scaled(const SparseTensor& a, const Scaling& scaling) {
-  return a * expand_dims(scaling.rows, 1) * scaling.columns;
-}
-
 InversePtr unscaled(InversePtr inverse, Scaling scaling) {
   return std::make_shared<Unscaled>(std::move(inverse), std::move(scaling));
-}
-
-Scaling scale_columns(const SparseTensor& a) {
-  return {ones({1}), scales_for(largest_along(a, 0))};
-}
-
-Scaling scale_by_largest(const SparseTensor& a) {
-  const Tensor rows = scales_for(largest_along(a, 1));
-  return {rows, scale_columns(a * expand_dims(rows, 1)).columns};
-}
-
-Scaling scale_by_logarithms(const SparseTensor& a) {
-  const SparseTensor nonzeros = prune(abs(a));
-  const Tensor shifts = centre_logarithms(nonzeros.with_values(log(nonzeros.values())));
-  const Tensor scales = scales_for(exp(clip(-shifts, -700, 700)));
-  const Index n = a.shape()[0];
-  const Scaling centred{slice(scales, 0, {0, n}), slice(scales, 0, {n})};
-  const Scaling rest = scale_by_largest(scaled(a, centred));
-  return {centred.rows * rest.rows, centred.columns * rest.columns};
-}
-
-Scaling scale_by_diagonal(const SparseTensor& a) {
-  const Tensor scales = scales_for(sqrt(abs(diagonal(a))));
-  return {scales, scales};
 }
 
 bool is_hermitian(const SparseTensor& a, DType original) {
@@ -131,11 +73,14 @@ double reciprocal_condition(Solver solver, Index n, DType dtype, double norm, do
   // The inverse stretches a Gaussian vector by less than kUnlikely times its 2-norm with about that
   // probability, so two vectors both do with about 1e-10.
   constexpr double kUnlikely = 1e-5;
+  const auto solve = [&](const Tensor& vectors, Side side) {
+    return making_room("solve: out of memory", [&] { return solver(vectors, side); });
+  };
   const auto stretch =
-      sparsor::norm(solver(random_normal({2, n}, 0, dtype), Side::matrix)).item<double>();
+      sparsor::norm(solve(random_normal({2, n}, 0, dtype), Side::matrix)).item<double>();
   const double lower_bound = kUnlikely / (norm * std::sqrt(static_cast<double>(n)) * stretch);
   if (lower_bound > threshold) return lower_bound;
-  return 1 / (norm * estimate_inverse_norm(solver, n, dtype));
+  return 1 / (norm * estimate_inverse_norm(solve, n, dtype));
 }
 
 }  // namespace sparsor::detail

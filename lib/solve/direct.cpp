@@ -2,10 +2,13 @@
 // own checks pass some singular matrices and fail some badly scaled ones, so they decide nothing
 // here.
 #include <sparsor/binary.hpp>
+#include <sparsor/reductions.hpp>
 #include <sparsor/solve.hpp>
 #include <sparsor/structure.hpp>
+#include <sparsor/unary.hpp>
 
-#include "dense/linear_system.hpp"
+#include "core/fail.hpp"
+#include "linalg/linear_system.hpp"
 #include "solve/backends.hpp"
 #include "solve/conditioning.hpp"
 #include "sparse/access.hpp"
@@ -13,9 +16,13 @@
 namespace sparsor {
 namespace detail {
 
+constexpr const char* kFactorsTooLarge =
+    "solve: the factors do not fit in memory; solve_iterative needs none";
+
 class Factors {
  public:
   Factors(const SparseTensor& given, Method asked, Analyses known) : analyses(std::move(known)) {
+    const FloatModeScope default_mode;
     require_square("solve", given.shape());
     const SparseTensor a = working_matrix("solve", given);
     method = asked == Method::automatic ? Method::cholesky : asked;
@@ -34,10 +41,9 @@ class Factors {
       if (method == Method::cholesky || is_regular()) break;
       const Scaling scaling = scale(a);
       const SparseTensor matrix = scaled(a, scaling);
-      judge(method == Method::lu ? factor_lu(matrix, analyses) : factor_qr(matrix, analyses),
-            matrix, scaling);
+      judge(factor(matrix), matrix, scaling);
     }
-    require_regular("solve", a.shape(), reciprocal_condition_);
+    require_regular(a.shape(), reciprocal_condition_);
   }
 
   Analyses analyses;
@@ -45,14 +51,20 @@ class Factors {
   InversePtr inverse;
 
  private:
-  bool is_regular() const { return reciprocal_condition_ >= kEpsilon; }
+  bool is_regular() const { return detail::is_regular(reciprocal_condition_); }
+
+  InversePtr factor(const SparseTensor& matrix) {
+    return making_room(kFactorsTooLarge, [&]() -> InversePtr {
+      if (method == Method::cholesky) return factor_cholesky(matrix, analyses);
+      return method == Method::lu ? factor_lu(matrix, analyses) : factor_qr(matrix, analyses);
+    });
+  }
 
   bool try_cholesky(const SparseTensor& a, DType original) {
     if (!all(real(diagonal(a)) > 0).item<bool>()) return false;
     const Scaling scaling = scale_by_diagonal(a);
     const SparseTensor matrix = scaled(a, scaling);
-    return is_hermitian(matrix, original) &&
-           judge(factor_cholesky(matrix, analyses), matrix, scaling);
+    return is_hermitian(matrix, original) && judge(factor(matrix), matrix, scaling);
   }
 
   /// Takes on the factors of a scaled matrix, if there are any, and estimates its condition.
@@ -91,10 +103,11 @@ InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
     return std::make_shared<Reversed>(pseudo_inverse(conj(transpose(a)), shown));
   }
   if (a.shape()[1] == 0) return nullptr;
+  const FloatModeScope default_mode;
   const Scaling scaling = scale_columns(a);
   const SparseTensor matrix = scaled(a, scaling);
   Analyses analyses;
-  const auto qr = factor_qr(matrix, analyses);
+  const auto qr = making_room(kFactorsTooLarge, [&] { return factor_qr(matrix, analyses); });
   // What rounding leaves of a dependent column grows with the square root of its length.
   const double threshold = 4 * kEpsilon * std::sqrt(static_cast<double>(a.shape()[0]));
   const auto solver = [&](const Tensor& vectors, Side side) {

@@ -11,10 +11,12 @@
 #include <sparsor/factories.hpp>
 
 #include "autodiff/rules.hpp"
-#include "dense/linear_system.hpp"
+#include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
 #include "dense/window.hpp"
+#include "kernels/blas_width.hpp"
+#include "linalg/linear_system.hpp"
 #include "sparse/access.hpp"
 #include "sparse/products.hpp"
 
@@ -48,7 +50,11 @@ struct System {
     const Index count = b.shape()[1];
     if (b.size() == 0 || columns() == 0) return zeros({columns(), count}, b.dtype());
     if (b.dtype() == matrix_dtype) {
-      return contiguous(permuted(inverse->apply(contiguous(permuted(b, {1, 0})), side), {1, 0}));
+      const Tensor vectors = contiguous(permuted(b, {1, 0}));
+      const FloatModeScope default_mode;
+      return contiguous(permuted(
+          making_room("solve: out of memory", [&] { return inverse->apply(vectors, side); }),
+          {1, 0}));
     }
     const Tensor parts =
         solve_constant(matrix_dtype, joined({real(b), imag(b)}, 1, {rows(), 2 * count}));
@@ -88,7 +94,8 @@ void require_square(std::string_view call, const Shape& shape) {
 SparseTensor working_matrix(std::string_view call, const SparseTensor& a) {
   require_matrix(call, a.shape());
   require_zero_fill(call, a);
-  require_finite(call, "matrix", a.values());
+  require_finite(call, "matrix", a);
+  require_narrow_blas(call);
   if (a.nnz() < std::min(a.shape()[0], a.shape()[1])) {
     fail<SingularError>(call, "the matrix of shape ", a.shape(), " is singular: it has only ",
                         a.nnz(), " entries");

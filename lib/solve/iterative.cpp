@@ -2,12 +2,15 @@
 #include <Eigen/IterativeLinearSolvers>
 
 #include <sparsor/binary.hpp>
-#include <sparsor/eigen.hpp>
+#include <sparsor/detail/matrix_views.hpp>
+#include <sparsor/reductions.hpp>
 #include <sparsor/solve.hpp>
+#include <sparsor/structure.hpp>
+#include <sparsor/unary.hpp>
 
-#include "core/exhaustion.hpp"
+#include "core/fail.hpp"
 #include "dense/access.hpp"
-#include "dense/linear_system.hpp"
+#include "linalg/linear_system.hpp"
 #include "solve/conditioning.hpp"
 
 namespace sparsor {
@@ -20,6 +23,18 @@ template <class T>
 using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
 template <class T>
 using Matrix = Eigen::SparseMatrix<T, Eigen::RowMajor, Index>;
+
+/// Not `as_eigen`, whose symbol would merge with a program's own.
+template <class T>
+Eigen::Map<const Matrix<T>> mapped(const SparseTensor& a) {
+  const CompressedMatrix m = compressed_matrix(a, dtype_of<T>, DType::int64);
+  return {a.shape()[0],
+          a.shape()[1],
+          a.nnz(),
+          static_cast<const Index*>(m.row_starts),
+          static_cast<const Index*>(m.columns),
+          static_cast<const T*>(m.values)};
+}
 
 /// A preconditioner that is chosen at run time, so that each method is compiled once, not thrice.
 template <class T>
@@ -49,10 +64,11 @@ AnyPreconditioner<T> preconditioner_for(const SparseTensor& a, const IterativeOp
   if (options.preconditioner == Preconditioner::none) return {};
   if (options.preconditioner == Preconditioner::diagonal) {
     const Tensor pivots = diagonal(a);
-    const auto scales = to_eigen<Vector<T>>(1 / where(pivots, pivots, 1));
-    return {[scales](const Vector<T>& v) -> Vector<T> { return scales.cwiseProduct(v); }};
+    return {[scales = 1 / where(pivots, pivots, 1)](const Vector<T>& v) -> Vector<T> {
+      return Eigen::Map<const Vector<T>>(elements<T>(scales), v.size()).cwiseProduct(v);
+    }};
   }
-  const Eigen::SparseMatrix<T, Eigen::ColMajor, Index> columns = as_eigen<T, Index>(a);
+  const Eigen::SparseMatrix<T, Eigen::ColMajor, Index> columns = mapped<T>(a);
   if (options.method == Iteration::bicgstab) return build<Eigen::IncompleteLUT<T, Index>>(columns);
   // Eigen's incomplete Cholesky takes each column's first entry for its diagonal.
   if (!all(real(diagonal(a)) > 0).template item<bool>()) {
@@ -64,7 +80,7 @@ AnyPreconditioner<T> preconditioner_for(const SparseTensor& a, const IterativeOp
 /// The solver's own residual drifts from the true one, so it is restarted until the true one holds.
 template <class T, class Solver>
 Tensor iterate(const SparseTensor& a, const Tensor& vectors, const IterativeOptions& options) {
-  const auto matrix = as_eigen<T, Index>(a);
+  const auto matrix = mapped<T>(a);
   const Index n = a.shape()[0];
   const Index limit = options.max_iterations.value_or(std::max<Index>(2 * n, 100));
   Solver solver(matrix);
@@ -73,6 +89,10 @@ Tensor iterate(const SparseTensor& a, const Tensor& vectors, const IterativeOpti
   Tensor solutions = allocate("solve_iterative", vectors.shape(), vectors.dtype());
   for (Index k = 0; k < vectors.shape()[0]; ++k) {
     Vector<T> b = Eigen::Map<Vector<T>>(elements<T>(vectors) + (k * n), n);
+    if (!b.allFinite()) {  // only a cotangent can be so, and it must reach the gradient
+      std::fill_n(elements<T>(solutions) + (k * n), n, T{1} * std::nan(""));
+      continue;
+    }
     const double scale = scale_for(b.cwiseAbs().maxCoeff());  // the solvers square it
     b *= scale;
     Vector<T> x = Vector<T>::Zero(n);
@@ -108,7 +128,7 @@ class IterativeInverse final : public Inverse {
       return is_cg ? iterate<T, Cg>(a, vectors, options_)
                    : iterate<T, Bicgstab>(a, vectors, options_);
     };
-    return reporting_exhaustion("solve_iterative", [&] {
+    return making_room("solve_iterative: out of memory", [&] {
       return is_complex(a.dtype()) ? run(std::complex<double>{}) : run(double{});
     });
   }

@@ -12,9 +12,7 @@ namespace sparsor::detail {
 namespace {
 
 void check(Index status) {
-  if (status == UMFPACK_ERROR_out_of_memory) {
-    throw_factors_too_large();
-  }
+  if (status == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
   if (status < UMFPACK_OK) fail<Error>("solve", "UMFPACK failed with status ", status);
 }
 
