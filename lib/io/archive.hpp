@@ -1,15 +1,17 @@
-// A .npz archive: a ZIP file of .npy members.
+// Reading a .npz archive: a ZIP file of .npy members.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 
 #include "io/npy.hpp"
-#include "io/output_file.hpp"
 
 struct zip;
 
 namespace sparsor::detail {
+
+inline constexpr std::string_view kMemberSuffix = ".npy";
 
 inline bool starts_archive(std::string_view head) {
   return head.starts_with("PK\3\4") || head.starts_with("PK\5\6");
@@ -38,18 +40,5 @@ class Archive {
   double total_bytes_ = 0;
   double bytes_read_ = 0;
 };
-
-struct Member {
-  Member(std::string member_name, const Tensor& x);
-  /// A string of bytes, of rank 0.
-  Member(std::string member_name, std::string_view word);
-
-  std::string name;
-  std::string header;
-  Tensor data;
-};
-
-/// Stores the members uncompressed, as numpy.savez does.
-void write_archive(OutputFile& file, const std::vector<Member>& members);
 
 }  // namespace sparsor::detail

@@ -6,6 +6,7 @@
 #include <sparsor/io.hpp>
 
 #include "io/archive.hpp"
+#include "io/archive_writer.hpp"
 #include "io/lines.hpp"
 #include "io/output_file.hpp"
 
@@ -29,10 +30,16 @@ Loaded read_matrix_market(Lines& lines, const ReadOptions& options);
 void write_matrix_market(OutputFile& file, const Tensor& x);
 void write_matrix_market(OutputFile& file, const SparseTensor& x);
 
-/// The shape that a comment of Sparsor's .tns writer states, if the line is one.
-std::optional<Shape> shape_in_comment(std::string_view line, const ReadOptions& options);
-/// Starts after the leading comments, with the shape that they stated.
-SparseTensor read_tns(Lines& lines, const std::optional<Shape>& stated, const ReadOptions& options);
+/// What the comments at the top of a .tns say, if Sparsor wrote it.
+struct TnsNotes {
+  /// Takes in a blank or comment line.
+  void read(std::string_view line, const ReadOptions& options);
+
+  std::optional<Shape> shape;
+  std::optional<Index> entries;
+};
+/// Starts after those comments.
+SparseTensor read_tns(Lines& lines, const TnsNotes& notes, const ReadOptions& options);
 void write_tns(OutputFile& file, const SparseTensor& x);
 void write_tns(OutputFile& file, const Tensor& x);
 

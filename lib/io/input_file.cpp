@@ -1,7 +1,5 @@
 #include "io/input_file.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
@@ -21,38 +19,42 @@ constexpr double kMostBytesPerByteOfMemory = 64;
 InputFile::InputFile(const std::filesystem::path& path, std::function<void(double)> progress)
     : name_(path.string()),
       progress_(std::move(progress)),
-      stream_(gzopen(name_.c_str(), "rbe"), &gzclose),
+      file_(std::fopen(name_.c_str(), "rbe"), &std::fclose),
       most_bytes_(kMostBytesPerByteOfMemory * static_cast<double>(memory_limit())),
       head_(kHeadBytes, '\0') {
-  if (stream_ == nullptr) {
+  if (file_ == nullptr) {
     fail<IoError>(name_, "cannot open: ", std::generic_category().message(errno));
   }
-  gzbuffer(stream_.get(), 1U << 16);
-  head_.resize(read_stream(head_.data(), kHeadBytes));
+  head_.resize(read_stored(head_.data(), kHeadBytes));
+  if (starts_gzip(head_)) {
+    gzip_.emplace(name_, head_);
+    head_.resize(kHeadBytes);
+    head_.resize(read_stream(head_.data(), kHeadBytes));
+  }
   std::error_code has_no_size;  // a pipe, say
   const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
   if (has_no_size || size == 0) return;
   stored_bytes_ = static_cast<double>(size);
-  const double ratio = gzdirect(stream_.get()) != 0 ? 1 : kBestDeflateRatio;
-  most_bytes_ = std::min(most_bytes_, stored_bytes_ * ratio);
+  most_bytes_ = std::min(most_bytes_, stored_bytes_ * (gzip_ ? kBestDeflateRatio : 1));
+}
+
+Index InputFile::read_stored(char* out, Index count) {
+  const auto got = static_cast<Index>(std::fread(out, 1, count, file_.get()));
+  if (std::ferror(file_.get()) != 0) {
+    fail<IoError>(name_, "cannot read: ", std::generic_category().message(errno));
+  }
+  stored_bytes_read_ += got;
+  return got;
 }
 
 Index InputFile::read_stream(char* out, Index count) {
+  const auto stored = [this](char* to, Index most) { return read_stored(to, most); };
   Index done = 0;
-  for (int got = 1; done < count && got > 0; done += got) {
-    got = gzread(stream_.get(), out + done,
-                 static_cast<unsigned>(std::min(count - done, kMostAtOnce)));
-    const int system_error = errno;
-    int status = Z_OK;
-    gzerror(stream_.get(), &status);
-    if (status == Z_ERRNO) {
-      fail<IoError>(name_, "cannot read: ", std::generic_category().message(system_error));
-    }
-    if (status != Z_OK) {
-      fail<IoError>(name_, "the gzip data is ", status == Z_BUF_ERROR ? "cut short" : "damaged");
-    }
+  for (Index got = 1; done < count && got > 0; done += got) {
+    const Index most = std::min(count - done, kMostAtOnce);
+    got = gzip_ ? gzip_->read(stored, out + done, most) : stored(out + done, most);
     if (progress_ && stored_bytes_ > 0) {
-      progress_(std::min(static_cast<double>(gzoffset(stream_.get())) / stored_bytes_, 0.99));
+      progress_(std::min(static_cast<double>(stored_bytes_read_) / stored_bytes_, 0.99));
     }
   }
   return done;

@@ -1,16 +1,17 @@
 // A file's bytes, decompressed if they are gzip.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <sparsor/dtype.hpp>
 
 #include "core/fail.hpp"
-
-struct gzFile_s;
+#include "io/gzip_reader.hpp"
 
 namespace sparsor::detail {
 
@@ -27,14 +28,18 @@ class InputFile {
   std::string_view head() const { return head_; }
   /// The most bytes that the whole content can have.
   double most_bytes() const { return most_bytes_; }
+  bool is_compressed() const { return gzip_.has_value(); }
   const std::string& name() const { return name_; }
 
  private:
+  Index read_stored(char* out, Index count);
   Index read_stream(char* out, Index count);
 
   std::string name_;
   std::function<void(double)> progress_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::optional<GzipReader> gzip_;
+  Index stored_bytes_read_ = 0;
   double stored_bytes_ = 0;
   double most_bytes_ = 0;
   std::string head_;

@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include <sparsor/detail/room.hpp>
+
 namespace sparsor::detail {
 
 Lines::Lines(InputFile& file) : file_(file) {
@@ -23,12 +25,15 @@ void Lines::refill() {
     const std::size_t kept = buffer_.size() - next_;
     if (kept > kMostLineBytes) fail_at(number_, kLineTooLong);
     std::char_traits<char>::move(buffer_.data(), buffer_.data() + next_, kept);
-    buffer_.resize(kept + read_size_);
+    making_room("load: out of memory", [&] { buffer_.resize(kept + read_size_); });
     const Index got = file_.read(buffer_.data() + kept, read_size_);
     buffer_.resize(kept + got);
     exhausted_ = got < read_size_;
     read_size_ = std::min(2 * read_size_, kLargestRead);
-    if (exhausted_ && !buffer_.empty() && buffer_.back() != '\n') buffer_ += '\n';
+    if (exhausted_ && !buffer_.empty() && buffer_.back() != '\n') {
+      ends_inside_line_ = buffer_.back() != '\r';
+      buffer_ += '\n';
+    }
     // A CR at the very end waits for the next read to show whether an LF follows.
     for (std::size_t at = buffer_.find('\r'); at < buffer_.size() - 1;
          at = buffer_.find('\r', at + 1)) {

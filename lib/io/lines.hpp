@@ -31,6 +31,8 @@ class Lines {
 
   /// The number of the next line, from 1.
   Index number() const { return number_; }
+  /// Once every line is taken: true if the last one had no line end.
+  bool ends_inside_line() const { return ends_inside_line_; }
   const InputFile& file() const { return file_; }
 
   template <class... Parts>
@@ -46,6 +48,7 @@ class Lines {
   std::size_t next_ = 0;   // the first byte not yet taken
   std::size_t whole_ = 0;  // the end of the last whole line
   bool exhausted_ = false;
+  bool ends_inside_line_ = false;
   Index read_size_ = Index{1} << 14;
   Index number_ = 1;
   Index header_bytes_ = 0;

@@ -1,6 +1,7 @@
 // Recognises a file's format, and brings what it holds to the kind and dtype that were asked for.
 #include <sparsor/convert.hpp>
 
+#include "core/callback.hpp"
 #include "core/exhaustion.hpp"
 #include "core/page_pool.hpp"
 #include "dense/access.hpp"
@@ -16,30 +17,29 @@ namespace {
 Loaded read_text(InputFile& file, const std::filesystem::path& path, const ReadOptions& options) {
   Lines lines(file);
   try {
-    std::optional<Shape> stated;
+    TnsNotes notes;
     for (auto line = lines.peek(); line && Fields(*line).at_end();
          lines.skip(), line = lines.peek()) {
       if (is_banner(*line)) return read_matrix_market(lines, options);
-      if (!stated) stated = shape_in_comment(*line, options);
+      notes.read(*line, options);
     }
     // Without its banner, a Matrix Market size line would pass for a .tns entry.
-    if (!stated && names_matrix_market(format_extension(path))) {
+    if (!notes.shape && names_matrix_market(format_extension(path))) {
       throw BadLine("the %%MatrixMarket banner is missing; if this is a .tns file, name it so");
     }
-    return read_tns(lines, stated, options);
+    return read_tns(lines, notes, options);
   } catch (const BadLine& problem) {
     lines.fail_at(lines.number(), problem.what());
   }
 }
 
-Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) {
-  if (options.index_base.value_or(0) != 0 && options.index_base != 1) {
-    fail<ValueError>("load", "index_base must be 0 or 1, not ", options.index_base.value_or(0));
-  }
-  if (options.shape) require_valid("load", *options.shape);
+Loaded read_any_format(const std::filesystem::path& path, const ReadOptions& options) {
   const UnpooledScope lean;
+  const FloatModeScope default_mode;
   InputFile file(path, options.progress);
   if (starts_archive(file.head())) {
+    if (file.is_compressed())
+      fail<IoError>(file.name(), "this is an archive inside gzip; gunzip it first");
     Archive archive(path, options.progress);
     return read_npz(archive);
   }
@@ -48,6 +48,20 @@ Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) 
                      [&](void* out, Index count) { return file.read(out, count); }});
   }
   return reporting_exhaustion(file.name(), [&] { return read_text(file, path, options); });
+}
+
+Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) {
+  if (options.index_base.value_or(0) != 0 && options.index_base != 1) {
+    fail<ValueError>("load", "index_base must be 0 or 1, not ", options.index_base.value_or(0));
+  }
+  if (options.shape) require_valid("load", *options.shape);
+  ReadOptions own = options;
+  if (options.progress) {
+    own.progress = [&, callback = Callback()](double fraction) {
+      callback.run([&] { options.progress(fraction); });
+    };
+  }
+  return Callback::passing_exceptions([&] { return read_any_format(path, own); });
 }
 
 /// An integer dtype must hold every value exactly.

@@ -2,6 +2,8 @@
 // `tensor` objects that other programs have added to the format.
 #include <algorithm>
 
+#include <sparsor/structure.hpp>
+
 #include "dense/access.hpp"
 #include "dense/views.hpp"
 #include "io/fields.hpp"
@@ -115,12 +117,18 @@ Loaded read_body(Lines& lines, const Banner& banner, const Shape& shape, Index c
   return mirror(lines.file().name(), listed, banner.symmetry);
 }
 
+/// SciPy reads no `vector` object, so a vector is saved as a column, with a note of its rank.
+template <AnyTensor T>
+T vector_as_column(const T& x) {
+  return x.rank() == 1 ? expand_dims(x, 1) : x;
+}
+
 void write_banner(OutputFile& file, std::string_view format, int rank, DType dtype) {
-  std::string_view object = "tensor";
-  if (rank == 1 || rank == 2) object = rank == 1 ? "vector" : "matrix";
+  const std::string_view object = rank == 1 || rank == 2 ? "matrix" : "tensor";
   std::string_view field = "integer";
   if (is_inexact(dtype)) field = is_complex(dtype) ? "complex" : "real";
   file.write(text("%%MatrixMarket ", object, ' ', format, ' ', field, " general\n"));
+  if (rank == 1) file.write(spell_note('%', "rank", "1"));
 }
 
 }  // namespace
@@ -133,25 +141,31 @@ Loaded read_matrix_market(Lines& lines, const ReadOptions& options) {
   const Banner banner = parse_banner(lines.peek().value_or(""));
   lines.skip();
   std::optional<std::string_view> line = lines.peek();
-  for (; line && Fields(*line).at_end(); line = lines.peek()) lines.skip();
+  bool notes_vector = false;
+  for (; line && Fields(*line).at_end(); lines.skip(), line = lines.peek()) {
+    notes_vector |= trimmed(note_in(*line, "rank").value_or("")) == "1";
+  }
   if (!line) throw BadLine("the file ends before its size line");
-  const auto [shape, count] = parse_sizes(*line, banner, options);
+  const auto [shape, count] = parse_sizes(*line, banner, notes_vector ? ReadOptions() : options);
   lines.skip();
-  return read_body(lines, banner, shape, count, options);
+  Loaded body = read_body(lines, banner, shape, count, options);
+  if (!notes_vector || shape.size() != 2 || shape[1] != 1) return body;
+  return std::visit([](const auto& column) -> Loaded { return squeeze(column, 1); }, body);
 }
 
 void write_matrix_market(OutputFile& file, const Tensor& x) {
   if (x.rank() == 0) fail<ShapeError>("save", "a Matrix Market array cannot have rank 0; use .npy");
   write_banner(file, "array", x.rank(), x.dtype());
-  file.write(spell_shape(x.shape()) + '\n');
+  file.write(spell_shape(vector_as_column(x).shape()) + '\n');
   write_table(file, {}, permuted_view(x, reversed_axes(x.rank())));
 }
 
 void write_matrix_market(OutputFile& file, const SparseTensor& x) {
   require_zero_fill("save", x);
   write_banner(file, "coordinate", x.rank(), x.dtype());
-  file.write(text(spell_shape(x.shape()), ' ', x.nnz(), '\n'));
-  write_table(file, pattern_of(x)->axes, x.values());
+  const SparseTensor listed = vector_as_column(x);
+  file.write(text(spell_shape(listed.shape()), ' ', x.nnz(), '\n'));
+  write_table(file, pattern_of(listed)->axes, x.values());
 }
 
 }  // namespace sparsor::detail

@@ -33,4 +33,20 @@ std::string spell_shape(const Shape& shape) {
   return spelled;
 }
 
+std::string spell_note(char comment_mark, std::string_view key, std::string_view value) {
+  return text(comment_mark, " sparsor ", key, ": ", value, '\n');
+}
+
+std::optional<std::string> note_in(std::string_view line, std::string_view key) {
+  const std::string lower = lower_case(trimmed(line));
+  if (lower.empty()) return std::nullopt;
+  std::string_view rest = std::string_view(lower).substr(1);
+  for (const std::string_view word : {std::string_view("sparsor"), key, std::string_view(":")}) {
+    rest = trimmed(rest);
+    if (!rest.starts_with(word)) return std::nullopt;
+    rest.remove_prefix(word.size());
+  }
+  return std::string(rest);
+}
+
 }  // namespace sparsor::detail

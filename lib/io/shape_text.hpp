@@ -1,4 +1,4 @@
-// A shape as a file's header spells it.
+// A shape as a file's header spells it, and the comments in which Sparsor adds to a header.
 #pragma once
 
 #include <sparsor/io.hpp>
@@ -11,5 +11,10 @@ void require_readable_rank(Index rank);
 Shape parse_shape(std::span<const std::string_view> extents, const ReadOptions& options);
 /// The extents with a space between them.
 std::string spell_shape(const Shape& shape);
+
+/// A line such as "# sparsor shape: 3 4", which other programs skip as a comment.
+std::string spell_note(char comment_mark, std::string_view key, std::string_view value);
+/// The value, in lower case, if this blank or comment line is a note with this key.
+std::optional<std::string> note_in(std::string_view line, std::string_view key);
 
 }  // namespace sparsor::detail

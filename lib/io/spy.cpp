@@ -94,6 +94,7 @@ std::string paths(const std::vector<Index>& counts, Index columns) {
 }  // namespace
 
 std::string spy(const SparseTensor& x, std::string_view title) {
+  const FloatModeScope default_mode;
   const Pattern& pattern = *pattern_of(x);
   const int drawn = std::min(x.rank(), 2);
   const Side rows(pattern, drawn - 2);

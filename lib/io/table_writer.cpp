@@ -28,7 +28,8 @@ void format_lines(std::string& lines, const std::vector<IndexArray>& axes, const
                   Index begin, Index end) {
   Reader reader(values, dtype_of<T>);
   const T* numbers = reader.read<T>(begin, end - begin);
-  lines.resize((end - begin) * (std::ssize(axes) + 2) * kMostNumberBytes);
+  const Index most = (end - begin) * (std::ssize(axes) + 2) * kMostNumberBytes;
+  making_room("save: out of memory", [&] { lines.resize(most); });
   char* out = lines.data();
   for (Index entry = begin; entry < end; ++entry) {
     for (const IndexArray& axis : axes) out = put(out, axis[entry] + 1);

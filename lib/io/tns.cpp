@@ -14,8 +14,6 @@
 namespace sparsor::detail {
 namespace {
 
-constexpr std::string_view kShapeComment = "# sparsor shape:";
-
 /// A comma parts fields only if it stands between every two; otherwise it is a decimal comma.
 char separator_of(std::string_view line) {
   line = line.substr(0, line.find_first_of("#%"));
@@ -79,7 +77,7 @@ class Opening {
 using Words = std::vector<std::string_view>;
 
 Index only_count(const Words& words) {
-  const Index count = parse_integer(words.back());
+  const Index count = words.empty() ? -1 : parse_integer(words.back());
   if (words.size() != 1 || count < 0) throw BadLine("this header line must be one count");
   return count;
 }
@@ -133,27 +131,40 @@ int rank_from_entry(const Words& words, const TableLayout& layout, bool has_valu
   return static_cast<int>(rank);
 }
 
-}  // namespace
-
-std::optional<Shape> shape_in_comment(std::string_view line, const ReadOptions& options) {
-  const std::string lower = lower_case(line);
-  const std::size_t mark = lower.find('#');
-  if (mark == std::string::npos) return std::nullopt;
-  const std::string_view comment = trimmed(std::string_view(lower).substr(mark + 1));
-  const std::string_view rest = trimmed(comment.substr(std::min<std::size_t>(7, comment.size())));
-  if (!comment.starts_with("sparsor") || !rest.starts_with("shape:")) return std::nullopt;
-  const std::string_view extents = rest.substr(rest.find(':') + 1);
-  return parse_shape(Fields(extents, separator_of(extents)).words(), options);
+/// Lines that were added since the file was saved do no harm, so there may be more entries.
+void require_whole(const Lines& lines, Index noted, Index found) {
+  constexpr std::string_view kAdvice = "; if that is meant, delete its 'sparsor entries' comment";
+  if (found < noted) {
+    lines.fail_at(lines.number() - 1, "the file is cut short: it ends after ", found, " of its ",
+                  noted, " entries", kAdvice);
+  }
+  if (found == noted && lines.ends_inside_line()) {
+    lines.fail_at(lines.number() - 1, "the file may be cut short: its last line has no line end",
+                  kAdvice);
+  }
 }
 
-SparseTensor read_tns(Lines& lines, const std::optional<Shape>& stated,
-                      const ReadOptions& options) {
+}  // namespace
+
+void TnsNotes::read(std::string_view line, const ReadOptions& options) {
+  const auto words = [](std::string_view value) {
+    return Fields(value, separator_of(value)).words();
+  };
+  if (const auto value = note_in(line, "shape"); value && !shape) {
+    shape = parse_shape(words(*value), options);
+  }
+  if (const auto value = note_in(line, "entries"); value && !entries) {
+    entries = only_count(words(*value));
+  }
+}
+
+SparseTensor read_tns(Lines& lines, const TnsNotes& notes, const ReadOptions& options) {
   TableLayout layout;
   layout.values = column_for(options.has_values ? ValueColumn::real : ValueColumn::none, options);
-  layout.shape = stated ? stated : options.shape;
+  layout.shape = notes.shape ? notes.shape : options.shape;
   layout.index_base = options.index_base;
   Opening opening(lines);
-  const std::size_t header_rows = stated ? 0 : read_header(opening, options, layout);
+  const std::size_t header_rows = notes.shape ? 0 : read_header(opening, options, layout);
   if (header_rows < opening.rows.size()) {
     layout.separator = separator_of(opening.rows[header_rows].line);
     layout.rank = opening.parse_row(header_rows, [&](const Words& words) {
@@ -167,13 +178,16 @@ SparseTensor read_tns(Lines& lines, const std::optional<Shape>& stated,
   }
   opening.put_back_from(header_rows);
   Table table = read_table(lines, layout);
+  if (notes.entries) require_whole(lines, *notes.entries, table.coordinates.count);
   return assemble(std::move(table.coordinates), std::move(table.values), 0);
 }
 
 void write_tns(OutputFile& file, const SparseTensor& x) {
   if (is_complex(x.dtype())) fail<DTypeError>("save", ".tns cannot hold ", x.dtype(), "; use .mtx");
   require_zero_fill("save", x);
-  file.write(text(kShapeComment, ' ', spell_shape(x.shape()), '\n'));
+  // The count comes first, so that no part of the file passes for a whole one without a count.
+  file.write(spell_note('#', "entries", text(x.nnz())));
+  file.write(spell_note('#', "shape", spell_shape(x.shape())));
   write_table(file, pattern_of(x)->axes, x.values());
 }
 
