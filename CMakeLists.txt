@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sparsor VERSION 0.1.0 LANGUAGES CXX
+project(sparsor VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Sparse and dense tensors for C++ scientific code")
 
 option(SPARSOR_WITH_SOLVE "Build sparsor::solve, which needs SuiteSparse and Eigen" ON)

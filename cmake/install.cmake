@@ -20,7 +20,8 @@ endif()
 
 configure_package_config_file(cmake/sparsor-config.cmake.in sparsor-config.cmake
   INSTALL_DESTINATION ${package_dir})
-write_basic_package_version_file(sparsor-config-version.cmake COMPATIBILITY AnyNewerVersion)
+# As the soname does, this rule tells releases apart by their major version alone.
+write_basic_package_version_file(sparsor-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/sparsor-config.cmake
               ${PROJECT_BINARY_DIR}/sparsor-config-version.cmake
               cmake/dependencies.cmake

@@ -19,9 +19,15 @@ function(sparsor_add_library target export_name)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${export_name}
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    SOVERSION ${PROJECT_VERSION_MAJOR}
     POSITION_INDEPENDENT_CODE ON
     VISIBILITY_INLINES_HIDDEN ON)
+  # The headers' inline code changes between minor releases. With versioned symbols the loader
+  # refuses a program that was not rebuilt, where it would otherwise crash.
+  set(symbols ${PROJECT_BINARY_DIR}/symbol-version.map)
+  file(CONFIGURE OUTPUT ${symbols}
+    CONTENT "SPARSOR_${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} { global: *; };\n")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${symbols})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
