@@ -13,8 +13,9 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 sparsor_add_program(sparsor_tests ${test_sources} ${support_sources})
 target_link_libraries(sparsor_tests PRIVATE
   Boost::unit_test_framework $<TARGET_NAME_IF_EXISTS:sparsor_solve> Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
-set_source_files_properties(concurrency_test.cpp large_inputs_test.cpp scattered_test.cpp
-  PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(sparsor_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+set_source_files_properties(released_files_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPARSOR_RELEASED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/released")
 # The time goes into the library and libm, so optimising the tests would only slow the build.
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -27,6 +28,9 @@ else()
   set(instruction_sets baseline avx2 avx512)
 endif()
 
+# Between them, these split every parallel loop of the library. ThreadSanitizer runs them.
+set(threaded_suites "^(concurrency|large_inputs|scattered|sorting|reductions|scans|solve$|sparse_|matrix_market|contractions)")
+
 foreach(source ${test_sources})
   get_filename_component(suite ${source} NAME_WE)
   string(REGEX REPLACE "_test$" "" suite ${suite})
@@ -37,15 +41,22 @@ foreach(source ${test_sources})
       set_tests_properties(${suite}.${set} PROPERTIES
         ENVIRONMENT SPARSOR_SIMD=${set} SKIP_RETURN_CODE 77)
     endforeach()
+    set(suite ${suite}.baseline)
   else()
     add_test(NAME ${suite} COMMAND ${command})
     set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+  if(suite MATCHES "${threaded_suites}")
+    set_tests_properties(${suite} PROPERTIES LABELS threaded)
   endif()
 endforeach()
 
 if(TARGET sparsor_tool)
   add_test(NAME tool COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tool_test.sh $<TARGET_FILE:sparsor_tool>)
 endif()
+
+add_subdirectory(programs)
+add_subdirectory(released)
 
 if(SPARSOR_BUILD_FUZZERS)
   add_subdirectory(fuzz)

@@ -219,6 +219,21 @@ BOOST_AUTO_TEST_CASE(where_and_clip) {
   BOOST_TEST(throws<ShapeError>([&] { where(ones({3}), ones({2}), 0); }));
 }
 
+BOOST_AUTO_TEST_CASE(clip_takes_bounds_past_the_dtypes_range) {
+  const Tensor x{-5, 7};
+  BOOST_TEST(same(clip(x, 0, kHuge), {0, 7}));
+  BOOST_TEST(same(to_dense(clip(to_sparse(x), -kHuge, 0)), {-5, 0}));
+  BOOST_TEST(same(clip(x, kHuge, 1e30), full({2}, kHuge)));
+  BOOST_TEST(throws<ValueError>([&] { clip(x, kHuge, kHuge); }, {"clip: ", "int32"}));
+  BOOST_TEST(throws<DTypeError>([] { clip(Tensor{Complex()}, 0, 1); }, {"clip: "}));
+}
+
+BOOST_AUTO_TEST_CASE(comparisons_promote_their_operands_first) {
+  const Tensor odd{(Index{1} << 53) + 1};
+  BOOST_TEST(equal(odd, Tensor{0x1p53}).item<bool>());
+  BOOST_TEST(!equal(odd, Tensor{Index{1} << 53}).item<bool>());
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

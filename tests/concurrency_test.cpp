@@ -6,23 +6,16 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include "core/appender.hpp"
-#include "support/support.hpp"
+#include "core/sanitizers.hpp"
+#include "support/call_table.hpp"
 
 namespace sparsor::test {
 namespace {
 
 constexpr int kThreads = 6;
 
-// ThreadSanitizer cannot see how a prebuilt TBB synchronises, so under it TBB gets no workers.
-#ifdef SPARSOR_THREAD_SANITIZER
-constexpr int kTbbThreads = 1;
-#else
-constexpr int kTbbThreads = 4;
-#endif
-
 /// Runs `f` on several threads that start together.
 std::vector<Tensor> at_once(const std::function<Tensor()>& f) {
-  const ThreadLimit limit(kTbbThreads);
   std::vector<Tensor> results(kThreads);
   std::latch start(kThreads);
   std::vector<std::jthread> threads;
@@ -56,7 +49,6 @@ SparseTensor fresh_matrix() { return random_sparse({3000, 3000}, 40000, 1); }
 BOOST_AUTO_TEST_SUITE(concurrency_suite)
 
 BOOST_AUTO_TEST_CASE(threads_share_tensors_and_fill_their_caches_together) {
-  const ThreadLimit limit(kTbbThreads);
   const Tensor x = random_normal({3000}, 2);
   const Tensor want = workload(fresh_matrix(), x);
   const SparseTensor a = fresh_matrix();
@@ -107,15 +99,24 @@ BOOST_AUTO_TEST_CASE(a_failed_task_keeps_none_waiting) {
       appender.place(1);
     }
   };
-  with_threads(kTbbThreads, [&] {
+  with_threads(4, [&] {
     BOOST_TEST(
         throws<LimitError>([&] { detail::parallel_append(1000, kHuge, work); }, {"no room"}));
   });
 }
 
-#ifndef SPARSOR_THREAD_SANITIZER
+BOOST_AUTO_TEST_CASE(every_call_gives_the_same_bits_on_any_threads) {
+  for (const Call& call : calls_on(150000)) {
+    Tensor alone;
+    with_threads(1, [&] { alone = call.run(); });
+    with_threads(3, [&] { BOOST_TEST(same_bits(call.run(), alone), call.name); });
+  }
+}
 
-BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop) {
+// ThreadSanitizer cannot see how a prebuilt TBB synchronises the loops of these two.
+using WithTbb = boost::unit_test::enable_if<!detail::kThreadSanitizer>;
+
+BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop, *WithTbb()) {
   const Tensor x = random_normal({3000}, 2);
   const Tensor want = workload(fresh_matrix(), x);
   const SparseTensor a = fresh_matrix();
@@ -130,7 +131,7 @@ BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop) {
   for (const Tensor& got : results) BOOST_TEST(same_bits(got, want));
 }
 
-BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results) {
+BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results, *WithTbb()) {
   Tensor total;
   tbb::task_group_context context;
   tbb::parallel_for(
@@ -142,8 +143,6 @@ BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results) {
       context);
   BOOST_TEST(total.item<Index>() == Index{999999} * 500000);
 }
-
-#endif
 
 BOOST_AUTO_TEST_SUITE_END()
 

@@ -59,6 +59,23 @@ BOOST_AUTO_TEST_CASE(vectors_views_and_conversions) {
                   astype(reversed, DType::float16)));
 }
 
+BOOST_AUTO_TEST_CASE(a_broadcast_view_survives_a_strided_reference) {
+  using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const auto total = [](const Eigen::Ref<const Rows, 0, Strides>& m) { return m.sum(); };
+  Tensor x = broadcast_to(full({}, 7), {5});
+  const auto map = as_eigen<double>(x);
+  BOOST_TEST(total(map) == 35);
+  BOOST_TEST(as_eigen<double>(x).data() == map.data());
+  const Tensor rows = broadcast_to(Tensor{1.0, 2.0}, {3, 2});
+  x = rows;
+  BOOST_TEST(total(as_eigen<double>(x)) == 9);
+  x = transpose(2 * rows);
+  BOOST_TEST(total(as_eigen<double>(x)) == 18);
+  x = transpose(rows);
+  BOOST_TEST((as_eigen<double>(x) == Eigen::Vector2d(1, 2).replicate(1, 3)));
+}
+
 BOOST_AUTO_TEST_CASE(sparse_matrices_go_both_ways) {
   check_sparse_type<Eigen::SparseMatrix<double>>();
   check_sparse_type<Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t>>();

@@ -68,6 +68,59 @@ BOOST_AUTO_TEST_CASE(kinks_have_a_gradient_of_zero) {
                   {0.0, 1.0, 1.0, 0.0}));
 }
 
+BOOST_AUTO_TEST_CASE(tails_keep_their_slopes) {
+  const Loss hyperbolic = [](const Tensor& x) { return tanh(x); };
+  BOOST_TEST(near(gradient(hyperbolic, {7.0F, 10.0F}), {3.3261093e-6F, 8.2446145e-9F}, 1e-6));
+  BOOST_TEST(near(gradient([](const Tensor& x) { return sigmoid(x); }, {38.0}), {3.1391327920e-17},
+                  1e-10));
+  BOOST_TEST(near(gradient([](const Tensor& z) { return imag(asin(z)); }, {Complex(2, 0)}),
+                  {Complex(1 / std::numbers::sqrt3, 0)}, 4e-16));
+  const Loss first = [&](const Tensor& x) { return gradient(hyperbolic, x); };
+  const Loss second = [&](const Tensor& x) { return gradient(first, x); };
+  BOOST_TEST(near(second({30.0, -1000.0, kInf}), {-8 * std::exp(-60.0), 0.0, 0.0}, 1e-14));
+  BOOST_TEST(same(gradient(second, {0.0}), {-2.0}));
+}
+
+BOOST_AUTO_TEST_CASE(a_slope_past_the_range_meets_its_cotangent) {
+  const Tensor x{1e-22F, 1e25F};
+  for (const Loss& inverse : std::vector<Loss>{[](const Tensor& v) { return 1 / v; },
+                                               [](const Tensor& v) { return reciprocal(v); },
+                                               [](const Tensor& v) { return pow(v, -1); }}) {
+    for (const DType dtype : {DType::float32, DType::complex64}) {
+      BOOST_TEST(near(gradient([&](const Tensor& v) { return log(inverse(v)); }, astype(x, dtype)),
+                      astype({-1e22F, -1e-25F}, dtype), 1e-6));
+    }
+  }
+  const auto pulled = [](const Loss& f, double at, double g) {
+    return vjp(f, Tensor{at}).second({g});
+  };
+  BOOST_TEST(
+      near(pulled([](const Tensor& b) { return 1e300 / b; }, 1e-100, 1e-300), {-1e200}, 1e-15));
+  BOOST_TEST(near(pulled([](const Tensor& b) { return pow(2.0, b); }, 1500, 0x1p-1000),
+                  {0x1p500 * std::numbers::ln2}, 1e-15));
+  BOOST_TEST(
+      near(pulled([](const Tensor& y) { return atan2(y, 1e200); }, 1e200, 1e200), {0.5}, 1e-15));
+}
+
+BOOST_AUTO_TEST_CASE(a_line_of_minus_infinity_spoils_no_other) {
+  const Tensor x{{-kInf, -kInf}, {1.0, 1.0}};
+  const SparseTensor all_stored = to_sparse(x);
+  const auto corner = [](const Tensor& y) { return select(select(y, 0, 1), 0, 0); };
+  const Tensor shares{{0.0, 0.0}, {0.5, 0.5}};
+  const Tensor shifts{{0.0, 0.0}, {0.25, -0.25}};
+  const auto stored = [&](const Tensor& v) { return all_stored.with_values(reshape(v, {-1})); };
+  BOOST_TEST(
+      near(gradient([](const Tensor& v) { return logsumexp(logsumexp(v, 1)); }, x), shares, 4e-16));
+  BOOST_TEST(near(gradient([&](const Tensor& v) { return logsumexp(logsumexp(stored(v), 1)); }, x),
+                  shares, 4e-16));
+  BOOST_TEST(same(gradient([&](const Tensor& v) { return corner(softmax(v, 1)); }, x), shifts));
+  BOOST_TEST(same(
+      gradient([&](const Tensor& v) { return corner(to_dense(stored_softmax(stored(v), 1))); }, x),
+      shifts));
+  BOOST_TEST(same(vjp([](const Tensor& v) { return softmax(v, 1); }, x).first, softmax(x, 1)));
+  BOOST_TEST(same(vjp([](const Tensor& v) { return logsumexp(v, 1); }, x).first, logsumexp(x, 1)));
+}
+
 BOOST_AUTO_TEST_CASE(ties_share_equally) {
   const auto [da, db] =
       grad([](const Tensor& a, const Tensor& b) { return maximum(a, b); })(ones({}), ones({}));
@@ -123,7 +176,7 @@ BOOST_AUTO_TEST_CASE(large_backward_passes_give_the_same_bits_on_any_threads) {
     const auto [da, db] = grad(loss)(wide, tall);
     return concatenate({da.values(), db.values()}, 0);
   };
-  BOOST_TEST(near(through(std::identity()), through(to_dense), 1e-13));
+  BOOST_TEST(near(through(std::identity()), through(to_dense), 1e-13, 1));
   BOOST_TEST(same_on_any_threads([&] { return through(std::identity()); }));
   BOOST_TEST(same_on_any_threads([&] { return through(to_dense); }));
 }

@@ -1,4 +1,6 @@
 // The paths that only large or clustered inputs take, against plain references or small inputs.
+#include "autodiff/blocks.hpp"
+#include "kernels/outlet.hpp"
 #include "kernels/sparse_product.hpp"
 #include "support/support.hpp"
 
@@ -21,14 +23,23 @@ SparseTensor banded(Rng& rng, Index order, Index most, Index band, DType dtype) 
 
 Tensor coordinates_on(const SparseTensor& x, int axis) { return select(x.indices(), 1, axis); }
 
+Index bytes_in(const Tensor& x) { return x.size() * detail::item_bytes(x.dtype()); }
+
 /// `f` on a few rows at a time, each too small for the paths under test.
 Tensor in_parts(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) {
   const Index rows = (x.shape()[0] / 37) + 1;
   std::vector<Tensor> parts;
   for (Index first = 0; first < x.shape()[0]; first += rows) {
     parts.push_back(f(slice(x, 0, {first, first + rows})));
+    BOOST_TEST_REQUIRE(bytes_in(parts.back()) < detail::kLeastBytesForBlocks);
   }
   return concatenate(parts, 0);
+}
+
+void check_written_past_the_cache(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) {
+  const Tensor whole = f(x);
+  BOOST_TEST_REQUIRE(detail::Outlet::streams(bytes_in(whole)));
+  BOOST_TEST(allclose(whole, in_parts(x, f), 0, 0));
 }
 
 }  // namespace
@@ -39,6 +50,7 @@ BOOST_AUTO_TEST_CASE(a_sum_has_the_entries_of_both) {
   for (const Shape& shape :
        {Shape{400, 400}, Shape{1 << 30, Index{1} << 33}, Shape{kHuge, kHuge}}) {
     const SparseTensor a = random_sparse(shape, 60000, 1);
+    BOOST_TEST_REQUIRE(splits_between_threads(2, [&] { a + random_sparse(shape, 3, 3); }));
     const auto part_of_a = [&](const Slice& range) {
       return SparseTensor(slice(a.indices(), 0, range), slice(a.values(), 0, range), shape);
     };
@@ -108,8 +120,9 @@ BOOST_AUTO_TEST_CASE(results_that_are_written_past_the_cache) {
   const Tensor row = random_uniform({1001}, 2);
   const std::vector<std::function<Tensor(const Tensor&)>> functions{
       [](const Tensor& v) { return -v; }, [&](const Tensor& v) { return v * row; },
-      [](const Tensor& v) { return make_complex(v, slice(v, 1, {.step = -1})); }};
-  for (const auto& f : functions) BOOST_TEST(allclose(f(x), in_parts(x, f), 0, 0));
+      [](const Tensor& v) { return make_complex(v, slice(v, 1, {.step = -1})); },
+      grad([](const Tensor& v) { return sum(tanh(v) + (1 / v)); })};
+  for (const auto& f : functions) check_written_past_the_cache(x, f);
 }
 
 BOOST_AUTO_TEST_CASE(mended_lanes_in_a_result_that_is_written_past_the_cache) {
@@ -118,24 +131,24 @@ BOOST_AUTO_TEST_CASE(mended_lanes_in_a_result_that_is_written_past_the_cache) {
   const Tensor row = select(usual, 0, 0);
   const std::vector<std::function<Tensor(const Tensor&)>> functions{
       [](const Tensor& v) { return sqrt(v); }, [&](const Tensor& v) { return v / row; }};
-  for (const auto& f : functions) BOOST_TEST(allclose(f(x), in_parts(x, f), 0, 0));
+  for (const auto& f : functions) check_written_past_the_cache(x, f);
 }
 
 BOOST_AUTO_TEST_CASE(a_gather_that_is_written_past_the_cache) {
   const Tensor x = random_normal({1000}, 1, DType::complex128);
   const Tensor places = astype(1000 * random_uniform({1600001}, 2), DType::int64);
-  const auto pick = [&](const Tensor& at) { return take(x, at, 0); };
-  BOOST_TEST(allclose(pick(places), in_parts(places, pick), 0, 0));
+  check_written_past_the_cache(places, [&](const Tensor& at) { return take(x, at, 0); });
 }
 
 BOOST_AUTO_TEST_CASE(gradients_that_are_computed_in_blocks) {
   const std::vector<std::function<Tensor(const Tensor&)>> losses{
       [](const Tensor& v) { return sum(abs(v)); },
-      [](const Tensor& v) { return sum(real(tanh(v) * v)); },
+      [](const Tensor& v) { return sum(real(sigmoid(v) * v)); },
       [](const Tensor& v) { return sum(real(log1p(slice(v, 1, {.step = -1})))); },
       [](const Tensor& v) { return sum(real(prod(v, 1))); }};
   for (const DType dtype : {DType::float64, DType::complex64}) {
     const Tensor x = 0.5 + random_uniform({9001, 31}, 1, dtype);
+    BOOST_TEST_REQUIRE(bytes_in(x) >= detail::kLeastBytesForBlocks);
     for (const auto& loss : losses) {
       BOOST_TEST(allclose(grad(loss)(x), in_parts(x, grad(loss)), 0, 0));
     }

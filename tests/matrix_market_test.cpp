@@ -122,7 +122,8 @@ BOOST_AUTO_TEST_CASE(the_first_bad_line_is_named_however_far_in) {
   for (int line = 3; line < 900003; ++line) {
     content += line % 400001 == 0 ? "1 1 x\r\n" : "1 1 1\r\n";
   }
-  with_threads(3, [&] { BOOST_TEST(Files().refuses(content, {"line 400001:"})); });
+  BOOST_TEST(
+      splits_between_threads(3, [&] { BOOST_TEST(Files().refuses(content, {"line 400001:"})); }));
 }
 
 BOOST_AUTO_TEST_CASE(options_settle_dtype_and_base) {
@@ -154,6 +155,26 @@ BOOST_AUTO_TEST_CASE(a_round_trip_is_exact) {
   const std::string packed = files.read("a.MTX.gz");
   BOOST_TEST(packed.starts_with("\x1f\x8b"));
   BOOST_TEST(files.refuses(packed.substr(0, packed.size() - 4), {"cut short"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_vector_is_saved_as_a_column_that_loads_as_a_vector) {
+  const Files files;
+  const Tensor x{0.0, 2.5, 0.0};
+  save(files.path("s.mtx"), to_sparse(x));
+  save(files.path("d.mtx"), x);
+  BOOST_TEST(files.read("s.mtx") == banner() + "% sparsor rank: 1\n3 1 1\n2 1 2.5\n");
+  BOOST_TEST(files.read("d.mtx") ==
+             banner("array real general") + "% sparsor rank: 1\n3 1\n0\n2.5\n0\n");
+  for (const char* name : {"s.mtx", "d.mtx"}) {
+    BOOST_TEST(same(load_dense(files.path(name), {.shape = Shape{3}}), x));
+    BOOST_TEST(
+        throws<IoError>([&] { load(files.path(name), {.shape = Shape{4}}); }, {"(3)", "(4)"}));
+    for (const Tensor& other : {expand_dims(x, 1), zeros({0}), ones({1})}) {
+      save(files.path("other.mtx"), other);
+      BOOST_TEST(same(load_dense(files.path("other.mtx")), other));
+    }
+  }
+  BOOST_TEST(files.dense(banner() + "% sparsor rank: 1\n3 2 0\n").shape() == Shape({3, 2}));
 }
 
 BOOST_AUTO_TEST_CASE(progress_rises_to_one) {

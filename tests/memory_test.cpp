@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include <sparsor/eigen.hpp>
+
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -84,6 +86,29 @@ BOOST_AUTO_TEST_CASE(cached_memory_makes_way) {
   const Cap cap(400 * kMiB);
   for (const Index size : {200, 240, 280}) {
     BOOST_TEST(sum(of_mebibytes(size)).item<Index>() == size * kMiB / 8);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(cached_memory_makes_way_outside_the_pool) {
+  const Tensor kept = of_mebibytes(128);
+  const std::vector<std::function<Index()>> calls{
+      [&] { return std::ssize(kept.to_vector<double>()); },
+      [&] { return to_eigen<Eigen::VectorXd>(kept).size(); }};
+  for (const auto& call : calls) {
+    const Cap cap(200 * kMiB);
+    of_mebibytes(160);
+    BOOST_TEST(call() == kept.size());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_long_loop_of_transposes_holds_steady) {
+  const SparseTensor a = random_sparse({4, 4}, 7, 1);
+  for (const bool keeps_the_first : {true, false}) {
+    SparseTensor b = keeps_the_first ? a : random_sparse({4, 4}, 7, 1);
+    const Index before = mapped_bytes();
+    for (int step = 0; step < 300000; ++step) b = transpose(b);
+    BOOST_TEST(mapped_bytes() - before < kMiB);
+    BOOST_TEST(same_bits(b, a));
   }
 }
 

@@ -17,8 +17,8 @@ void check(Rng& rng, const ReductionRow& row, Tensor x, const std::vector<int>& 
   // Rounding errors add up like a random walk, in a product as in a sum that cancels.
   const double roundings =
       got.dtype() == DType::float16 ? 1 : 8 + (2 * std::sqrt(x.size() / got.size()));
-  BOOST_TEST(
-      near(got, reduce_serially(row, x, axes, got.dtype()), roundings * epsilon_of(got.dtype())));
+  BOOST_TEST(near(got, reduce_serially(row, x, axes, got.dtype()),
+                  roundings * epsilon_of(got.dtype()), row.may_cancel ? 1 : 0));
 }
 
 }  // namespace
@@ -40,14 +40,15 @@ BOOST_AUTO_TEST_CASE(large_tensors_with_inner_outer_and_mixed_axes) {
       {{70001}, {0}},    {{23001, 3}, {0}}, {{23001, 3}, {1}},   {{131, 601}, {0}},
       {{30, 2501}, {0}}, {{7, 9001}, {1}},  {{9, 70, 111}, {1}}, {{31, 45, 51}, {0, 2}}};
   Rng rng(2);
-  with_threads(3, [&] {
-    for (const auto& [shape, axes] : layouts) {
+  for (const auto& layout : layouts) {
+    BOOST_TEST(splits_between_threads(3, [&] {
+      const auto& [shape, axes] = layout;
       for (int trial = 0; trial < 4; ++trial) {
         const ReductionRow& row = reduction_rows()[trial == 0 ? 0 : below(rng, 10)];
         check(rng, row, random_values(rng, shape, random_dtype(rng)), axes);
       }
-    }
-  });
+    }));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(complex_sums_over_several_axes_and_with_one_kept) {
@@ -56,10 +57,10 @@ BOOST_AUTO_TEST_CASE(complex_sums_over_several_axes_and_with_one_kept) {
     const Tensor x = random_values(rng, {2, 10, 10}, dtype);
     BOOST_TEST(near(sum(x, {1, 2}),
                     reshape(reduce_serially(reduction_rows()[0], x, {1, 2}, dtype), {2}),
-                    8 * epsilon_of(dtype)));
+                    8 * epsilon_of(dtype), 1));
     const Tensor y = random_values(rng, {2, 3, 4}, dtype);
     BOOST_TEST(near(sum(y, 2, KeepDims::yes), reduce_serially(reduction_rows()[0], y, {2}, dtype),
-                    4 * epsilon_of(dtype)));
+                    4 * epsilon_of(dtype), 1));
   }
 }
 
@@ -123,6 +124,24 @@ BOOST_AUTO_TEST_CASE(norm_and_logsumexp_do_not_overflow) {
   BOOST_TEST(
       near(softmax(Tensor{{1e3, 1e3}, {-kInf, 0.0}}, -1), Tensor{{0.5, 0.5}, {0.0, 1.0}}, 1e-15));
   BOOST_TEST(same(variance(Tensor{1e9 + 1, 1e9 + 3}), ones({})));
+}
+
+BOOST_AUTO_TEST_CASE(a_row_keeps_its_bits_beside_any_other) {
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex64}) {
+    const Tensor x = random_normal({9, 37}, 1, dtype);
+    for (const double other : {0.0, 1e-30, 1e-200, 1e30, 1e200, -kInf, kNan}) {
+      const Tensor longer = concatenate({x, full({1, 37}, other, dtype)}, 0);
+      for (const ReductionRow& row : reduction_rows()) {
+        if (is_complex(dtype) && !row.takes_complex) continue;
+        BOOST_TEST_INFO_SCOPE(row.name << ' ' << dtype << " beside " << other);
+        BOOST_TEST(same_bits(slice(row.dense(longer, 1, KeepDims::no), 0, {0, 9}),
+                             row.dense(x, 1, KeepDims::no)));
+        BOOST_TEST(
+            same_bits(slice(row.sparse(to_sparse(longer), 1, KeepDims::no), 0, {0, 9}).values(),
+                      row.sparse(to_sparse(x), 1, KeepDims::no).values()));
+      }
+    }
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,5 +1,8 @@
 // Scattered reads and writes at the sizes where they take other ways.
 #include "kernels/route.hpp"
+#include "sparse/access.hpp"
+#include "sparse/grouping.hpp"
+#include "sparse/transposed_spmv.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -14,13 +17,20 @@ Tensor whole_numbers(Index count, std::uint64_t seed, DType dtype) {
   return astype(is_complex(dtype) ? make_complex(part(seed), part(seed + 100)) : part(seed), dtype);
 }
 
-void check_product_and_gradients(const Shape& shape, Index entries, DType dtype) {
+enum class Way { route, private_copies };
+
+void check_product_and_gradients(const Shape& shape, Index entries, DType dtype, Way way) {
   const Tensor values = whole_numbers(entries, 1, dtype);
   const SparseTensor a = random_sparse(shape, entries, 1).with_values(values);
   const Tensor rows = select(a.indices(), 1, 0);
   const Tensor columns = select(a.indices(), 1, 1);
   const Tensor x = whole_numbers(shape[1], 2, dtype);
   const Tensor y = whole_numbers(shape[0], 3, dtype);
+  const detail::Pattern& pattern = *detail::pattern_of(a);
+  const detail::FactorMatrices factors({{expand_dims(y, 1), {0}}});
+  BOOST_TEST_REQUIRE(detail::TransposedSpmv::plan(pattern, factors, {1}, 1).has_value());
+  BOOST_TEST_REQUIRE((detail::route_to_rows(pattern, {1}, dtype) != nullptr) ==
+                     (way == Way::route));
   const auto [ax, pullback] =
       vjp([](const SparseTensor& s, const Tensor& v) { return matmul(s, v); }, a, x);
   const auto [da, dx] = pullback(y);
@@ -58,22 +68,22 @@ BOOST_AUTO_TEST_CASE(near_or_few_positions_get_no_route) {
 }
 
 BOOST_AUTO_TEST_CASE(products_with_a_long_vector) {
-  BOOST_TEST_REQUIRE(detail::outgrows_caches(800001 * sizeof(Complex)));
-  check_product_and_gradients({5000, 800001}, 450000, DType::complex128);
+  check_product_and_gradients({5000, 800001}, 450000, DType::complex128, Way::route);
 }
 
 BOOST_AUTO_TEST_CASE(products_whose_two_gradients_share_a_pass) {
-  check_product_and_gradients({3000, 2000}, 200001, DType::float32);
-  check_product_and_gradients({3000, 2000}, 1600001, DType::complex128);
+  check_product_and_gradients({3000, 2000}, 200001, DType::float32, Way::private_copies);
+  check_product_and_gradients({3000, 2000}, 1600001, DType::complex128, Way::private_copies);
 }
 
 BOOST_AUTO_TEST_CASE(transposing_many_entries) {
   constexpr Index kEntries = 3200001;
-  BOOST_TEST_REQUIRE(detail::outgrows_caches(kEntries * sizeof(float)));
   const Tensor order = arange(kEntries);
   const Tensor columns = mod(order * order, 1000003);
   const SparseTensor a(stack({order, columns}, 1), astype(order, DType::float32),
                        {kEntries, 1000003});
+  const detail::Grouping by_columns = detail::transposition(detail::pattern_of(a), {1, 0});
+  BOOST_TEST_REQUIRE((by_columns.routes != nullptr && plan_route(*by_columns.order, kEntries)));
   const auto [flipped, pullback] = vjp([](const SparseTensor& s) { return transpose(s); }, a);
   BOOST_TEST(allclose(flipped.values(), select(flipped.indices(), 1, 1), 0, 0));
   BOOST_TEST(allclose(pullback(flipped).values(), a.values(), 0, 0));

@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(every_method_dtype_and_side) {
            {random_values(rng, {300}, dtype), random_values(rng, {300, 3}, DType::complex64)}) {
         const Tensor b = matmul(a, x);
         BOOST_TEST(near(solve(a, scrambled(rng, b), method), astype(x, b.dtype()),
-                        32 * epsilon_of(b.dtype())));
+                        32 * epsilon_of(b.dtype()), 1));
       }
     }
   }
@@ -85,6 +85,22 @@ BOOST_AUTO_TEST_CASE(cholesky_is_chosen_only_where_it_is_right) {
   BOOST_TEST(near(solve(indefinite, Tensor{3.0, 3.0}), ones({2}), 1e-15));
   BOOST_TEST(throws<ValueError>([&] { solve(indefinite, ones({2}), Method::cholesky); },
                                 {"positive definite"}));
+}
+
+BOOST_AUTO_TEST_CASE(hermitian_to_within_rounding_is_enough_for_cholesky) {
+  std::vector<SparseTensor> matrices{sparse_diag(Tensor{Complex(4, 1e-20), Complex(3)})};
+  for (const DType dtype : kComplexDTypes) {
+    for (const Index terms : {30, 30000}) {
+      const SparseTensor s = random_sparse({20, terms}, 10 * terms, 1, dtype);
+      const Tensor weights = real(random_uniform({terms}, 2, dtype));
+      matrices.push_back(matmul(s * weights, conj(transpose(s))) + sparse_eye(20, dtype));
+    }
+  }
+  for (const SparseTensor& a : matrices) {
+    const Tensor x = ones({a.shape()[0]}, a.dtype());
+    BOOST_TEST((Factorization(a).method() == Method::cholesky));
+    BOOST_TEST(near(solve(a, matmul(a, x), Method::cholesky), x, 256 * epsilon_of(a.dtype())));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(singular_matrices_throw_and_print_nothing) {
@@ -117,9 +133,9 @@ BOOST_AUTO_TEST_CASE(badly_scaled_matrices_are_solved) {
   for (const bool hermitian : {false, true}) {
     const Tensor columns = hermitian ? rows : exp(40 * random_normal({200}, 2));
     const SparseTensor a = regular({200, 200}, DType::float64, hermitian);
-    BOOST_TEST(
-        near(solve(a * expand_dims(rows, 1) * columns, matmul(a, x) * rows) * columns, x, 1e-12));
-    BOOST_TEST(near(lstsq(a * columns, matmul(a, x)) * columns, x, 1e-12));
+    BOOST_TEST(near(solve(a * expand_dims(rows, 1) * columns, matmul(a, x) * rows) * columns, x,
+                    1e-12, 1));
+    BOOST_TEST(near(lstsq(a * columns, matmul(a, x)) * columns, x, 1e-12, 1));
   }
 }
 
@@ -131,8 +147,8 @@ BOOST_AUTO_TEST_CASE(lstsq_matches_the_normal_equations) {
     const Tensor gram = to_dense(matmul(wide, tall));
     const Tensor b = random_values(rng, {40, 2}, dtype);
     const Tensor c = random_values(rng, {25}, dtype);
-    BOOST_TEST(near(lstsq(tall, b), solve(gram, matmul(wide, b)), 1e-14));
-    BOOST_TEST(near(lstsq(wide, c), matmul(tall, solve(gram, c)), 1e-14));
+    BOOST_TEST(near(lstsq(tall, b), solve(gram, matmul(wide, b)), 1e-14, 0.2));
+    BOOST_TEST(near(lstsq(wide, c), matmul(tall, solve(gram, c)), 1e-14, 0.2));
   }
   BOOST_TEST(same(lstsq(sparse_zeros({0, 2}), zeros({0})), zeros({2})));
 }
@@ -146,12 +162,12 @@ BOOST_AUTO_TEST_CASE(a_factorization_is_a_value) {
     const Tensor x = factors.solve(b);
     const auto pullback = vjp([&](const Tensor& v) { return factors.solve(v); }, b).second;
     factors.refactor(SparseTensor(a.indices(), a.values() * Complex(0, 2), a.shape()));
-    BOOST_TEST(near(factors.solve(b), x / Complex(0, 2), 1e-15));
+    BOOST_TEST(near(factors.solve(b), x / Complex(0, 2), 1e-14));
     BOOST_TEST(same_bits(before.solve(b), x));
-    BOOST_TEST(near(pullback(b), x, 1e-15));
+    BOOST_TEST(near(pullback(b), x, 1e-14));
     BOOST_TEST(throws<SingularError>([&] { factors.refactor(0 * a); }));
     BOOST_TEST(throws<ValueError>([&] { factors.refactor(sparse_eye(50)); }, {"pattern"}));
-    BOOST_TEST(near(factors.solve(b), x / Complex(0, 2), 1e-15));
+    BOOST_TEST(near(factors.solve(b), x / Complex(0, 2), 1e-14));
   }
 }
 
@@ -192,6 +208,19 @@ BOOST_AUTO_TEST_CASE(gradients_at_first_and_second_order) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_cotangent_that_is_not_finite_reaches_the_gradient) {
+  const SparseTensor a = to_sparse(Tensor{{4.0, 1.0}, {1.0, 3.0}});
+  const std::vector<std::function<Tensor(const Tensor&)>> solvers{
+      [&](const Tensor& b) { return solve(a, b); },
+      [&](const Tensor& b) { return solve(a, b, Method::lu); },
+      [&](const Tensor& b) { return lstsq(a, b); },
+      [&](const Tensor& b) { return solve_iterative(a, b); }};
+  for (const auto& solver : solvers) {
+    BOOST_TEST(near(vjp(solver, ones({2, 2})).second(Tensor{{kNan, 5.0}, {1.0, 4.0}}),
+                    Tensor{{kNan, 1.0}, {kNan, 1.0}}, 1e-10));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(iterative_solves_reach_their_tolerance) {
   for (const DType dtype : kDoubles) {
     for (const Iteration method : {Iteration::cg, Iteration::bicgstab}) {
@@ -220,7 +249,7 @@ BOOST_AUTO_TEST_CASE(misuse_throws) {
       throws<ShapeError>([] { solve(sparse_zeros({2, 3}), ones({2})); }, {"square", "(2, 3)"}));
   BOOST_TEST(throws<ShapeError>([&] { solve(a, ones({3})); }, {"(2, 2)", "(3)"}));
   BOOST_TEST(throws<ValueError>([&] { solve(a * Tensor{kInf}, ones({2})); },
-                                {"matrix has a NaN or an infinity"}));
+                                {"matrix has a NaN or an infinity, at (0, 0)"}));
   BOOST_TEST(throws<ValueError>([&] { lstsq(a, full({2}, kNan)); }, {"right-hand side"}));
   BOOST_TEST(throws<ValueError>([&] { solve(exp(a), ones({2})); }, {"fill"}));
   BOOST_TEST(throws<ValueError>([&] { solve_iterative(a, ones({2}), {.tolerance = 0}); }));

@@ -2,10 +2,15 @@
 #include <map>
 #include <numeric>
 
+#include "kernels/cached_sort.hpp"
+#include "kernels/outlet.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
 namespace {
+
+constexpr Index kPastTheCache = 300001;
+static_assert(kPastTheCache > 4 * detail::kMostCached);
 
 Tensor random_indices(Index count, const Shape& shape) {
   const Tensor extents(std::vector<Index>(shape.begin(), shape.end()));
@@ -24,7 +29,7 @@ BOOST_AUTO_TEST_CASE(sorting_is_stable_however_the_keys_cluster) {
       [&] { return below(rng, Index{1} << below(rng, 62)); },
       [&] { return (below(rng, 4000) << 44) + (below(rng, 2) << 30) + below(rng, 9); }};
   for (const auto& draw : kinds) {
-    for (const Index count : {2, 8, 9, 96, 97, 5000, 300001}) {
+    for (const Index count : {2, 8, 9, 96, 97, 5000, int{kPastTheCache}}) {
       std::vector<Index> keys(count);
       std::ranges::generate(keys, draw);
       std::vector<Index> order(count);
@@ -39,6 +44,7 @@ BOOST_AUTO_TEST_CASE(sorting_is_stable_however_the_keys_cluster) {
 
 BOOST_AUTO_TEST_CASE(duplicates_sum_to_the_same_bits_under_differentiation) {
   const Tensor places = astype(exp(14 * square(random_uniform({200000, 1}, 1))), DType::int64);
+  BOOST_TEST_REQUIRE(places.size() > detail::kMostCached);
   const auto build = [&](const Tensor& v) { return SparseTensor(places, v, {1 << 21}); };
   for (const DType dtype : {DType::float32, DType::float64, DType::complex64}) {
     const Tensor values = random_normal({places.size()}, 2, dtype);
@@ -73,6 +79,7 @@ BOOST_AUTO_TEST_CASE(neither_the_layout_of_the_indices_nor_the_threads_matter) {
   const Shape shape{2000, 1500};
   const Tensor indices = random_indices(1700000, shape);
   const Tensor values = random_normal({1700000}, 2);
+  BOOST_TEST_REQUIRE(detail::Outlet::streams(values.size() * sizeof(detail::Entry<Index>)));
   const SparseTensor want(indices, values, shape);
   const Tensor by_axis = transpose(copy(transpose(astype(indices, DType::int32))));
   for (const int threads : {1, 8}) {

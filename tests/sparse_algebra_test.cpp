@@ -23,7 +23,7 @@ Shape any_shape(Rng& rng, int trial, int least_rank = 0) {
 
 /// Both give the same values, or both refuse. A sparse result must be sorted and distinct.
 Check agree(const std::function<SparseTensor()>& sparse, const std::function<Tensor()>& dense,
-            double roundings = 0) {
+            double roundings = 0, double terms = 0) {
   Tensor want;
   try {
     want = dense();
@@ -38,7 +38,7 @@ Check agree(const std::function<SparseTensor()>& sparse, const std::function<Ten
   if (!same(SparseTensor(got.indices(), got.values(), got.shape()).indices(), got.indices())) {
     return failure("the entries are out of order: ", got);
   }
-  return near(to_dense(got), want, roundings * epsilon_of(want.dtype()));
+  return near(to_dense(got), want, roundings * epsilon_of(want.dtype()), terms);
 }
 
 /// Zero where x has an unstored zero, as a numerator's quotient is.
@@ -111,7 +111,8 @@ BOOST_AUTO_TEST_CASE(reductions) {
       BOOST_TEST_INFO_SCOPE(row.name << " over " << Tensor(axes) << '\n' << x);
       BOOST_TEST(agree([&] { return row.sparse(x, axes, keep); },
                        [&] { return row.dense(to_dense(x), axes, keep); },
-                       x.dtype() == DType::float16 ? 2 : 8 + (2 * std::sqrt(x.nnz()))));
+                       x.dtype() == DType::float16 ? 2 : 8 + (2 * std::sqrt(x.nnz())),
+                       row.may_cancel ? 1 : 0));
     }
   }
 }

@@ -131,6 +131,38 @@ BOOST_AUTO_TEST_CASE(locate_assembles_again_on_one_pattern) {
   BOOST_TEST(same(to_dense(sparse_diag(Tensor{1, 2})), Tensor{{1, 0}, {0, 2}}));
 }
 
+BOOST_AUTO_TEST_CASE(a_fill_is_refused_with_advice_that_works) {
+  const SparseTensor s = to_sparse(Tensor{{0.0, 2.0}, {1.0, 0.0}});
+  const Tensor v = ones({2});
+  BOOST_TEST(throws<ValueError>([&] { matmul(s + 1, v); }, {"subtract its fill()"}));
+  BOOST_TEST(same(matmul(s + 1 - (s + 1).fill(), v), {2.0, 1.0}));
+  for (const SparseTensor& x : {log(s), s * kNan, s < 2}) {
+    const auto product = [&] { matmul(x, v); };
+    BOOST_TEST(throws<ValueError>(product, {"SparseTensor(x.indices(), x.values(), x.shape())"}));
+    BOOST_TEST(!throws<ValueError>(product, {"subtract"}));
+    BOOST_TEST(same(matmul(SparseTensor(x.indices(), x.values(), x.shape()), v), 1.0 * x.values()));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(patterns_that_come_from_one_another_form_no_chain) {
+  const SparseTensor a = random_sparse({4, 3, 2}, 9, 1);
+  const std::vector<std::function<SparseTensor(const SparseTensor&)>> steps{
+      [](const SparseTensor& x) { return transpose(x); },
+      [](const SparseTensor& x) { return transpose(x, {1, 2, 0}); },
+      [](const SparseTensor& x) { return sum(x, {}); }};
+  for (const auto& step : steps) {
+    SparseTensor kept = a;
+    SparseTensor orphan = step(SparseTensor(a.indices(), a.values(), a.shape()));
+    for (int turn = 0; turn < 6; ++turn) {
+      kept = step(kept);
+      orphan = step(orphan);
+    }
+    BOOST_TEST(shares_pattern(kept, a));
+    BOOST_TEST(same_bits(kept, a));
+    BOOST_TEST(same_bits(orphan, step(a)));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

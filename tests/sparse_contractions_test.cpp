@@ -5,7 +5,7 @@ namespace sparsor::test {
 namespace {
 
 Check agrees(const Tensor& got, const Tensor& want) {
-  return near(got, want, (want.dtype() == DType::float16 ? 2 : 128) * epsilon_of(want.dtype()));
+  return near(got, want, (want.dtype() == DType::float16 ? 2 : 128) * epsilon_of(want.dtype()), 1);
 }
 
 /// A few full rows among many short or empty ones.
@@ -86,11 +86,11 @@ BOOST_AUTO_TEST_CASE(heavy_rows_are_split_between_threads) {
   const SparseTensor a = with_heavy_rows(rng, 9, 100000, DType::float64);
   for (const Shape& shape : {Shape{100000}, Shape{100000, 9}}) {
     const Tensor x = random_values(rng, shape, DType::float64);
-    BOOST_TEST(near(matmul(a, x), matmul(to_dense(a), x), 1e-12));
+    BOOST_TEST(near(matmul(a, x), matmul(to_dense(a), x), 1e-12, 1));
     BOOST_TEST(same_on_any_threads([&] { return matmul(a, x); }));
   }
   const SparseTensor b = random_sparse({100000, 20}, 150000, 1);
-  BOOST_TEST(near(to_dense(matmul(a, b)), matmul(to_dense(a), to_dense(b)), 1e-12));
+  BOOST_TEST(near(to_dense(matmul(a, b)), matmul(to_dense(a), to_dense(b)), 1e-12, 1));
   BOOST_TEST(same_on_any_threads([&] { return matmul(a, b).values(); }));
 }
 

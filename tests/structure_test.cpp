@@ -98,6 +98,29 @@ BOOST_AUTO_TEST_CASE(misuse_throws) {
   BOOST_TEST(throws<DTypeError>([&] { take(x, Tensor{true}, 1); }));
 }
 
+BOOST_AUTO_TEST_CASE(taking_from_a_view_costs_the_result) {
+  const Index n = Index{1} << 20;
+  const Tensor rows = broadcast_to(arange(n), {n, n});
+  BOOST_TEST(allclose(take(rows, Tensor{5}, 0), arange(n), 0, 0));
+  BOOST_TEST(allclose(take(transpose(rows), Tensor{5}, 0), full({1, n}, 5), 0, 0));
+  BOOST_TEST(allclose(take(rows, Tensor{5, -1}, 1), Tensor{Index{5}, n - 1}, 0, 0));
+  BOOST_TEST(take(rows, arange(0), 0).shape() == Shape({0, n}));
+  BOOST_TEST((sparse_zeros({n, n}) * rows).nnz() == 0);
+  BOOST_TEST((sparse_zeros({n, n}) / transpose(rows)).nnz() == 0);
+
+  Rng rng(1);
+  const Tensor positions{{7, 0}, {7, -2}};
+  for (const DType dtype : kAllDTypes) {
+    const Tensor x = random_values(rng, {21, 22, 23}, dtype);
+    for (const int axis : {0, 1, 2}) {
+      BOOST_TEST(same_bits(take(scrambled(rng, x), positions, axis), take(x, positions, axis)));
+      if (dtype != DType::float64) continue;
+      const auto loss = [&](const Tensor& v) { return sum(square(take(v, positions, axis))); };
+      BOOST_TEST(same_bits(grad(loss)(scrambled(rng, x)), grad(loss)(x)));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

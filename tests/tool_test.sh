@@ -37,3 +37,15 @@ expect 1 'has the fill 1' "$sparsor" apply exp in.mtx out.mtx
 expect 1 'none.mtx: cannot open' "$sparsor" info none.mtx
 expect 2 'required' "$sparsor" apply tanh in.mtx
 expect 0 'apply' "$sparsor" --help
+expect 1 'from a pipe' "$sparsor" info <(cat out.npz)
+
+# The limit on a file's size kills the command in the middle of its write, as Ctrl-C would.
+seq 20000 | sed 's/$/ 1 0.5/' >long.tns
+mkdir interrupted
+for file in a.mtx a.tns.gz a.npz; do
+  # shellcheck disable=SC2016 # the inner shell expands these
+  expect $((128 + $(kill -l XFSZ))) '' bash -c 'ulimit -c 0 -f 8; "$0" convert long.tns "$1"; exit' \
+    "$sparsor" "interrupted/$file"
+  expect 0 '' rmdir interrupted
+  mkdir interrupted
+done

@@ -1,4 +1,4 @@
-// Every unary op and dtype against a long double reference.
+// Every unary op and dtype, and its derivative, against a long double reference.
 #include <cstdlib>
 
 #include "support/unary_table.hpp"
@@ -10,6 +10,20 @@ namespace {
 Index samples() {
   const char* setting = std::getenv("SPARSOR_TEST_SAMPLES");
   return setting != nullptr ? std::stoll(setting) : 2000;
+}
+
+/// Normal numbers of either sign or any phase, spread evenly over the exponents.
+Tensor of_any_magnitude(Rng& rng, Index count, DType dtype) {
+  const Format format = format_of(dtype);
+  const Tensor exponents = format.min_exponent + ((format.max_exponent - format.min_exponent - 1) *
+                                                  random_uniform({count}, rng()));
+  const Tensor directions =
+      sign(random_normal({count}, rng(), is_complex(dtype) ? DType::complex128 : DType::float64));
+  return astype(pow(2.0, exponents) * directions, dtype);
+}
+
+auto with_pullback(UnaryOp op, const Tensor& x) {
+  return vjp([op](const Tensor& v) { return apply(op, v); }, x);
 }
 
 }  // namespace
@@ -38,10 +52,51 @@ BOOST_AUTO_TEST_CASE(values_are_within_their_bounds) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(gradients_are_within_their_bound) {
+  Rng rng(1);
+  for (const DType dtype : kAllDTypes) {
+    if (is_whole(dtype)) continue;
+    const Tensor x = hard_inputs(dtype, samples() / 2);
+    for (const UnaryRow& row : unary_rows()) {
+      if (!row.accepts(dtype) || row.gives == Gives::boolean) continue;
+      const auto [y, pullback] = with_pullback(row.op, x);
+      const Tensor one = ones(y.shape(), y.dtype());
+      BOOST_TEST(gradient_within_bound(row, x, one, pullback(one), 1));
+      const Tensor g = of_any_magnitude(rng, y.size(), y.dtype());
+      BOOST_TEST(gradient_within_bound(row, x, g, pullback(g), 4));
+    }
+  }
+}
+
+// Steps along a cut keep the sign of the zero across it, so they stay on the value's side.
+BOOST_AUTO_TEST_CASE(gradients_take_the_values_side_of_a_branch_cut) {
+  const double step = 0x1p-20;
+  for (const UnaryRow& row : unary_rows()) {
+    if (row.on_complex == nullptr || row.gives != Gives::floating) continue;
+    for (const bool is_real_axis : {true, false}) {
+      for (const double zero : {0.0, -0.0}) {
+        const auto along = [&](const Tensor& t) {
+          const Tensor across = full(t.shape(), zero);
+          return apply(row.op, is_real_axis ? make_complex(t, across) : make_complex(across, t));
+        };
+        const Tensor t{-2.0, -0.5, 0.5, 2.0};
+        const Tensor slopes = (along(t + step) - along(t - step)) / (2 * step);
+        const auto pullback = vjp(along, t).second;
+        const Tensor one = ones({4}, DType::complex128);
+        BOOST_TEST_INFO_SCOPE(row.name << (is_real_axis ? " at t and " : " at it and ") << zero);
+        BOOST_TEST(near(make_complex(pullback(one), pullback(one * Complex(0, 1))), slopes, 1e-8));
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_bound_catches_a_small_error) {
   const UnaryRow& row = unary_rows()[static_cast<int>(UnaryOp::exp)];
   BOOST_TEST(!within_bound(row, Tensor{0.0F}, Tensor{1 + 0x5p-23F}));
   BOOST_TEST(!within_bound(row, Tensor{Complex()}, Tensor{Complex(1, 2e-15)}));
+  BOOST_TEST(!gradient_within_bound(row, {0.0F}, {1.0F}, {1 + 0x11p-23F}, 1));
+  BOOST_TEST(!gradient_within_bound(row, {-150.0F}, {1e38F}, {0.0F}, 4));
+  BOOST_TEST(!gradient_within_bound(row, {Complex()}, {Complex(1)}, {Complex(1, 4e-15)}, 1));
 }
 
 BOOST_AUTO_TEST_CASE(complex_special_values_follow_annex_g) {

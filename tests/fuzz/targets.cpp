@@ -57,7 +57,8 @@ void fuzz_mtx(FuzzedDataProvider& input) {
 
 void fuzz_tns(FuzzedDataProvider& input) {
   const ReadOptions options = options_from(input);
-  const std::string opening = input.PickValueInArray({"", "sptensor\n", "# sparsor shape: "});
+  const std::string opening =
+      input.PickValueInArray({"", "sptensor\n", "# sparsor shape: ", "# sparsor entries: "});
   load_bytes(opening + input.ConsumeRemainingBytesAsString(), options);
 }
 

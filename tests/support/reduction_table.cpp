@@ -30,12 +30,12 @@ Exact variance_of(const Values& x) {
 
 std::span<const ReductionRow> reduction_rows() {
   static const std::vector<ReductionRow> rows{
-      {ROW(sum), sum_of},
+      {ROW(sum), sum_of, true, true},
       {ROW(prod),
        [](const Values& x) {
          return std::accumulate(x.begin(), x.end(), Exact(1), std::multiplies());
        }},
-      {ROW(mean), mean_of},
+      {ROW(mean), mean_of, true, true},
       {ROW(min), [](const Values& x) { return std::ranges::min(x, {}, real_part); }, false},
       {ROW(max), [](const Values& x) { return std::ranges::max(x, {}, real_part); }, false},
       {ROW(any),
@@ -48,7 +48,7 @@ std::span<const ReductionRow> reduction_rows() {
       {ROW(variance), variance_of},
       {ROW(logsumexp),
        [](const Values& x) { return std::log(total(x, [](Exact z) { return std::exp(z); })); },
-       false},
+       false, true},
   };
   return rows;
 }

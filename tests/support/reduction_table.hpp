@@ -11,6 +11,8 @@ struct ReductionRow {
   SparseTensor (*sparse)(const SparseTensor&, const Axes&, KeepDims);
   Exact (*reference)(const std::vector<Exact>&);
   bool takes_complex = true;
+  /// The result can be far smaller than the numbers that were added to make it.
+  bool may_cancel = false;
 };
 
 std::span<const ReductionRow> reduction_rows();

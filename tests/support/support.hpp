@@ -55,8 +55,12 @@ Tensor tensor_of(const std::vector<Exact>& values, const Shape& shape, DType dty
 /// The same dtype, shape and bytes. All NaNs count as one.
 Check same_bits(const Tensor& got, const Tensor& want);
 Check same_bits(const SparseTensor& got, const SparseTensor& want);
-/// The same dtype and shape, and values within `tolerance` of the largest wanted one (or of 1).
-Check near(const Tensor& got, const Tensor& want, double tolerance);
+/// The same dtype and shape, and each value within `tolerance` times its own wanted magnitude. For
+/// sums that may cancel, `terms` is the size of what was added, which a smaller magnitude counts
+/// as.
+Check near(const Tensor& got, const Tensor& want, double tolerance, double terms = 0);
+/// The greatest finite magnitude.
+double largest(const Tensor& x);
 /// The same dtype, shape and values. -0 equals 0 and NaN equals NaN.
 inline Check same(const Tensor& got, const Tensor& want) { return near(got, want, 0); }
 
@@ -66,7 +70,9 @@ Check throws(const std::function<void()>& f, std::initializer_list<std::string_v
 
 /// Runs `f` on exactly this many threads, even if there are fewer cores.
 void with_threads(int threads, const std::function<void()>& f);
-/// `f` gives the same bits on 1, 2, 3 and 8 threads.
+/// The same, and `f` must have work that is large enough to be split between them.
+Check splits_between_threads(int threads, const std::function<void()>& f);
+/// `f` gives the same bits on 1, 2, 3 and 8 threads, and splits its work between them.
 Check same_on_any_threads(const std::function<Tensor()>& f);
 
 /// A number in [0, bound).
@@ -131,6 +137,9 @@ class Scratch {
  private:
   std::filesystem::path folder_;
 };
+
+/// Runs `f` on a thread with a stack of this size.
+void on_stack_of(std::size_t bytes, const std::function<void()>& f);
 
 /// Ends the run with the code that CTest reports as skipped.
 [[noreturn]] void skip_suite(std::string_view reason);

@@ -25,11 +25,32 @@ Exact complex_sigmoid(Exact z) {
   return z.real() > 0 ? kOne / (kOne + std::exp(-z)) : std::exp(z) / (kOne + std::exp(z));
 }
 
+/// 1 + x and 1 - x, with the sign of a zero that says which side of a branch cut x is on.
+Real one_plus(Real x) { return 1 + x; }
+Exact one_plus(Exact z) { return {1 + z.real(), z.imag()}; }
+template <class T>
+T asin_slope(T x) {
+  return kOne / (std::sqrt(one_plus(-x)) * std::sqrt(one_plus(x)));
+}
+template <class T>
+T atanh_slope(T x) {
+  return kOne / (one_plus(-x) * one_plus(x));
+}
+template <class T>
+T inverse_square(T x) {
+  return kOne / x / x;
+}
+Exact times_i(Exact z) { return {-z.imag(), z.real()}; }
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and expressions in x
-#define REAL(expression) [](Real x) -> Real { return expression; }
+#define REAL(expression) []([[maybe_unused]] Real x) -> Real { return expression; }
 #define BOTH(expression) REAL(expression), [](Exact x) -> Exact { return expression; }
 #define ROW(op) UnaryOp::op, #op
-#define STANDARD(op) {ROW(op), floating, 4, BOTH(std::op(x))}
+#define PULL(slope, gradient) \
+  {REAL(slope),               \
+   []([[maybe_unused]] Exact g, [[maybe_unused]] Exact x) -> Exact { return gradient; }}
+#define SLOPE(slope) PULL(slope, g* std::conj(Exact(slope)))
+#define STANDARD(op, slope) {ROW(op), floating, 4, BOTH(std::op(x)), SLOPE(slope)}
 // NOLINTEND(bugprone-macro-parentheses)
 
 Real ulp_at(Real x, DType dtype) {
@@ -65,6 +86,35 @@ Real complex_error(Exact got, Exact want, DType dtype) {
          allowed;
 }
 
+/// The error in ULP, or for a complex number in epsilons of its modulus; 0 if there is no bound.
+Real gradient_error_of(const UnaryRow& row, DType dtype, Exact x, Exact g, Exact got, Real margin) {
+  const bool is_real = !is_complex(dtype);
+  if (!is_finite(x) || (is_real && std::isnan(row.on_real(x.real())))) return 0;
+  const Exact want =
+      is_real ? g.real() * row.derivative.on_real(x.real()) : row.derivative.on_complex(g, x);
+  const Format format = format_of(dtype);
+  // The two parts of the cotangent can cancel in the gradient of the complex sign.
+  const Real size = row.op == UnaryOp::sign && !is_real ? std::abs(g / x) : std::abs(want);
+  if (size == 0) return got == Exact() ? 0 : kInf;
+  if (!(size >= std::ldexp(margin, format.min_exponent - 1) &&
+        size * margin < std::ldexp(kOne, format.max_exponent))) {
+    return 0;
+  }
+  return std::hypot(gap(got.real(), want.real(), dtype), gap(got.imag(), want.imag(), dtype)) /
+         (is_real ? ulp_at(size, dtype) : epsilon_of(dtype) * size);
+}
+
+/// The position with the greatest error, and that error.
+std::pair<std::size_t, Real> worst_of(std::size_t count,
+                                      const std::function<Real(std::size_t)>& error_at) {
+  std::pair<std::size_t, Real> worst{0, 0};
+  for (std::size_t i = 0; i < count; ++i) {
+    const Real error = error_at(i);
+    if (!(error <= worst.second)) worst = {i, std::isnan(error) ? kInf : error};
+  }
+  return worst;
+}
+
 Real error_of(const UnaryRow& row, DType dtype, Exact x, Exact got) {
   const DType result = row.result(dtype);
   if (!is_complex(dtype)) {
@@ -84,40 +134,51 @@ Real error_of(const UnaryRow& row, DType dtype, Exact x, Exact got) {
 std::span<const UnaryRow> unary_rows() {
   using enum Gives;
   static const std::vector<UnaryRow> rows{
-      {ROW(neg), same, 0.5, BOTH(-x), OnBool::refused},
-      {ROW(abs), real_part, 0.5, BOTH(std::abs(x))},
-      {ROW(sign), same, 0.5, real_sign, complex_sign, OnBool::refused},
-      {ROW(square), same, 0.5, BOTH(x * x), OnBool::as_int32},
-      {ROW(sqrt), floating, 0.5, BOTH(std::sqrt(x))},
-      {ROW(rsqrt), floating, 1.5, BOTH(kOne / std::sqrt(x))},
-      {ROW(reciprocal), floating, 0.5, BOTH(kOne / x)},
-      STANDARD(exp),
-      {ROW(expm1), floating, 4, REAL(std::expm1(x)), complex_expm1},
-      STANDARD(log),
-      {ROW(log1p), floating, 4, REAL(std::log1p(x)), complex_log1p},
-      STANDARD(sin),
-      STANDARD(cos),
-      STANDARD(tan),
-      STANDARD(asin),
-      STANDARD(acos),
-      STANDARD(atan),
-      STANDARD(sinh),
-      STANDARD(cosh),
-      STANDARD(tanh),
-      STANDARD(asinh),
-      STANDARD(acosh),
-      STANDARD(atanh),
-      {ROW(erf), floating, 4, REAL(std::erf(x)), nullptr},
-      {ROW(sigmoid), floating, 4, REAL(1 / (1 + std::exp(-x))), complex_sigmoid},
-      {ROW(relu), same, 0.5, REAL(x <= 0 ? 0 : x), nullptr},
-      {ROW(floor), same, 0.5, REAL(std::floor(x)), nullptr},
-      {ROW(ceil), same, 0.5, REAL(std::ceil(x)), nullptr},
-      {ROW(round), same, 0.5, REAL(std::nearbyint(x)), nullptr},
-      {ROW(trunc), same, 0.5, REAL(std::trunc(x)), nullptr},
-      {ROW(conj), same, 0.5, REAL(x), [](Exact z) { return std::conj(z); }, OnBool::as_int32},
-      {ROW(real), real_part, 0.5, BOTH(std::real(x))},
-      {ROW(imag), real_part, 0.5, BOTH(std::imag(x))},
-      {ROW(angle), angle, 0.5, BOTH(std::atan2(std::imag(x), std::real(x)))},
+      {ROW(neg), same, 0.5, BOTH(-x), SLOPE(-1), OnBool::refused},
+      {ROW(abs), real_part, 0.5, BOTH(std::abs(x)), PULL(real_sign(x), g * complex_sign(x))},
+      {ROW(sign), same, 0.5, real_sign, complex_sign,
+       PULL(0, times_i(x) * std::imag(g / x) / std::abs(x)), OnBool::refused},
+      {ROW(square), same, 0.5, BOTH(x * x), SLOPE(x + x), OnBool::as_int32},
+      {ROW(sqrt), floating, 0.5, BOTH(std::sqrt(x)), SLOPE(0.5L / std::sqrt(x))},
+      {ROW(rsqrt), floating, 1.5, BOTH(kOne / std::sqrt(x)), SLOPE(-0.5L / (x * std::sqrt(x)))},
+      {ROW(reciprocal), floating, 0.5, BOTH(kOne / x), SLOPE(-inverse_square(x))},
+      STANDARD(exp, std::exp(x)),
+      {ROW(expm1), floating, 4, REAL(std::expm1(x)), complex_expm1, SLOPE(std::exp(x))},
+      STANDARD(log, kOne / x),
+      {ROW(log1p), floating, 4, REAL(std::log1p(x)), complex_log1p, SLOPE(kOne / one_plus(x))},
+      STANDARD(sin, std::cos(x)),
+      STANDARD(cos, -std::sin(x)),
+      STANDARD(tan, inverse_square(std::cos(x))),
+      STANDARD(asin, asin_slope(x)),
+      STANDARD(acos, -asin_slope(x)),
+      {ROW(atan), floating, 4, BOTH(std::atan(x)),
+       PULL(1 / (1 + (x * x)), g * std::conj(atanh_slope(times_i(x))))},
+      STANDARD(sinh, std::cosh(x)),
+      STANDARD(cosh, std::sinh(x)),
+      STANDARD(tanh, inverse_square(std::cosh(x))),
+      {ROW(asinh), floating, 4, BOTH(std::asinh(x)),
+       PULL(1 / std::hypot(kOne, x), g * std::conj(asin_slope(times_i(x))))},
+      STANDARD(acosh, kOne / (std::sqrt(-one_plus(-x)) * std::sqrt(one_plus(x)))),
+      STANDARD(atanh, atanh_slope(x)),
+      {ROW(erf),
+       floating,
+       4,
+       REAL(std::erf(x)),
+       nullptr,
+       {REAL(2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x)), nullptr}},
+      {ROW(sigmoid), floating, 4, REAL(1 / (1 + std::exp(-x))), complex_sigmoid,
+       SLOPE(inverse_square(2.0L * std::cosh(x / 2.0L)))},
+      {ROW(relu), same, 0.5, REAL(x <= 0 ? 0 : x), nullptr, {REAL(x > 0), nullptr}},
+      {ROW(floor), same, 0.5, REAL(std::floor(x)), nullptr, SLOPE(0)},
+      {ROW(ceil), same, 0.5, REAL(std::ceil(x)), nullptr, SLOPE(0)},
+      {ROW(round), same, 0.5, REAL(std::nearbyint(x)), nullptr, SLOPE(0)},
+      {ROW(trunc), same, 0.5, REAL(std::trunc(x)), nullptr, SLOPE(0)},
+      {ROW(conj), same, 0.5, REAL(x), [](Exact z) { return std::conj(z); }, PULL(1, std::conj(g)),
+       OnBool::as_int32},
+      {ROW(real), real_part, 0.5, BOTH(std::real(x)), PULL(1, g)},
+      {ROW(imag), real_part, 0.5, BOTH(std::imag(x)), PULL(0, times_i(g))},
+      {ROW(angle), angle, 0.5, BOTH(std::atan2(std::imag(x), std::real(x))),
+       PULL(0, g * times_i(x) / std::norm(x))},
       {ROW(isnan), boolean, 0, BOTH(std::isnan(std::real(x)) || std::isnan(std::imag(x)))},
       {ROW(isinf), boolean, 0, BOTH(std::isinf(std::real(x)) || std::isinf(std::imag(x)))},
       {ROW(isfinite), boolean, 0, BOTH(is_finite(x))},
@@ -147,18 +208,24 @@ Check within_bound(const UnaryRow& row, const Tensor& input, const Tensor& got) 
   }
   const std::vector<Exact> x = exact_values(input);
   const std::vector<Exact> y = exact_values(got);
-  Real worst = 0;
-  std::size_t at = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const Real error = error_of(row, input.dtype(), x[i], y[i]);
-    if (!(error <= worst)) {
-      worst = std::isnan(error) ? kInf : error;
-      at = i;
-    }
-  }
+  const auto [at, worst] =
+      worst_of(x.size(), [&](std::size_t i) { return error_of(row, input.dtype(), x[i], y[i]); });
   if (worst <= 1) return true;
   return failure(row.name, " of ", input.dtype(), ' ', x[at], " is ", y[at], ", at ", worst,
                  " times its bound");
+}
+
+Check gradient_within_bound(const UnaryRow& row, const Tensor& input, const Tensor& cotangent,
+                            const Tensor& got, double margin) {
+  const std::vector<Exact> x = exact_values(input);
+  const std::vector<Exact> g = exact_values(cotangent);
+  const std::vector<Exact> y = exact_values(got);
+  const auto [at, worst] = worst_of(x.size(), [&](std::size_t i) {
+    return gradient_error_of(row, input.dtype(), x[i], g[i], y[i], margin);
+  });
+  if (worst <= 16) return true;
+  return failure("the gradient of ", row.name, " at ", input.dtype(), ' ', x[at], " along ", g[at],
+                 " is ", y[at], ", off by ", worst, " ULP");
 }
 
 Tensor hard_inputs(DType dtype, Index count) {

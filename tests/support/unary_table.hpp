@@ -14,6 +14,12 @@ enum class Gives {
 };
 enum class OnBool { kept, as_int32, refused };
 
+struct Derivative {
+  long double (*on_real)(long double x);
+  /// The gradient for a cotangent g, which is real if the op's result is.
+  Exact (*on_complex)(Exact g, Exact x);
+};
+
 struct UnaryRow {
   UnaryOp op;
   std::string_view name;
@@ -23,6 +29,8 @@ struct UnaryRow {
   long double (*on_real)(long double);
   /// Null if the op refuses complex numbers.
   Exact (*on_complex)(Exact);
+  /// Null for an op that gives bool.
+  Derivative derivative{};
   OnBool on_bool = OnBool::kept;
 
   bool accepts(DType dtype) const;
@@ -33,6 +41,11 @@ std::span<const UnaryRow> unary_rows();
 
 /// Holds each element of `got` to the row's bound, against its long double reference.
 Check within_bound(const UnaryRow& row, const Tensor& input, const Tensor& got);
+
+/// Holds the gradient for this cotangent to 16 ULP, wherever it is a normal number that is not
+/// within a factor `margin` of the ends of the range.
+Check gradient_within_bound(const UnaryRow& row, const Tensor& input, const Tensor& cotangent,
+                            const Tensor& got, double margin);
 
 /// Special values, and about `count` each of small, moderate, whole-range and awkward ones.
 Tensor hard_inputs(DType dtype, Index count);

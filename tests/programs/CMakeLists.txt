@@ -1,0 +1,17 @@
+# Tests that need a process, or a run of the compiler, of their own.
+sparsor_add_program(global_object global_object.cpp)
+add_test(NAME global_object.after_main COMMAND global_object)
+add_test(NAME global_object.before_main COMMAND global_object)
+set_tests_properties(global_object.before_main PROPERTIES ENVIRONMENT USE_BEFORE_MAIN=1)
+
+add_library(lost_writes OBJECT EXCLUDE_FROM_ALL lost_writes.cpp)  # for the linter
+target_link_libraries(lost_writes PRIVATE sparsor::sparsor)
+add_test(NAME lost_writes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_warnings.sh
+  ${CMAKE_CURRENT_SOURCE_DIR}/lost_writes.cpp ${CMAKE_CXX_COMPILER} -I${PROJECT_SOURCE_DIR}/include)
+
+sparsor_add_program(race race.cpp)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  add_test(NAME race COMMAND race)
+  set_tests_properties(race PROPERTIES
+    LABELS threaded PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
+endif()

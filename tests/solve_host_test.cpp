@@ -1,0 +1,88 @@
+// The solvers, and the libraries under them, as guests.
+#include <csignal>
+#include <thread>
+
+#include <sparsor/solve.hpp>
+
+#include "support/call_table.hpp"
+
+namespace sparsor::test {
+namespace {
+
+/// From a side of 30 on, CHOLMOD orders it by nested dissection, which calls METIS.
+SparseTensor poisson(Index side) {
+  const SparseTensor one = sparse_eye(side);
+  const SparseTensor steps =
+      slice(sparse_eye(side + 1), 1, {1}) - slice(sparse_eye(side + 1), 1, {0, side});
+  const SparseTensor line = matmul(transpose(steps), steps);
+  return kron(kron(line, one), one) + kron(kron(one, line), one) + kron(kron(one, one), line);
+}
+
+std::vector<Call> solves(Index side) {
+  std::vector<Call> calls;
+  for (const DType dtype : {DType::float64, DType::complex128}) {
+    const SparseTensor a = astype(poisson(side) / 3, dtype);
+    const Tensor b = random_normal({a.shape()[0], 3}, 1, dtype) * Tensor{1.0, 1e-300, 1e-310};
+    calls.insert(
+        calls.end(),
+        {{"cholesky", [=] { return solve(a, b, Method::cholesky); }},
+         {"lu", [=] { return solve(a, b, Method::lu); }},
+         {"qr", [=] { return solve(a, b, Method::qr); }},
+         {"lstsq", [=] { return lstsq(a, b); }},
+         {"cg", [=] { return solve_iterative(a, b, {Iteration::cg, Preconditioner::incomplete}); }},
+         {"bicgstab", [=] { return solve_iterative(a, b); }}});
+  }
+  return calls;
+}
+
+std::atomic<int> signals_handled = 0;
+
+void count_signal(int /*number*/, siginfo_t* /*info*/, void* /*context*/) { ++signals_handled; }
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(solve_host_suite)
+
+BOOST_AUTO_TEST_CASE(rand_and_signal_handlers_stay_the_hosts) {
+  const SparseTensor a = poisson(30);
+  struct sigaction own{};
+  own.sa_sigaction = count_signal;
+  own.sa_flags = SA_SIGINFO | SA_RESTART;
+  std::map<int, struct sigaction> usual{{SIGTERM, {}}, {SIGABRT, {}}};
+  for (auto& [number, action] : usual) sigaction(number, &own, &action);
+  std::srand(1);
+  const std::array drawn{std::rand(), std::rand()};
+  std::srand(1);
+  BOOST_TEST(std::rand() == drawn[0]);
+
+  int sent = 0;
+  {
+    const std::jthread sender([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); ++sent) {
+        std::raise(SIGTERM);
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      }
+    });
+    BOOST_TEST(near(solve(a, matmul(a, ones({27000}))), ones({27000}), 1e-12));
+  }
+  BOOST_TEST(signals_handled == sent);
+  BOOST_TEST(std::rand() == drawn[1]);
+  for (const auto& [number, action] : usual) {
+    struct sigaction after{};
+    sigaction(number, &action, &after);
+    BOOST_TEST((after.sa_sigaction == count_signal));
+    BOOST_TEST((after.sa_flags & (SA_SIGINFO | SA_RESTART | SA_RESETHAND)) == own.sa_flags);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_float_mode_changes_no_result) { check_in_every_float_mode(solves(5)); }
+
+BOOST_AUTO_TEST_CASE(the_least_stack_is_enough) {
+  std::vector<Call> calls = solves(12);
+  calls.push_back({"nested dissection", [a = poisson(30)] { return solve(a, ones({27000})); }});
+  check_on_the_least_stack(calls);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace sparsor::test
