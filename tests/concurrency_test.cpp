@@ -113,10 +113,8 @@ BOOST_AUTO_TEST_CASE(every_call_gives_the_same_bits_on_any_threads) {
   }
 }
 
-// ThreadSanitizer cannot see how a prebuilt TBB synchronises the loops of these two.
-using WithTbb = boost::unit_test::enable_if<!detail::kThreadSanitizer>;
-
-BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop, *WithTbb()) {
+BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop) {
+  if (detail::kThreadSanitizer) return;  // it cannot see how a prebuilt TBB synchronises
   const Tensor x = random_normal({3000}, 2);
   const Tensor want = workload(fresh_matrix(), x);
   const SparseTensor a = fresh_matrix();
@@ -131,7 +129,7 @@ BOOST_AUTO_TEST_CASE(calls_from_the_callers_own_loop, *WithTbb()) {
   for (const Tensor& got : results) BOOST_TEST(same_bits(got, want));
 }
 
-BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results, *WithTbb()) {
+BOOST_AUTO_TEST_CASE(a_cancelled_caller_still_gets_whole_results) {
   Tensor total;
   tbb::task_group_context context;
   tbb::parallel_for(

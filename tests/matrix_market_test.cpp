@@ -1,6 +1,7 @@
 // Reading and writing Matrix Market files.
 #include <cmath>
 
+#include "core/parallel.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -124,6 +125,17 @@ BOOST_AUTO_TEST_CASE(the_first_bad_line_is_named_however_far_in) {
   }
   BOOST_TEST(
       splits_between_threads(3, [&] { BOOST_TEST(Files().refuses(content, {"line 400001:"})); }));
+}
+
+BOOST_AUTO_TEST_CASE(a_large_triangle_is_mirrored) {
+  const Files files;
+  const SparseTensor noise = random_sparse({900, 900}, 100000, 1);
+  const SparseTensor a = prune(noise * (expand_dims(arange(900), 1) > arange(900)));
+  BOOST_TEST_REQUIRE(a.nnz() > detail::kGrain);
+  save(files.path("a.mtx"), a);
+  const std::string body = files.read("a.mtx").substr(banner().size());
+  const auto path = files.write("a.mtx", banner("coordinate real skew-symmetric") + body);
+  BOOST_TEST(same_bits(load_sparse(path), a - transpose(a)));
 }
 
 BOOST_AUTO_TEST_CASE(options_settle_dtype_and_base) {

@@ -171,6 +171,12 @@ BOOST_AUTO_TEST_CASE(a_factorization_is_a_value) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(lu_shares_many_columns_between_threads) {
+  const Factorization factors(regular({400, 400}, DType::float64), Method::lu);
+  const Tensor b = random_normal({400, 60}, 1);
+  BOOST_TEST(same_on_any_threads([&] { return factors.solve(b); }));
+}
+
 BOOST_AUTO_TEST_CASE(threads_share_a_factorization) {
   const SparseTensor a = regular({400, 400}, DType::float64, true);
   for (const Method method : {Method::cholesky, Method::lu, Method::qr}) {

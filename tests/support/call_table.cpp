@@ -72,7 +72,7 @@ void add_calls(std::vector<Call>& calls, Index n, DType dtype) {
   CALL(cumsum(flat, 0));
   CALL(cumprod(x, 0));
   CALL(segment_sum(flat, ids, 3));
-  CALL(take(y, arange(n / 5), 0));
+  CALL(take(y, arange((n / 4) - 1), 0));
   CALL(concatenate({x, y}, 1));
   CALL(matmul(x, v) + matmul(v, x) + matmul(x, y));
   CALL(matmul(reshape(x, {-1, 2, 2}), reshape(x, {-1, 2, 2})));
@@ -97,6 +97,8 @@ void add_calls(std::vector<Call>& calls, Index n, DType dtype) {
   CALL(grad([=](const SparseTensor& a) { return norm(matmul(a, few)); })(s));
   CALL(
       grad([=](const Tensor& a) { return norm(matmul(s, tanh(a)) / y) + norm(cumprod(a, 1)); })(x));
+  CALL(grad([=](const Tensor& a) { return norm(segment_prod(a, arange(n * n), n * n)); })(flat));
+  CALL(grad([](const Tensor& a) { return norm(cumprod(a, 0)); })(reshape(x, {2, -1})));
   CALL(through_file("a.mtx", s));
   CALL(through_file("a.mtx.gz", x));
   CALL(through_file("a.npz", filled));
