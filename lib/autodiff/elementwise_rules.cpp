@@ -7,6 +7,7 @@
 #include "autodiff/blocks.hpp"
 #include "autodiff/rules.hpp"
 #include "autodiff/weighted.hpp"
+#include "dense/record.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
 
@@ -65,6 +66,11 @@ Tensor complex_sign_back(Arg g, Arg z) { return complex_angle_back(imag(conj(sig
 
 Tensor complex_cos_back(Arg g, Arg z) { return -turned(weighted(Weighted::sinh, g, turned(z))); }
 
+/// For when the output is not exp(x) in the precision that loops compute in.
+Tensor exp_back(Arg g, Arg x) {
+  return weighted(Weighted::exp, g, x, exp(astype(untraced(x), compute_dtype(x.dtype()))));
+}
+
 Tensor one_minus_square(Arg x) { return (1 - x) * (1 + x); }
 
 // These write z + 1 as z - -1 and 1 - z as -(z - 1), since adding +0 would lose the sign of a zero.
@@ -91,7 +97,8 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
     case UnaryOp::sqrt: return over(y, [](Arg v) { return 2 * v; });
     case UnaryOp::rsqrt: return chained(x, [](Arg g, Arg v) { return g / conjugate(-2 * sqrt(v)) / conjugate(v); });
     case UnaryOp::reciprocal: return [=](Arg g) { return weighted(Weighted::divisor_slope, g, ones({}, g.dtype()), x); };
-    case UnaryOp::exp: case UnaryOp::expm1: return weighing(Weighted::exp, x);
+    case UnaryOp::exp: return x.dtype() == DType::float16 ? chained(x, exp_back) : [x, known = untraced(y)](Arg g) { return weighted(Weighted::exp, g, x, known); };
+    case UnaryOp::expm1: return chained(x, exp_back);
     case UnaryOp::log: return over(x);
     case UnaryOp::log1p: return over(x, [](Arg v) { return 1 + v; });
     case UnaryOp::sin: return is_real ? times(x, [](Arg v) { return cos(v); }) : weighing_turned(Weighted::cosh, x);
@@ -107,7 +114,7 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
     case UnaryOp::acosh: return chained(x, acosh_back);
     case UnaryOp::atanh: return is_real ? over(x, one_minus_square) : weighing_turned(Weighted::atan_slope, x);
     case UnaryOp::erf: return weighing(Weighted::erf_slope, x);
-    case UnaryOp::sigmoid: return chained(x, [](Arg g, Arg v) { return weighted(Weighted::sech_squared, g * 0.25, v * 0.5); });
+    case UnaryOp::sigmoid: return weighing(Weighted::sigmoid_slope, x);
     case UnaryOp::relu: return chained(y, [](Arg g, Arg v) { return where(v <= 0, 0, g); });
     case UnaryOp::conj: return conjugate;
     case UnaryOp::real: return unchanged;

@@ -34,10 +34,11 @@ Tensor run_weighted(Weighted f, Arg w, const X&... x) {
 Tensor by_argument(Weighted f, std::size_t k, Arg g, const Leaves& inputs) {
   Arg x = inputs[1];
   switch (f) {
-    case Weighted::exp: return weighted(f, g, x);
+    case Weighted::exp: return weighted(f, g, x, inputs[2]);
     case Weighted::sinh: return weighted(Weighted::cosh, g, x);
     case Weighted::cosh: return weighted(Weighted::sinh, g, x);
     case Weighted::sech_squared: return weighted(f, g * conjugate(-2 * tanh(x)), x);
+    case Weighted::sigmoid_slope: return weighted(f, g * conjugate(-tanh(x / 2)), x);
     case Weighted::atan_slope: return -2 * weighted(f, weighted(f, g, x) * conjugate(x), x);
     case Weighted::erf_slope: return -2 * (weighted(f, g, x) * x);
     case Weighted::power: return (k == 1 ? by_base : by_exponent)(g, x, inputs[2]);

@@ -28,14 +28,15 @@ struct OpEntry {
 
 /// The ops that give w conj(f(x)) for a weight w, by their f. Derivative rules are built on them.
 enum class Weighted {
-  exp,
+  exp,  ///< of x, given x and exp(x) as a constant
   sinh,
   cosh,
   sech_squared,
-  atan_slope,    ///< 1 / (1 + x^2)
-  erf_slope,     ///< 2 exp(-x^2) / sqrt(pi)
-  power,         ///< a^b
-  divisor_slope  ///< -a / b^2
+  sigmoid_slope,  ///< sech(x / 2)^2 / 4
+  atan_slope,     ///< 1 / (1 + x^2)
+  erf_slope,      ///< 2 exp(-x^2) / sqrt(pi)
+  power,          ///< a^b
+  divisor_slope   ///< -a / b^2
 };
 
 /// The entries for the instruction set in use, in the order of the enumeration.

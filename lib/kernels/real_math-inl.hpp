@@ -64,13 +64,19 @@ HWY_INLINE V power_of_two(Nearest<V> k) {
   return hn::BitCast(hn::DFromV<V>(), hn::ShiftLeft<Limits<V>::digits - 1>(k.bits) + one);
 }
 
+/// x - k ln(2), with ln(2) in two pieces.
+template <class V>
+HWY_INLINE V past_multiple_of_ln2(V x, Nearest<V> k) {
+  const V r = hn::NegMulAdd(k.whole, splat<V>(std::numbers::ln2), x);
+  return hn::NegMulAdd(k.whole, splat<V>(-0x1.05c61p-29, 0x1.abc9e3b39803fp-56), r);
+}
+
 /// exp(x) - 1 as 2^k (exp(r) - 1) + 2^k - 1, for |x| up to 87 in single and 708 in double.
 template <class V>
 HWY_INLINE V exp_minus_one(V x) {
   constexpr auto kSeries = inverse_factorials<(kIsSingle<V> ? 6 : 12)>(2, 1, 1);
   const Nearest<V> k = nearest_multiple(x, std::numbers::log2e);
-  V r = hn::NegMulAdd(k.whole, splat<V>(std::numbers::ln2), x);
-  r = hn::NegMulAdd(k.whole, splat<V>(-0x1.05c61p-29, 0x1.abc9e3b39803fp-56), r);
+  const V r = past_multiple_of_ln2(x, k);
   const V small = hn::MulAdd(r * r, polynomial(r, kSeries), r);
   return hn::MulAdd(power_of_two(k), small, power_of_two(k) - splat<V>(1));
 }
@@ -195,15 +201,14 @@ HWY_INLINE V capped_magnitude(V x, double for_single, double for_double) {
   return hn::IfThenElse(hn::Abs(x) > bound, bound, hn::Abs(x));
 }
 
-/// With |x| = h + k ln(2) / 2, tanh(h) is the Pade quotient odd / even, and tanh(k ln(2) / 2) is
-/// (2^k - 1) / (2^k + 1). The addition theorem joins them with one division and a short chain of
-/// dependent steps, which is what limits the speed.
+/// tanh(h) as the Pade quotient odd / even, for |h| up to ln(2) / 4.
 template <class V>
-HWY_INLINE V hyperbolic_tangent(V x) {
-  const V one = splat<V>(1);
-  const V a = capped_magnitude(x, 10, 20);
-  const Nearest<V> k = nearest_multiple(a, 2 * std::numbers::log2e);
-  const V h = hn::NegMulAdd(k.whole, splat<V>(std::numbers::ln2 / 2), a);
+struct PadeTanh {
+  V even, odd;
+};
+
+template <class V>
+HWY_INLINE PadeTanh<V> pade_tanh(V h) {
   const V h2 = h * h;
   V even = splat<V>(2.0 / 5);
   V odd = splat<V>(1.0 / 15);
@@ -211,12 +216,33 @@ HWY_INLINE V hyperbolic_tangent(V x) {
     even = polynomial(h2, std::array{5.0 / 11, 2.0 / 99, 1.0 / 10395});
     odd = polynomial(h2, std::array{4.0 / 33, 1.0 / 495});
   }
-  even = hn::MulAdd(even, h2, one);
-  odd = hn::MulAdd(odd * h, h2, h);
-  const V below = power_of_two(k) - one;
-  const V above = power_of_two(k) + one;
+  return {hn::MulAdd(even, h2, splat<V>(1)), hn::MulAdd(odd * h, h2, h)};
+}
+
+/// With |x| = h + k ln(2) / 2, tanh(k ln(2) / 2) is (2^k - 1) / (2^k + 1). The addition theorem
+/// joins it to tanh(h) with one division and a short chain of dependent steps, which is what limits
+/// the speed.
+template <class V>
+HWY_INLINE V hyperbolic_tangent(V x) {
+  const V a = capped_magnitude(x, 10, 20);
+  const Nearest<V> k = nearest_multiple(a, 2 * std::numbers::log2e);
+  const auto [even, odd] = pade_tanh(hn::NegMulAdd(k.whole, splat<V>(std::numbers::ln2 / 2), a));
+  const V below = power_of_two(k) - splat<V>(1);
+  const V above = power_of_two(k) + splat<V>(1);
   const V quotient = hn::MulAdd(below, even, above * odd) / hn::MulAdd(above, even, below * odd);
   return hn::CopySignToAbs(quotient, x);
+}
+
+/// 1 minus the square of that quotient, multiplied out so that nothing cancels. It holds for |x| up
+/// to 43 in single and 353 in double.
+template <class V>
+HWY_INLINE V sech_squared(V x) {
+  const V a = capped_magnitude(x, 43, 353);
+  const Nearest<V> k = nearest_multiple(a, 2 * std::numbers::log2e);
+  const auto [even, odd] = pade_tanh(past_multiple_of_ln2(a + a, k) * splat<V>(0.5));
+  const V rising = power_of_two(k) * (even + odd);
+  const V inverse = splat<V>(2) / (rising + (even - odd));
+  return rising * inverse * (even - odd) * inverse;
 }
 
 template <class V>

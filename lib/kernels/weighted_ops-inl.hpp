@@ -24,17 +24,22 @@ HWY_INLINE Split<V> times_conjugate(Split<V> w, Split<V> factor) {
   return multiply(w, Split<V>{factor.re, hn::Neg(factor.im)});
 }
 
+/// Inlined, it would be computed on speculation where it is not needed.
 template <class F, class T, class... X>
-T weigh_widely(const F& f, T w, X... x) {
+HWY_NOINLINE T weigh_widely(const F& f, T w, X... x) {
   return T(times_conjugate(widen(w), f(widen(x)...)));
+}
+
+template <class T>
+bool is_in_range(T x) {
+  return std::isnormal(std::abs(std::real(x)) + std::abs(std::imag(x)));
 }
 
 /// For an f that is accurate in T, and needs the wider type for its range alone.
 template <class F, class T, class... X>
 T weigh(const F& f, T w, X... x) {
   const T factor = f(x...);
-  const bool is_in_range = std::isnormal(std::abs(std::real(factor)) + std::abs(std::imag(factor)));
-  return is_in_range ? times_conjugate(w, factor) : weigh_widely(f, w, x...);
+  return is_in_range(factor) ? times_conjugate(w, factor) : weigh_widely(f, w, x...);
 }
 
 template <class V>
@@ -42,19 +47,43 @@ HWY_INLINE MaskOf<V> is_normal(V x) {
   return hn::And(hn::Abs(x) >= splat<V>(Limits<V>::min()), hn::IsFinite(x));
 }
 
+template <RealVector V>
+HWY_INLINE V halved(V x) {
+  return x * splat<V>(0.5);
+}
+
+template <class V>
+HWY_INLINE Split<V> halved(Split<V> z) {
+  return {halved(z.re), halved(z.im)};
+}
+
+/// cosh x cos y + i sinh x sin y, or the like for sinh. Neither cancels near its zeros.
+template <class Op, class V>
+HWY_INLINE Split<V> complex_hyperbolic(Split<V> z) {
+  const V e = exp_minus_one(hn::Abs(z.re));
+  const V falling = splat<V>(1) / (e + splat<V>(1));
+  const V sinh = hn::CopySignToAbs(halved(hn::MulAdd(e, falling, e)), z.re);
+  const V cosh = hn::Abs(sinh) + falling;
+  const SinCos<V> phase = sin_cos(z.im);
+  constexpr bool kIsCosh = std::same_as<Op, Cosh>;
+  return {(kIsCosh ? cosh : sinh) * phase.cos, (kIsCosh ? sinh : cosh) * phase.sin};
+}
+
 // clang-format off
 
+/// It is given y = exp(x), which serves wherever it is in range.
 struct WeightedExp : Floating<"grad"> {
-  template <Inexact T> static T scalar(T w, T x) { return weigh([](auto v) { return std::exp(v); }, w, x); }
-  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return x < splat<V>(174, 1412); }
-  /// Far from 0, w takes exp(x / 2) twice.
-  template <RealVector V> static V vector(V w, V x) {
-    const auto is_whole = is_moderate_exponent(x);
-    const V part = Exp::vector(hn::IfThenElse(is_whole, x, x * splat<V>(0.5)));
-    return w * part * hn::IfThenElse(is_whole, splat<V>(1), part);
+  template <Inexact T> static T scalar(T w, T x, T y) {
+    return is_in_range(y) ? times_conjugate(w, y) : weigh_widely([](auto v) { return std::exp(v); }, w, x);
   }
-  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> z) { return Exp::covers(z); }
-  template <class V> static Split<V> vector(Split<V> w, Split<V> z) { return times_conjugate(w, Exp::vector(z)); }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x, V /*y*/) { return x < splat<V>(174, 1412); }
+  template <RealVector V> static V vector(V w, V x, V y) {
+    if (hn::AllTrue(hn::DFromV<V>(), is_normal(y))) return w * y;
+    const V root = Exp::vector(halved(x));
+    return hn::IfThenElse(is_normal(y), w * y, w * root * root);
+  }
+  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> /*z*/, Split<V> y) { return is_moderate(y); }
+  template <class V> static Split<V> vector(Split<V> w, Split<V> /*z*/, Split<V> y) { return times_conjugate(w, y); }
 };
 
 template <class Op>
@@ -62,32 +91,33 @@ struct WeightedHyperbolic : Floating<"grad"> {
   template <Inexact T> static T scalar(T w, T x) { return weigh([](auto v) { return Op::scalar(v); }, w, x); }
   template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return Op::covers(x); }
   template <RealVector V> static V vector(V w, V x) { return w * Op::vector(x); }
+  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> z) { return Exp::covers(z); }
+  template <class V> static Split<V> vector(Split<V> w, Split<V> z) { return times_conjugate(w, complex_hyperbolic<Op>(z)); }
 };
 
 struct WeightedSechSquared : Floating<"grad"> {
   template <Inexact T> static T scalar(T w, T x) {
     return weigh_widely([]<class W>(W v) { return whole_power(W{1} / std::cosh(v), 2); }, w, x);
   }
-  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return x == x; }
-  template <RealVector V> static V vector(V w, V x) {
-    const V e = Exp::vector(hn::Neg(hn::Abs(x)));
-    const V sech = (e + e) / hn::MulAdd(e, e, splat<V>(1));
-    return w * sech * sech;
-  }
+  /// Where no weight brings the product back into range.
+  template <RealVector V> static MaskOf<V> vanishes(V x) { return hn::Abs(x) > splat<V>(100, 750); }
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return hn::Or(magnitude_below(x, 43, 353), vanishes(x)); }
+  template <RealVector V> static V vector(V w, V x) { return w * hn::IfThenZeroElse(vanishes(x), sech_squared(x)); }
   template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> z) {
     return hn::And(magnitude_below(z.re, 40, 340), is_moderate_angle(z.im));
   }
-  /// From cosh z = cosh x cos y + i sinh x sin y, which does not cancel near the poles.
   template <class V> static Split<V> vector(Split<V> w, Split<V> z) {
-    const V e = exp_minus_one(hn::Abs(z.re));
-    const V falling = splat<V>(1) / (e + splat<V>(1));
-    const V sinh = hn::MulAdd(e, falling, e) * splat<V>(0.5);
-    const SinCos<V> phase = sin_cos(z.im);
-    const Split<V> cosh{(sinh + falling) * phase.cos, hn::CopySignToAbs(sinh, z.re) * phase.sin};
+    const Split<V> cosh = complex_hyperbolic<Cosh>(z);
     const V square = squared_modulus(cosh);
     const Split<V> conjugate_sech{cosh.re / square, cosh.im / square};
     return multiply(multiply(w, conjugate_sech), conjugate_sech);
   }
+};
+
+struct WeightedSigmoidSlope : Floating<"grad"> {
+  template <Inexact T> static T scalar(T w, T x) { return WeightedSechSquared::scalar(w / RealOf<T>{4}, x / RealOf<T>{2}); }
+  template <class V> static auto covers(V w, V x) { return WeightedSechSquared::covers(w, halved(x)); }
+  template <class V> static V vector(V w, V x) { return WeightedSechSquared::vector(halved(halved(w)), halved(x)); }
 };
 
 struct WeightedAtanSlope : Floating<"grad"> {

@@ -25,6 +25,8 @@ Common::Common() {
   // METIS's own ordering takes over SIGTERM and SIGABRT, for every thread. CHOLMOD's nested
   // dissection calls only its separators, which do not.
   common_.default_nesdis = 1;
+  constexpr int kDissection = 2;
+  common_.method[kDissection].nd_small = 600;  // as quick as METIS's, for about 2% more fill
   common_.metis_memory = 1;  // METIS aborts if it runs out, so CHOLMOD first tries its allocation
 }
 
