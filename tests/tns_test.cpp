@@ -91,7 +91,8 @@ BOOST_AUTO_TEST_CASE(a_round_trip_keeps_the_shape) {
   }
   save(files.path("a.tns"), two_entries({5, 6, 7}));
   BOOST_TEST(files.read("a.tns") ==
-             "# sparsor entries: 2\n# sparsor shape: 5 6 7\n1 2 1 1.5\n2 3 4 -2\n");
+             "# sparsor entries: 2\n# sparsor shape: 5 6 7\n# sparsor last value: -2\n1 2 1 1.5\n2 "
+             "3 4 -2\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_saved_file_that_is_cut_anywhere_is_refused) {
@@ -99,14 +100,24 @@ BOOST_AUTO_TEST_CASE(a_saved_file_that_is_cut_anywhere_is_refused) {
   for (const SparseTensor& x : {two_entries({5, 6, 70}) / 3, sparse_zeros({20, 30})}) {
     save(files.path("a.tns"), x);
     const std::string whole = files.read("a.tns");
-    for (std::size_t length = 0; length < whole.size(); ++length) {
+    for (std::size_t length = 0; length < whole.size() - 1; ++length) {
       BOOST_TEST(refuses(whole.substr(0, length), {}), whole.substr(0, length));
     }
   }
   const std::string start = "# sparsor entries: 2\n# sparsor shape: 5 6 7\n1 2 1 1.5\n";
   BOOST_TEST(refuses(start, {"line 3", "cut short", "1 of its 2"}));
-  BOOST_TEST(refuses(start + "2 3 4 -2", {"line 4", "no line end"}));
+  BOOST_TEST(refuses(start + "2 3 4 -2", {"line 4", "inside a line"}));
   BOOST_TEST(same_bits(read(start + "2 3 4 -1\n2 3 4 -1"), two_entries({5, 6, 7})));
+}
+
+BOOST_AUTO_TEST_CASE(a_saved_file_may_lose_its_last_line_end) {
+  const Scratch files;
+  for (const double last : {1.0 / 3, -5e-324, 1e22, kInf, kNan}) {
+    const SparseTensor x = to_sparse(Tensor{1.0, last});
+    save(files.path("a.tns"), x);
+    const std::string whole = files.read("a.tns");
+    BOOST_TEST(same_bits(read(whole.substr(0, whole.size() - 1)), x));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_refused_save_leaves_the_old_file_and_nothing_else) {

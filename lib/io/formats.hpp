@@ -37,6 +37,8 @@ struct TnsNotes {
 
   std::optional<Shape> shape;
   std::optional<Index> entries;
+  /// It tells a last line that has only lost its line end from one that has lost digits.
+  std::optional<double> last_value;
 };
 /// Starts after those comments.
 SparseTensor read_tns(Lines& lines, const TnsNotes& notes, const ReadOptions& options);

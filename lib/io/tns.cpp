@@ -2,8 +2,11 @@
 //
 //   rank / extents          rank count / extents          sptensor / rank / extents / count
 #include <algorithm>
+#include <cmath>
+#include <iomanip>
 
 #include "core/dtypes.hpp"
+#include "dense/record.hpp"
 #include "io/fields.hpp"
 #include "io/formats.hpp"
 #include "io/shape_text.hpp"
@@ -131,17 +134,20 @@ int rank_from_entry(const Words& words, const TableLayout& layout, bool has_valu
   return static_cast<int>(rank);
 }
 
+double last_of(const Tensor& values) { return untraced(values).at<double>({-1}); }
+
 /// Lines that were added since the file was saved do no harm, so there may be more entries.
-void require_whole(const Lines& lines, Index noted, Index found) {
-  constexpr std::string_view kAdvice = "; if that is meant, delete its 'sparsor entries' comment";
-  if (found < noted) {
-    lines.fail_at(lines.number() - 1, "the file is cut short: it ends after ", found, " of its ",
-                  noted, " entries", kAdvice);
-  }
-  if (found == noted && lines.ends_inside_line()) {
-    lines.fail_at(lines.number() - 1, "the file may be cut short: its last line has no line end",
-                  kAdvice);
-  }
+void require_whole(const Lines& lines, const TnsNotes& notes, const Tensor& values) {
+  const auto refuse = [&](const auto&... how) {
+    lines.fail_at(lines.number() - 1, "the file is cut short: it ends ", how...,
+                  "; if that is meant, delete its 'sparsor entries' comment");
+  };
+  const Index found = values.size();
+  if (found < notes.entries) refuse("after ", found, " of its ", *notes.entries, " entries");
+  if (found != notes.entries || !lines.ends_inside_line()) return;
+  const bool has_last_value = found > 0 && notes.last_value &&
+                              (last_of(values) == notes.last_value || std::isnan(last_of(values)));
+  if (!has_last_value) refuse("inside a line");
 }
 
 }  // namespace
@@ -155,6 +161,9 @@ void TnsNotes::read(std::string_view line, const ReadOptions& options) {
   }
   if (const auto value = note_in(line, "entries"); value && !entries) {
     entries = only_count(words(*value));
+  }
+  if (const auto value = note_in(line, "last value"); value && !last_value) {
+    last_value = Fields(*value, separator_of(*value)).real();
   }
 }
 
@@ -178,7 +187,7 @@ SparseTensor read_tns(Lines& lines, const TnsNotes& notes, const ReadOptions& op
   }
   opening.put_back_from(header_rows);
   Table table = read_table(lines, layout);
-  if (notes.entries) require_whole(lines, *notes.entries, table.coordinates.count);
+  require_whole(lines, notes, table.values);
   return assemble(std::move(table.coordinates), std::move(table.values), 0);
 }
 
@@ -188,6 +197,10 @@ void write_tns(OutputFile& file, const SparseTensor& x) {
   // The count comes first, so that no part of the file passes for a whole one without a count.
   file.write(spell_note('#', "entries", text(x.nnz())));
   file.write(spell_note('#', "shape", spell_shape(x.shape())));
+  if (x.nnz() > 0) {
+    const FloatModeScope default_mode;
+    file.write(spell_note('#', "last value", text(std::setprecision(17), last_of(x.values()))));
+  }
   write_table(file, pattern_of(x)->axes, x.values());
 }
 
