@@ -75,6 +75,9 @@ BOOST_AUTO_TEST_CASE(tails_keep_their_slopes) {
                   1e-10));
   BOOST_TEST(near(gradient([](const Tensor& z) { return imag(asin(z)); }, {Complex(2, 0)}),
                   {Complex(1 / std::numbers::sqrt3, 0)}, 4e-16));
+  const auto past_float16 = vjp([](const Tensor& x) { return tan(x); }, Tensor{float16(177.5F)});
+  BOOST_TEST(near(past_float16.second({float16(0x1p-22F)}),
+                  {float16(0x1p-22 / std::pow(std::cos(177.5), 2))}, 1e-3));
   const Loss first = [&](const Tensor& x) { return gradient(hyperbolic, x); };
   const Loss second = [&](const Tensor& x) { return gradient(first, x); };
   BOOST_TEST(near(second({30.0, -1000.0, kInf}), {-8 * std::exp(-60.0), 0.0, 0.0}, 1e-14));
@@ -100,6 +103,15 @@ BOOST_AUTO_TEST_CASE(a_slope_past_the_range_meets_its_cotangent) {
                   {0x1p500 * std::numbers::ln2}, 1e-15));
   BOOST_TEST(
       near(pulled([](const Tensor& y) { return atan2(y, 1e200); }, 1e200, 1e200), {0.5}, 1e-15));
+}
+
+BOOST_AUTO_TEST_CASE(a_cotangent_near_the_end_of_the_range_passes_through_pow) {
+  const auto log_of_power = [](int n) { return [n](const Tensor& x) { return log(pow(x, n)); }; };
+  BOOST_TEST(near(gradient(log_of_power(8), {float16(0.3F)}), {float16(8 / 0.3F)}, 4e-3));
+  BOOST_TEST(near(gradient(log_of_power(10), {1.7e-4F}), {10 / 1.7e-4F}, 1e-6));
+  BOOST_TEST(near(gradient(log_of_power(100), {8.5e-4}), {100 / 8.5e-4}, 1e-15));
+  const auto pullback = vjp([](const Tensor& b) { return pow(1e-20F, b); }, Tensor{1.0F}).second;
+  BOOST_TEST(near(pullback({1e37F}), {1e17F * std::log(1e-20F)}, 1e-6));
 }
 
 BOOST_AUTO_TEST_CASE(a_line_of_minus_infinity_spoils_no_other) {

@@ -38,6 +38,8 @@ expect 1 'none.mtx: cannot open' "$sparsor" info none.mtx
 expect 2 'required' "$sparsor" apply tanh in.mtx
 expect 0 'apply' "$sparsor" --help
 expect 1 'from a pipe' "$sparsor" info <(cat out.npz)
+gzip out.npz
+expect 1 'gunzip' "$sparsor" info out.npz.gz
 
 # The limit on a file's size kills the command in the middle of its write, as Ctrl-C would.
 seq 20000 | sed 's/$/ 1 0.5/' >long.tns

@@ -12,11 +12,13 @@ Index samples() {
   return setting != nullptr ? std::stoll(setting) : 2000;
 }
 
-/// Normal numbers of either sign or any phase, spread evenly over the exponents.
+/// Numbers of either sign or any phase, spread evenly over the exponents. Only those of float16,
+/// where they are common, include subnormals.
 Tensor of_any_magnitude(Rng& rng, Index count, DType dtype) {
   const Format format = format_of(dtype);
-  const Tensor exponents = format.min_exponent + ((format.max_exponent - format.min_exponent - 1) *
-                                                  random_uniform({count}, rng()));
+  const int least = format.min_exponent - (dtype == DType::float16 ? format.digits : 0);
+  const Tensor exponents =
+      least + ((format.max_exponent - least - 1) * random_uniform({count}, rng()));
   const Tensor directions =
       sign(random_normal({count}, rng(), is_complex(dtype) ? DType::complex128 : DType::float64));
   return astype(pow(2.0, exponents) * directions, dtype);

@@ -79,7 +79,8 @@ SparseTensor from_eigen(const Eigen::SparseMatrixBase<Derived>& m) {
 }
 
 /// A read-only map over a matrix, or over a vector as one column, in any layout. T must be the
-/// exact dtype. It lasts until x is next assigned or written. Only a broadcast view is copied.
+/// exact dtype. It lasts until x is next assigned, written or destroyed. Only a broadcast view is
+/// copied.
 template <Element T>
 auto as_eigen(const Tensor& x) {
   using Number = detail::EigenScalar<T>;

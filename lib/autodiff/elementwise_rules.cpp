@@ -28,9 +28,15 @@ Pull over(Arg divisor) {
   return [=](Arg g) { return g / conjugate(divisor); };
 }
 
-/// The pull of a chain of ops on the cotangent and a saved input or output.
+Tensor as_computed(Arg x) { return astype(x, compute_dtype(x.dtype())); }
+
+/// The pull of a chain of ops on the cotangent and a saved input or output. float16 is rounded
+/// once, by the tape, and not after each op.
 Pull chained(Arg saved, std::function<Tensor(Arg g, Arg saved)> chain) {
-  return [=, chain = std::move(chain)](Arg g) { return in_blocks(chain, g, saved); };
+  return [=, chain = std::move(chain)](Arg cotangent) {
+    const auto run = [&](Arg g, Arg v) { return chain(as_computed(g), as_computed(v)); };
+    return in_blocks(run, cotangent, saved);
+  };
 }
 
 /// The pull of a holomorphic op, whose slope is a function of its saved input or output.
@@ -66,9 +72,18 @@ Tensor complex_sign_back(Arg g, Arg z) { return complex_angle_back(imag(conj(sig
 
 Tensor complex_cos_back(Arg g, Arg z) { return -turned(weighted(Weighted::sinh, g, turned(z))); }
 
-/// For when the output is not exp(x) in the precision that loops compute in.
-Tensor exp_back(Arg g, Arg x) {
-  return weighted(Weighted::exp, g, x, exp(astype(untraced(x), compute_dtype(x.dtype()))));
+Tensor expm1_back(Arg g, Arg x) { return weighted(Weighted::exp, g, x, exp(untraced(x))); }
+
+// These two use the output, unless it is float16, which holds too little of its range.
+Pull exp_pull(Arg x, Arg y) {
+  if (y.dtype() == DType::float16) return chained(x, expm1_back);
+  return [x, known = untraced(y)](Arg g) { return weighted(Weighted::exp, g, x, known); };
+}
+
+Pull tan_pull(Arg x, Arg y) {
+  if (is_complex(x.dtype())) return weighing_turned(Weighted::sech_squared, x);
+  if (y.dtype() == DType::float16) return over(x, [](Arg v) { return square(cos(v)); });
+  return chained(y, [](Arg g, Arg v) { return g + (g * v * v); });
 }
 
 Tensor one_minus_square(Arg x) { return (1 - x) * (1 + x); }
@@ -97,13 +112,13 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
     case UnaryOp::sqrt: return over(y, [](Arg v) { return 2 * v; });
     case UnaryOp::rsqrt: return chained(x, [](Arg g, Arg v) { return g / conjugate(-2 * sqrt(v)) / conjugate(v); });
     case UnaryOp::reciprocal: return [=](Arg g) { return weighted(Weighted::divisor_slope, g, ones({}, g.dtype()), x); };
-    case UnaryOp::exp: return x.dtype() == DType::float16 ? chained(x, exp_back) : [x, known = untraced(y)](Arg g) { return weighted(Weighted::exp, g, x, known); };
-    case UnaryOp::expm1: return chained(x, exp_back);
+    case UnaryOp::exp: return exp_pull(x, y);
+    case UnaryOp::expm1: return chained(x, expm1_back);
     case UnaryOp::log: return over(x);
     case UnaryOp::log1p: return over(x, [](Arg v) { return 1 + v; });
     case UnaryOp::sin: return is_real ? times(x, [](Arg v) { return cos(v); }) : weighing_turned(Weighted::cosh, x);
     case UnaryOp::cos: return is_real ? times(x, [](Arg v) { return -sin(v); }) : chained(x, complex_cos_back);
-    case UnaryOp::tan: return is_real ? chained(y, [](Arg g, Arg v) { return g + (g * v * v); }) : weighing_turned(Weighted::sech_squared, x);
+    case UnaryOp::tan: return tan_pull(x, y);
     case UnaryOp::asin: return chained(x, asin_back);
     case UnaryOp::acos: return chained(x, [](Arg g, Arg v) { return -asin_back(g, v); });
     case UnaryOp::atan: return weighing(Weighted::atan_slope, x);
@@ -136,7 +151,10 @@ Pull binary_pull(BinaryOp op, bool by_left, Arg a, Arg b) {
     case BinaryOp::mul: return times(other);
     case BinaryOp::div:
       return by_left ? over(b) : [=](Arg g) { return weighted(Weighted::divisor_slope, g, a, b); };
-    case BinaryOp::pow: return [=](Arg g) { return (by_left ? by_base : by_exponent)(g, a, b); };
+    case BinaryOp::pow:
+      return [=](Arg g) {
+        return weighted(by_left ? Weighted::base_slope : Weighted::exponent_slope, g, a, b);
+      };
     case BinaryOp::mod:
       return by_left ? unchanged : Pull([=](Arg g) { return g * -floor_div(a, b); });
     case BinaryOp::maximum:

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "autodiff/tape.hpp"
+#include "core/callback.hpp"
 #include "dense/access.hpp"
 
 namespace sparsor::detail {
@@ -44,12 +45,15 @@ std::vector<Reals> jacobian_by_pullback(const Tape& tape) {
 /// The central difference of f along one real number of one input.
 Reals difference(const LeafFunction& f, Leaves inputs, std::size_t input, std::size_t position) {
   constexpr double kStep = 0x1p-18;  // near the cube root of epsilon, where the error is least
+  const Callback callback;
+  const FloatModeScope default_mode;
   const double centre = reals_in(inputs[input])[position];
   const double step = kStep * std::max(1.0, std::abs(centre));
   const auto at = [&](double value) {
     inputs[input] = in_double(inputs[input]);
     reals_in(inputs[input])[position] = value;
-    return reals_of({f(inputs)});
+    return reals_of(
+        {Callback::passing_exceptions([&] { return callback.run([&] { return f(inputs); }); })});
   };
   Reals slopes = at(centre + step);
   const Reals below = at(centre - step);
@@ -67,6 +71,7 @@ double leaf_gradient_error(const LeafFunction& f, const Leaves& inputs) {
   for (std::size_t input = 0, column = 0; input < wide.size(); ++input) {
     for (std::size_t position = 0; position < reals_in(wide[input]).size(); ++position, ++column) {
       const Reals slopes = difference(f, wide, input, position);
+      const FloatModeScope default_mode;
       for (std::size_t row = 0; row < jacobian.size(); ++row) {
         const double error = std::abs(slopes.at(row) - jacobian[row][column]);
         if (std::isnan(error)) return error;

@@ -15,7 +15,7 @@ struct Custom {
 Backward custom(const Custom& step, const Context& context) {
   return [rule = step.rule, y = context.output,
           inputs = Leaves(context.inputs.begin(), context.inputs.end())](const Tensor& g) {
-    return Callback().run([&] { return rule(g, y, inputs); });
+    return rule(g, y, inputs);
   };
 }
 
@@ -58,13 +58,20 @@ const Rules& all_rules() {
   return rules;
 }
 
+Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
+  return record(Custom{std::move(rule)}, inputs, std::move(output));
+}
+
 Tensor with_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
   if (is_traced(output)) {
     fail<ValueError>("custom_vjp",
                      "the forward function captured a tensor under differentiation, whose gradient "
                      "would be lost; pass it as an argument");
   }
-  return record(Custom{std::move(rule)}, inputs, std::move(output));
+  return with_own_rule(std::move(output), inputs,
+                       [rule = std::move(rule)](const Tensor& g, const Tensor& y, const Leaves& x) {
+                         return Callback().run([&] { return rule(g, y, x); });
+                       });
 }
 
 }  // namespace sparsor::detail

@@ -63,6 +63,9 @@ void add_structure_rules(Rules& rules);
 void add_reduction_rules(Rules& rules);
 void add_product_rules(Rules& rules);
 
+/// `with_rule`, for a rule that is the library's and not a user's.
+Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule);
+
 /// `conj`, which leaves a real view as it is.
 inline Tensor conjugate(Tensor x) {
   return is_complex(x.dtype()) ? conj(std::move(x)) : std::move(x);

@@ -30,6 +30,19 @@ Tensor run_weighted(Weighted f, Arg w, const X&... x) {
   return record(WeightedStep{f}, {w, x...}, std::move(result));
 }
 
+/// g times a second derivative of a^b, `by_base` times by a and otherwise by b.
+Tensor power_curvature(int by_base, Arg g, Arg a, Arg b) {
+  if (by_base == 0) {
+    const Tensor base = where(logical_and(equal(a, 0), real(b) >= 0), 1, astype(a, g.dtype()));
+    return weighted(Weighted::exponent_slope, g * conjugate(log(base)), a, b);
+  }
+  const Tensor exponent = astype(b, g.dtype());
+  const Tensor lowered = where(logical_and(equal(a, 0), equal(b, 0)), 0, exponent - 1);
+  const Tensor w = g * conjugate(exponent);
+  if (by_base == 2) return weighted(Weighted::base_slope, w, a, lowered);
+  return weighted(Weighted::exponent_slope, w, a, lowered) + (g * conjugate(pow(a, lowered)));
+}
+
 /// The gradient of f by the step's input k, which is 1 or 2.
 Tensor by_argument(Weighted f, std::size_t k, Arg g, const Leaves& inputs) {
   Arg x = inputs[1];
@@ -41,7 +54,8 @@ Tensor by_argument(Weighted f, std::size_t k, Arg g, const Leaves& inputs) {
     case Weighted::sigmoid_slope: return weighted(f, g * conjugate(-tanh(x / 2)), x);
     case Weighted::atan_slope: return -2 * weighted(f, weighted(f, g, x) * conjugate(x), x);
     case Weighted::erf_slope: return -2 * (weighted(f, g, x) * x);
-    case Weighted::power: return (k == 1 ? by_base : by_exponent)(g, x, inputs[2]);
+    case Weighted::base_slope: return power_curvature(k == 1 ? 2 : 1, g, x, inputs[2]);
+    case Weighted::exponent_slope: return power_curvature(k == 1 ? 1 : 0, g, x, inputs[2]);
     case Weighted::divisor_slope: break;
   }
   Arg divisor = inputs[2];
@@ -65,18 +79,6 @@ Backward weighted_back(const WeightedStep& step, const Context& context) {
 Tensor weighted(Weighted f, Arg w, Arg x) { return run_weighted(f, w, x); }
 
 Tensor weighted(Weighted f, Arg w, Arg a, Arg b) { return run_weighted(f, w, a, b); }
-
-// The masks in these two keep 0^0 and 0^b from giving 0 times infinity.
-Tensor by_base(Arg g, Arg a, Arg b) {
-  const Tensor exponent = astype(b, g.dtype());
-  const Tensor lowered = where(logical_and(equal(a, 0), equal(b, 0)), 0, exponent - 1);
-  return weighted(Weighted::power, g * conjugate(exponent), a, lowered);
-}
-
-Tensor by_exponent(Arg g, Arg a, Arg b) {
-  const Tensor base = where(logical_and(equal(a, 0), real(b) >= 0), 1, astype(a, g.dtype()));
-  return weighted(Weighted::power, g * conjugate(log(base)), a, b);
-}
 
 void add_weighted_rules(Rules& rules) { rules.add(weighted_back); }
 

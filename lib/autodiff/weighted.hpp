@@ -12,8 +12,4 @@ namespace sparsor::detail {
 Tensor weighted(Weighted f, const Tensor& w, const Tensor& x);
 Tensor weighted(Weighted f, const Tensor& w, const Tensor& a, const Tensor& b);
 
-/// The gradients of a^b, given its cotangent in its own dtype.
-Tensor by_base(const Tensor& g, const Tensor& a, const Tensor& b);
-Tensor by_exponent(const Tensor& g, const Tensor& a, const Tensor& b);
-
 }  // namespace sparsor::detail

@@ -104,7 +104,8 @@ bool is_bundle(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path, unreadable)) {
     return false;  // a look would drain a pipe
   }
-  if (!starts_archive(InputFile(path, {}).head())) return false;
+  const InputFile file(path, {});
+  if (!starts_archive(file.head()) || file.is_compressed()) return false;
   const Archive archive(path, {});
   return archive.members().size() != 1 && !holds_sparse(archive);
 }

@@ -32,11 +32,12 @@ enum class Weighted {
   sinh,
   cosh,
   sech_squared,
-  sigmoid_slope,  ///< sech(x / 2)^2 / 4
-  atan_slope,     ///< 1 / (1 + x^2)
-  erf_slope,      ///< 2 exp(-x^2) / sqrt(pi)
-  power,          ///< a^b
-  divisor_slope   ///< -a / b^2
+  sigmoid_slope,   ///< sech(x / 2)^2 / 4
+  atan_slope,      ///< 1 / (1 + x^2)
+  erf_slope,       ///< 2 exp(-x^2) / sqrt(pi)
+  base_slope,      ///< b a^(b - 1)
+  exponent_slope,  ///< a^b log(a)
+  divisor_slope    ///< -a / b^2
 };
 
 /// The entries for the instruction set in use, in the order of the enumeration.

@@ -148,9 +148,18 @@ struct WeightedErfSlope : Floating<"grad"> {
   }
 };
 
-struct WeightedPower : Floating<"grad"> {
+// The special cases of these two keep 0^0 and 0^b from giving 0 times infinity.
+struct WeightedBaseSlope : Floating<"grad"> {
   template <Inexact T> static T scalar(T w, T a, T b) {
-    return weigh([](auto base, auto exponent) { return Pow::scalar(base, exponent); }, w, a, b);
+    if (b == T{0}) return times(w, b);
+    return weigh([]<class W>(W base, W exponent) { return times(exponent, Pow::scalar(base, exponent - W{1})); }, w, a, b);
+  }
+};
+
+struct WeightedExponentSlope : Floating<"grad"> {
+  template <Inexact T> static T scalar(T w, T a, T b) {
+    if (a == T{0} && std::real(b) >= 0) return times(w, a);
+    return weigh([](auto base, auto exponent) { return times(Pow::scalar(base, exponent), std::log(base)); }, w, a, b);
   }
 };
 

@@ -15,7 +15,7 @@ namespace {
 
 const OpEntry* table() {
   return kTable<WeightedExp, WeightedHyperbolic<Sinh>, WeightedHyperbolic<Cosh>,
-                WeightedSechSquared, WeightedSigmoidSlope, WeightedAtanSlope, WeightedErfSlope, WeightedPower,
+                WeightedSechSquared, WeightedSigmoidSlope, WeightedAtanSlope, WeightedErfSlope, WeightedBaseSlope, WeightedExponentSlope,
                 WeightedDivisorSlope>.data();
 }
 

@@ -137,7 +137,7 @@ Tensor recorded_solve(const Tensor& a, const Tensor& b) {
     const Tensor by_b = recorded_solve(adjoint(inputs[0]), g);
     return Leaves{by_matrix ? matmul(-by_b, adjoint(x)) : Tensor(), by_b};
   };
-  return with_rule(solve_constants(untraced(a), untraced(b)), {a, b}, rule);
+  return with_own_rule(solve_constants(untraced(a), untraced(b)), {a, b}, rule);
 }
 
 }  // namespace

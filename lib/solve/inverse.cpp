@@ -68,7 +68,7 @@ struct System {
       if (!by_values || g.size() == 0) return Leaves{zeros(inputs[0].shape()), by_b};
       return Leaves{system.gradient_by_values(inputs[0], inputs[1], x, g, by_b), by_b};
     };
-    return with_rule(solve_constant(values.dtype(), untraced(b)), {values, b}, rule);
+    return with_own_rule(solve_constant(values.dtype(), untraced(b)), {values, b}, rule);
   }
 
   Tensor gradient_by_values(const Tensor& values, const Tensor& b, const Tensor& x, const Tensor& g,

@@ -99,6 +99,7 @@ void add_calls(std::vector<Call>& calls, Index n, DType dtype) {
       grad([=](const Tensor& a) { return norm(matmul(s, tanh(a)) / y) + norm(cumprod(a, 1)); })(x));
   CALL(grad([=](const Tensor& a) { return norm(segment_prod(a, arange(n * n), n * n)); })(flat));
   CALL(grad([](const Tensor& a) { return norm(cumprod(a, 0)); })(reshape(x, {2, -1})));
+  CALL(Scalar(gradient_error([](const Tensor& a) { return tanh(a); }, slice(v, 0, {0, 6}))));
   CALL(through_file("a.mtx", s));
   CALL(through_file("a.mtx.gz", x));
   CALL(through_file("a.npz", filled));

@@ -96,10 +96,9 @@ Real gradient_error_of(const UnaryRow& row, DType dtype, Exact x, Exact g, Exact
   // The two parts of the cotangent can cancel in the gradient of the complex sign.
   const Real size = row.op == UnaryOp::sign && !is_real ? std::abs(g / x) : std::abs(want);
   if (size == 0) return got == Exact() ? 0 : kInf;
-  if (!(size >= std::ldexp(margin, format.min_exponent - 1) &&
-        size * margin < std::ldexp(kOne, format.max_exponent))) {
-    return 0;
-  }
+  const bool is_bounded = size >= std::ldexp(margin, format.min_exponent - 1) &&
+                          size * margin < std::ldexp(kOne, format.max_exponent);
+  if (!is_bounded) return 0;
   return std::hypot(gap(got.real(), want.real(), dtype), gap(got.imag(), want.imag(), dtype)) /
          (is_real ? ulp_at(size, dtype) : epsilon_of(dtype) * size);
 }
