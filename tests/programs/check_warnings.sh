@@ -4,4 +4,4 @@
 set -euo pipefail
 warnings=$("${@:2}" -std=c++20 -fsyntax-only "$1" 2>&1)
 diff <(grep -n '// lost$' "$1" | cut -d: -f1) \
-  <(sed -n 's/^[^:]*:\([0-9]*\):[0-9]*: warning: .*writes to a temporary.*/\1/p' <<<"$warnings")
+  <(sed -n 's/^[^:]*:\([0-9]*\):[0-9]*: warning: .*writes to a temporary.*/\1/p' <<<"$warnings" | uniq)
