@@ -4,20 +4,20 @@ if(sparsor_problem)
   message(FATAL_ERROR "${sparsor_problem}")
 endif()
 
-# The kernels come first because they take longest to compile.
+# The back end comes first because it takes longest to compile.
 set(sources)
-foreach(layer kernels core dense sparse autodiff io linalg)
-  file(GLOB layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+foreach(layer backend/cpu core ops dense sparse einsum autodiff io linalg)
+  file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(APPEND sources ${layer_sources})
 endforeach()
 
 sparsor_add_library(sparsor sparsor ${sources})
 # In serial chains of complex arithmetic, GCC pairs the parts through the stack and stalls on them.
-set_source_files_properties(kernels/scan.cpp kernels/recurrence.cpp kernels/sparse_product.cpp
-  kernels/sparse_adjoint.cpp
+set_source_files_properties(backend/cpu/reduce/scan.cpp backend/cpu/reduce/recurrence.cpp backend/cpu/spgemm/spgemm.cpp
+  backend/cpu/spgemm/adjoint.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 # Jamming two turns of a fold together makes GCC read them out of order, which stops the prefetcher.
-set_source_files_properties(kernels/fold.cpp
+set_source_files_properties(backend/cpu/reduce/fold_loops.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 list(GET LAPACK_LIBRARIES 0 lapack)
 sparsor_find_header_beside(${lapack} CBLAS_INCLUDE_DIR cblas.h openblas REQUIRED)

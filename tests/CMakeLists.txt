@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 
 # Each NAME_test.cpp holds the suite NAME_suite.
 set(SPARSOR_TEST_SUITES "*" CACHE STRING "The suites to build, as a wildcard pattern")
-file(GLOB test_sources CONFIGURE_DEPENDS ${SPARSOR_TEST_SUITES}_test.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS */${SPARSOR_TEST_SUITES}_test.cpp)
 if(NOT SPARSOR_WITH_SOLVE)
   list(FILTER test_sources EXCLUDE REGEX "/solve[a-z_]*\\.cpp$")
 endif()
@@ -13,8 +13,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 sparsor_add_program(sparsor_tests ${test_sources} ${support_sources})
 target_link_libraries(sparsor_tests PRIVATE
   Boost::unit_test_framework $<TARGET_NAME_IF_EXISTS:sparsor_solve> Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
-target_include_directories(sparsor_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-set_source_files_properties(released_files_test.cpp PROPERTIES
+target_include_directories(sparsor_tests PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
+set_source_files_properties(io/released_files_test.cpp PROPERTIES
   COMPILE_DEFINITIONS SPARSOR_RELEASED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/released")
 # The time goes into the library and libm, so optimising the tests would only slow the build.
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)

@@ -6,8 +6,8 @@
 #include <sparsor/factories.hpp>
 
 #include "core/callback.hpp"
-#include "core/exhaustion.hpp"
-#include "dense/fold_axes.hpp"
+#include "core/memory/exhaustion.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "autodiff/rules.hpp"
+#include "autodiff/rules/rules.hpp"
 
 namespace sparsor::detail {
 

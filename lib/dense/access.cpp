@@ -1,7 +1,7 @@
 #include "dense/access.hpp"
 
 #include "core/fail.hpp"
-#include "core/memory_limit.hpp"
+#include "core/memory/limit.hpp"
 
 namespace sparsor::detail {
 

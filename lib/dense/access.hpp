@@ -3,7 +3,7 @@
 
 #include <sparsor/tensor.hpp>
 
-#include "core/array.hpp"
+#include "core/memory/array.hpp"
 #include "core/dtypes.hpp"
 #include "core/shapes.hpp"
 

@@ -5,7 +5,7 @@
 #include "dense/constants.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/record.hpp"
-#include "dense/statistics.hpp"
+#include "dense/reduce/statistics.hpp"
 #include "dense/steps.hpp"
 
 namespace sparsor {

@@ -4,7 +4,7 @@
 #include "core/fail.hpp"
 #include "dense/closeness.hpp"
 #include "dense/elementwise.hpp"
-#include "dense/reader.hpp"
+#include "backend/cpu/block_reader.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 

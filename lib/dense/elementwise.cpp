@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "dense/access.hpp"
-#include "dense/reader.hpp"
-#include "kernels/outlet.hpp"
+#include "backend/cpu/block_reader.hpp"
+#include "backend/cpu/streaming.hpp"
 
 namespace sparsor::detail {
 namespace {

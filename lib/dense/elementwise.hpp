@@ -6,7 +6,7 @@
 #include <sparsor/tensor.hpp>
 
 #include "core/function_ref.hpp"
-#include "kernels/kernels.hpp"
+#include "backend/cpu/elementwise/loops.hpp"
 
 namespace sparsor::detail {
 

@@ -11,7 +11,7 @@
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
-#include "kernels/product.hpp"
+#include "backend/cpu/gemm/product.hpp"
 
 namespace sparsor {
 

@@ -3,7 +3,7 @@
 #include "core/fail.hpp"
 #include "dense/access.hpp"
 #include "dense/elementwise.hpp"
-#include "dense/reader.hpp"
+#include "backend/cpu/block_reader.hpp"
 
 namespace sparsor::detail {
 

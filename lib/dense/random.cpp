@@ -6,7 +6,7 @@
 
 #include "core/convert_number.hpp"
 #include "core/fail.hpp"
-#include "core/random_bits.hpp"
+#include "ops/random_bits.hpp"
 #include "dense/access.hpp"
 
 namespace sparsor {

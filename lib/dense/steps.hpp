@@ -5,10 +5,10 @@
 
 #include <sparsor/op_names.hpp>
 
-#include "core/array.hpp"
+#include "core/memory/array.hpp"
 #include "core/shapes.hpp"
-#include "dense/window.hpp"
-#include "kernels/scan.hpp"
+#include "dense/subview.hpp"
+#include "backend/cpu/reduce/scan.hpp"
 
 namespace sparsor::detail::step {
 

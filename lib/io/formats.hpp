@@ -5,9 +5,9 @@
 
 #include <sparsor/io.hpp>
 
-#include "io/archive.hpp"
-#include "io/archive_writer.hpp"
-#include "io/lines.hpp"
+#include "io/numpy/archive.hpp"
+#include "io/numpy/archive_writer.hpp"
+#include "io/text/line_reader.hpp"
 #include "io/output_file.hpp"
 
 namespace sparsor::detail {

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "core/array.hpp"
+#include "core/memory/array.hpp"
 
 namespace sparsor::detail {
 

@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "core/memory_limit.hpp"
+#include "core/memory/limit.hpp"
 
 namespace sparsor::detail {
 namespace {

@@ -2,10 +2,10 @@
 #include <sparsor/convert.hpp>
 
 #include "core/callback.hpp"
-#include "core/exhaustion.hpp"
-#include "core/page_pool.hpp"
+#include "core/memory/exhaustion.hpp"
+#include "core/memory/page_pool.hpp"
 #include "dense/access.hpp"
-#include "io/fields.hpp"
+#include "io/text/fields.hpp"
 #include "io/formats.hpp"
 
 namespace sparsor {

@@ -10,7 +10,7 @@
 #include <cstdio>
 
 #include "core/fail.hpp"
-#include "io/fields.hpp"
+#include "io/text/fields.hpp"
 
 namespace sparsor::detail {
 namespace {

@@ -3,14 +3,14 @@
 #include <sparsor/reductions.hpp>
 #include <sparsor/structure.hpp>
 
-#include "autodiff/rules.hpp"
+#include "autodiff/rules/rules.hpp"
 #include "core/fail.hpp"
-#include "core/stack_room.hpp"
+#include "core/memory/stack_room.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/matmul.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
-#include "kernels/blas_width.hpp"
+#include "backend/cpu/gemm/blas_width.hpp"
 #include "linalg/linear_system.hpp"
 #include "linalg/scaling.hpp"
 

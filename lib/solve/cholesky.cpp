@@ -3,7 +3,7 @@
 #include <sparsor/unary.hpp>
 
 #include "core/dtypes.hpp"
-#include "core/memory_limit.hpp"
+#include "core/memory/limit.hpp"
 #include "dense/access.hpp"
 #include "solve/backends.hpp"
 #include "solve/borrowed_rand.hpp"

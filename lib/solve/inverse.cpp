@@ -10,12 +10,12 @@
 
 #include <sparsor/factories.hpp>
 
-#include "autodiff/rules.hpp"
+#include "autodiff/rules/rules.hpp"
 #include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
-#include "dense/window.hpp"
-#include "kernels/blas_width.hpp"
+#include "dense/subview.hpp"
+#include "backend/cpu/gemm/blas_width.hpp"
 #include "linalg/linear_system.hpp"
 #include "sparse/access.hpp"
 #include "sparse/products.hpp"

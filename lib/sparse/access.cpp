@@ -6,7 +6,7 @@
 #include "core/scalar.hpp"
 #include "dense/access.hpp"
 #include "dense/constants.hpp"
-#include "kernels/scalar_math.hpp"
+#include "ops/complex_math.hpp"
 
 namespace sparsor::detail {
 namespace {

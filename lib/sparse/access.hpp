@@ -3,7 +3,7 @@
 
 #include <sparsor/convert.hpp>
 
-#include "sparse/pattern.hpp"
+#include "sparse/pattern/pattern.hpp"
 
 namespace sparsor::detail {
 

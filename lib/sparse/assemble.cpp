@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "dense/record.hpp"
-#include "dense/segments.hpp"
-#include "kernels/outlet.hpp"
-#include "kernels/radix_sort.hpp"
+#include "dense/reduce/segments.hpp"
+#include "backend/cpu/streaming.hpp"
+#include "backend/cpu/sort/radix_sort.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
-#include "sparse/packing.hpp"
+#include "sparse/pattern/grouping.hpp"
+#include "backend/cpu/sort/packing.hpp"
 
 namespace sparsor::detail {
 namespace {

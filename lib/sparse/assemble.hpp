@@ -3,7 +3,7 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
-#include "sparse/coordinates.hpp"
+#include "sparse/pattern/coordinates.hpp"
 
 namespace sparsor::detail {
 

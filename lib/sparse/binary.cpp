@@ -5,9 +5,9 @@
 #include "dense/constants.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
-#include "kernels/kernels.hpp"
+#include "backend/cpu/elementwise/loops.hpp"
 #include "sparse/access.hpp"
-#include "sparse/align.hpp"
+#include "sparse/pattern/align.hpp"
 #include "sparse/union.hpp"
 
 namespace sparsor {

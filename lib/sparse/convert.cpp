@@ -1,11 +1,11 @@
 // Between sparse and dense, and dropping or comparing entries by value.
 #include <sparsor/convert.hpp>
 
-#include "core/memory_limit.hpp"
+#include "core/memory/limit.hpp"
 #include "dense/access.hpp"
 #include "dense/closeness.hpp"
 #include "dense/elementwise.hpp"
-#include "dense/gather.hpp"
+#include "dense/indexing.hpp"
 #include "dense/positions.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"

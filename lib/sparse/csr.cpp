@@ -2,7 +2,7 @@
 #include <sparsor/convert.hpp>
 
 #include "core/fail.hpp"
-#include "core/runs.hpp"
+#include "backend/cpu/index/runs.hpp"
 #include "dense/access.hpp"
 #include "dense/positions.hpp"
 #include "sparse/access.hpp"

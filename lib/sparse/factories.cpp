@@ -3,12 +3,12 @@
 #include <sparsor/structure.hpp>
 
 #include "core/fail.hpp"
-#include "core/memory_limit.hpp"
-#include "core/random_bits.hpp"
-#include "kernels/radix_sort.hpp"
+#include "core/memory/limit.hpp"
+#include "ops/random_bits.hpp"
+#include "backend/cpu/sort/radix_sort.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
-#include "sparse/merge.hpp"
+#include "sparse/pattern/grouping.hpp"
+#include "backend/cpu/sort/merge.hpp"
 
 namespace sparsor {
 

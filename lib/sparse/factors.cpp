@@ -2,7 +2,7 @@
 
 #include <sparsor/convert.hpp>
 
-#include "dense/gather.hpp"
+#include "dense/indexing.hpp"
 #include "dense/record.hpp"
 
 namespace sparsor::detail {

@@ -1,9 +1,9 @@
 // The dense factors of a product over a pattern's entries, and how each entry finds its rows.
 #pragma once
 
-#include "kernels/entry_products.hpp"
-#include "kernels/route.hpp"
-#include "sparse/pattern.hpp"
+#include "backend/cpu/spmm/spmm.hpp"
+#include "backend/cpu/index/blocked_positions.hpp"
+#include "sparse/pattern/pattern.hpp"
 
 namespace sparsor::detail {
 

@@ -3,10 +3,10 @@
 #include <sparsor/convert.hpp>
 
 #include "dense/record.hpp"
-#include "kernels/entry_products.hpp"
-#include "kernels/sparse_product.hpp"
+#include "backend/cpu/spmm/spmm.hpp"
+#include "backend/cpu/spgemm/spgemm.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/pattern/grouping.hpp"
 #include "sparse/transposed_spmv.hpp"
 
 namespace sparsor::detail {

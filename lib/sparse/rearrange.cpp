@@ -8,9 +8,9 @@
 #include "dense/access.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/align.hpp"
+#include "sparse/pattern/align.hpp"
 #include "sparse/assemble.hpp"
-#include "sparse/match.hpp"
+#include "sparse/pattern/match.hpp"
 
 namespace sparsor::detail {
 namespace {

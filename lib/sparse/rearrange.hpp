@@ -3,8 +3,8 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
-#include "dense/gather.hpp"
-#include "dense/window.hpp"
+#include "dense/indexing.hpp"
+#include "dense/subview.hpp"
 
 namespace sparsor::detail {
 

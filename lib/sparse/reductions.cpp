@@ -4,17 +4,17 @@
 #include <sparsor/factories.hpp>
 #include <sparsor/unary.hpp>
 
-#include "core/runs.hpp"
+#include "backend/cpu/index/runs.hpp"
 #include "core/scalar.hpp"
 #include "dense/constants.hpp"
-#include "dense/fold_axes.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/record.hpp"
-#include "dense/segments.hpp"
-#include "dense/statistics.hpp"
+#include "dense/reduce/segments.hpp"
+#include "dense/reduce/statistics.hpp"
 #include "dense/steps.hpp"
-#include "kernels/arithmetic.hpp"
+#include "ops/arithmetic.hpp"
 #include "sparse/access.hpp"
-#include "sparse/grouping.hpp"
+#include "sparse/pattern/grouping.hpp"
 #include "sparse/rearrange.hpp"
 
 namespace sparsor {

@@ -1,13 +1,13 @@
 // Finding elements of a sparse tensor: argmin, argmax and locate.
 #include <sparsor/structure.hpp>
 
-#include "core/runs.hpp"
+#include "backend/cpu/index/runs.hpp"
 #include "dense/access.hpp"
-#include "dense/gather.hpp"
+#include "dense/indexing.hpp"
 #include "dense/record.hpp"
-#include "dense/statistics.hpp"
+#include "dense/reduce/statistics.hpp"
 #include "sparse/access.hpp"
-#include "sparse/match.hpp"
+#include "sparse/pattern/match.hpp"
 
 namespace sparsor {
 

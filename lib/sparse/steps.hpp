@@ -2,7 +2,7 @@
 // the patterns that are named here.
 #pragma once
 
-#include "sparse/pattern.hpp"
+#include "sparse/pattern/pattern.hpp"
 
 namespace sparsor::detail::step {
 

@@ -7,10 +7,10 @@
 
 #include "core/fail.hpp"
 #include "dense/access.hpp"
-#include "dense/gather.hpp"
+#include "dense/indexing.hpp"
 #include "dense/positions.hpp"
 #include "dense/views.hpp"
-#include "dense/window.hpp"
+#include "dense/subview.hpp"
 #include "sparse/rearrange.hpp"
 
 namespace sparsor {

@@ -5,9 +5,9 @@
 #include <sparsor/convert.hpp>
 
 #include "dense/access.hpp"
-#include "dense/fold_axes.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/views.hpp"
-#include "kernels/unsorted_spread.hpp"
+#include "backend/cpu/spmm/unsorted.hpp"
 
 namespace sparsor::detail {
 namespace {

@@ -5,11 +5,11 @@
 #include <sparsor/binary.hpp>
 
 #include "dense/elementwise.hpp"
-#include "dense/gather.hpp"
+#include "dense/indexing.hpp"
 #include "dense/record.hpp"
-#include "kernels/outlet.hpp"
+#include "backend/cpu/streaming.hpp"
 #include "sparse/access.hpp"
-#include "sparse/align.hpp"
+#include "sparse/pattern/align.hpp"
 
 namespace sparsor::detail {
 namespace {

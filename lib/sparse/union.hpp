@@ -6,7 +6,7 @@
 #include <sparsor/op_names.hpp>
 #include <sparsor/sparse_tensor.hpp>
 
-#include "sparse/merge.hpp"
+#include "backend/cpu/sort/merge.hpp"
 
 namespace sparsor::detail {
 

@@ -1,6 +1,6 @@
 # Needs Clang and the sanitizers. scripts/fuzz builds and runs these.
-file(GLOB parsers ${PROJECT_SOURCE_DIR}/lib/io/*.cpp)
-list(APPEND parsers ${PROJECT_SOURCE_DIR}/lib/dense/subscripts.cpp)
+file(GLOB_RECURSE parsers ${PROJECT_SOURCE_DIR}/lib/io/*.cpp)
+list(APPEND parsers ${PROJECT_SOURCE_DIR}/lib/einsum/subscripts.cpp)
 set_source_files_properties(${parsers} TARGET_DIRECTORY sparsor
   PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 

@@ -7,7 +7,7 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include "core/parallel.hpp"
+#include "core/parallel/parallel.hpp"
 #include "support.hpp"
 
 namespace sparsor::test {

@@ -1,0 +1,143 @@
+// Derivatives of folds and scans. Products use running products from both ends and never divide, so
+// zeros among the factors are right.
+#include <algorithm>
+
+#include <sparsor/reductions.hpp>
+
+#include "autodiff/rules/blocks.hpp"
+#include "autodiff/rules/rules.hpp"
+#include "backend/cpu/index/runs.hpp"
+#include "dense/reduce/folds.hpp"
+#include "dense/indexing.hpp"
+#include "backend/cpu/block_reader.hpp"
+#include "dense/record.hpp"
+#include "dense/reduce/segments.hpp"
+#include "dense/steps.hpp"
+#include "dense/views.hpp"
+#include "backend/cpu/reduce/recurrence.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// The recurrence of backend/cpu/reduce/recurrence.hpp. Its inputs are a, and b if there is one.
+struct Recur {
+  IndexArray starts;
+  bool reverse;
+};
+
+Tensor recur(const Recur& step, Leaves inputs) {
+  for (Tensor& input : inputs) input = contiguous(std::move(input));
+  Tensor out = allocate("grad", inputs[0].shape(), inputs[0].dtype());
+  const Index width = row_width(out.shape());
+  const Recurrence recurrence{
+      out.dtype(), bytes(inputs[0]), inputs.size() > 1 ? bytes(inputs[1]) : nullptr, bytes(out),
+      width,       step.reverse};
+  parallel_for(width, kBlock, [&](Index column, Index end) {
+    parallel_for_runs(step.starts, grain_for(end - column), [&](Index first, Index last) {
+      for (Index run = first; run < last; ++run) {
+        run_recurrence(recurrence, step.starts[run], step.starts[run + 1], column, end - column);
+      }
+    });
+  });
+  return record(step, std::move(inputs), std::move(out));
+}
+
+Backward recur_back(const Recur& step, const Context& context) {
+  return [step, a = context.inputs[0], y = context.output](const Tensor& g) {
+    const Tensor carried = recur({step.starts, !step.reverse}, {conjugate(a), g});
+    return Leaves{carried * conjugate(y), carried};
+  };
+}
+
+/// Calls `f` with these axes of x merged into a last one, and puts its result's axes back.
+Tensor along_merged_axes(const Tensor& x, const AxisList& axes, Tensor (*f)(const Tensor&, int)) {
+  if (axes.size() == 1) return f(x, axes[0]);
+  const AxisList order = concatenated({other_axes(axes, x.rank()), axes});
+  const Tensor moved = permuted(x, order);
+  const Index length = element_count("prod", extents_of(x.shape(), axes));
+  const Tensor result = f(reshaped(moved, {length == 0 ? 0 : x.size() / length, length}), 1);
+  return permuted(reshaped(result, moved.shape()), axes_of(axis_range(0, x.rank()), order));
+}
+
+Tensor product_of_others(const Tensor& x, int axis) {
+  return cumprod(x, axis, {.exclusive = true}) *
+         cumprod(x, axis, {.exclusive = true, .reverse = true});
+}
+
+/// The elements that a min or max took its value from.
+Tensor winners(const Tensor& x, const Tensor& extreme) {
+  return logical_or(equal(x, extreme), isnan(x));
+}
+
+Backward axes_back(const step::FoldAxes& step, const Context& context) {
+  const Tensor& x = context.inputs[0];
+  if (step.fold == Fold::sum) {
+    return only_input([shape = x.shape()](const Tensor& g) { return broadcasted(g, shape); });
+  }
+  if (step.fold == Fold::prod) {
+    return only_input([axes = step.axes, x](const Tensor& cotangent) {
+      const auto chain = [&](const Tensor& g, const Tensor& factors) {
+        return g *
+               conjugate(along_merged_axes(astype(factors, g.dtype()), axes, product_of_others));
+      };
+      const bool keeps_rows = std::ranges::count(axes, 0) == 0;
+      return keeps_rows ? in_blocks_of_rows(chain, cotangent, x) : chain(cotangent, x);
+    });
+  }
+  return only_input([step, x, y = context.output](const Tensor& g) {
+    const Tensor chosen = winners(x, y);
+    return where(chosen, g / fold_axes(Fold::sum, chosen, step.axes, g.dtype()), 0);
+  });
+}
+
+Backward segments_back(const step::FoldSegments& step, const Context& context) {
+  const Tensor& x = context.inputs[0];
+  const auto for_each_row = [starts = step.starts](const Tensor& by_run) {
+    return gather(by_run, ids_from_starts(starts), Repeats::maybe);
+  };
+  if (step.fold == Fold::sum) return only_input(for_each_row);
+  const DType working = compute_dtype(x.dtype());
+  if (step.fold == Fold::prod) {
+    return only_input([=](const Tensor& g) {
+      const Tensor factors = astype(x, working);
+      return for_each_row(g) * conjugate(recur({step.starts, false}, {factors}) *
+                                         recur({step.starts, true}, {factors}));
+    });
+  }
+  return only_input([=, y = context.output](const Tensor& g) {
+    const Tensor chosen = winners(x, for_each_row(untraced(y)));
+    Tensor ties = fold_segments(Fold::sum, astype(chosen, working), step.starts);
+    if (step.other_ties) ties += *step.other_ties;
+    return where(chosen, for_each_row(g / maximum(ties, 1)), 0);
+  });
+}
+
+Backward scan_back(const step::ScanAxis& step, const Context& context) {
+  const Scan scan = step.scan;
+  const int axis = step.axis;
+  if (scan.fold == Fold::sum) {
+    return only_input(
+        [=](const Tensor& g) { return cumsum(g, axis, {scan.exclusive, !scan.reverse}); });
+  }
+  return only_input([=, x = context.inputs[0]](const Tensor& g) {
+    const AxisList swap = swapped_axes(x.rank(), 0, axis);
+    // An inclusive product is the exclusive one times x.
+    const Tensor of_exclusive = scan.exclusive ? g : g * conjugate(x);
+    Tensor carried = permuted(recur({one_run(x.shape()[axis]), !scan.reverse},
+                                    {permuted(conjugate(x), swap), permuted(of_exclusive, swap)}),
+                              swap);
+    if (!scan.exclusive) carried += g;
+    return std::move(carried) * conjugate(cumprod(x, axis, {true, scan.reverse}));
+  });
+}
+
+}  // namespace
+
+void add_reduction_rules(Rules& rules) {
+  rules.add(recur_back);
+  rules.add(axes_back);
+  rules.add(segments_back);
+  rules.add(scan_back);
+}
+
+}  // namespace sparsor::detail

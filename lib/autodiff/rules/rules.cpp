@@ -1,0 +1,77 @@
+// The table of rules, and the rule of a step that brings its own.
+#include "autodiff/rules/rules.hpp"
+
+#include "core/callback.hpp"
+#include "core/fail.hpp"
+#include "dense/record.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+struct Custom {
+  LeafRule rule;
+};
+
+Backward custom(const Custom& step, const Context& context) {
+  return [rule = step.rule, y = context.output,
+          inputs = Leaves(context.inputs.begin(), context.inputs.end())](const Tensor& g) {
+    return rule(g, y, inputs);
+  };
+}
+
+}  // namespace
+
+Backward each_input(const Context& context, FunctionRef<Pull(std::size_t)> make) {
+  std::vector<Pull> pulls(context.inputs.size());
+  for (std::size_t k = 0; k < pulls.size(); ++k) {
+    if (context.follows(k)) pulls[k] = make(k);
+  }
+  return [pulls = std::move(pulls)](const Tensor& g) {
+    Leaves gradients(pulls.size());
+    for (std::size_t k = 0; k < pulls.size(); ++k) {
+      if (pulls[k]) gradients[k] = pulls[k](g);
+    }
+    return gradients;
+  };
+}
+
+Backward only_input(Pull pull) {
+  return [pull = std::move(pull)](const Tensor& g) {
+    Leaves gradients;
+    gradients.push_back(pull(g));
+    return gradients;
+  };
+}
+
+const Rules& all_rules() {
+  // Never destroyed, since the destructor of a global object may still differentiate.
+  static const Rules& rules = *new Rules([] {
+    Rules all;
+    add_elementwise_rules(all);
+    add_weighted_rules(all);
+    add_structure_rules(all);
+    add_reduction_rules(all);
+    add_product_rules(all);
+    all.add(custom);
+    return all;
+  }());
+  return rules;
+}
+
+Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
+  return record(Custom{std::move(rule)}, inputs, std::move(output));
+}
+
+Tensor with_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
+  if (is_traced(output)) {
+    fail<ValueError>("custom_vjp",
+                     "the forward function captured a tensor under differentiation, whose gradient "
+                     "would be lost; pass it as an argument");
+  }
+  return with_own_rule(std::move(output), inputs,
+                       [rule = std::move(rule)](const Tensor& g, const Tensor& y, const Leaves& x) {
+                         return Callback().run([&] { return rule(g, y, x); });
+                       });
+}
+
+}  // namespace sparsor::detail

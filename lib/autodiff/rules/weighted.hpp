@@ -1,0 +1,15 @@
+// A cotangent times a derivative in one step, which neither cancels nor leaves the range on the
+// way.
+#pragma once
+
+#include <sparsor/tensor.hpp>
+
+#include "backend/cpu/elementwise/loops.hpp"
+
+namespace sparsor::detail {
+
+/// w conj(f(x)), recorded. The operands broadcast.
+Tensor weighted(Weighted f, const Tensor& w, const Tensor& x);
+Tensor weighted(Weighted f, const Tensor& w, const Tensor& a, const Tensor& b);
+
+}  // namespace sparsor::detail

@@ -1,0 +1,172 @@
+#include "backend/cpu/block_reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "dense/access.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// Rows shorter than this are cheaper to copy into a block than to visit one by one.
+constexpr Index kLongRow = 128;
+
+std::byte* room_for(Array<std::byte>& scratch, Index bytes) {
+  if (scratch.size() < bytes) scratch = Array<std::byte>(bytes);
+  return scratch.data();
+}
+
+struct Tile {
+  Index rows, row_stride, columns, column_stride;
+};
+
+template <class Item>
+void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
+  const auto [rows, row_stride, columns, column_stride] = tile;
+  if (row_stride == 1 && rows > 1 && column_stride != 0) {
+    // A transposed source: go down its columns, so that each cache line is fetched once.
+    constexpr Index kBand = kCacheLine / sizeof(Item);
+    for (Index top = 0; top < rows; top += kBand) {
+      const Index bottom = std::min(rows, top + kBand);
+      for (Index c = 0; c < columns; ++c) {
+        for (Index r = top; r < bottom; ++r) out[(r * columns) + c] = in[(c * column_stride) + r];
+      }
+    }
+    return;
+  }
+  for (Index r = 0; r < rows; ++r, out += columns) {
+    const Item* row = in + (r * row_stride);
+    if (column_stride == 0) {
+      std::fill_n(out, columns, Item(*row));
+    } else if (column_stride == 1 && columns >= 16) {
+      std::copy_n(row, columns, out);
+    } else {
+      for (Index c = 0; c < columns; ++c) out[c] = row[c * column_stride];
+    }
+  }
+}
+
+template <class Item>
+void paste_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
+  for (Index r = 0; r < tile.rows; ++r, in += tile.columns, out += tile.row_stride) {
+    if (tile.column_stride == 1) {
+      std::copy_n(in, tile.columns, out);
+    } else {
+      for (Index c = 0; c < tile.columns; ++c) out[c * tile.column_stride] = in[c];
+    }
+  }
+}
+
+}  // namespace
+
+Reader::Reader(const Tensor& x, const Shape& shape, DType dtype)
+    : data_(bytes(x)),
+      stored_(x.dtype()),
+      wanted_(dtype),
+      cast_(dtype == stored_ ? nullptr : cast_loop(stored_, dtype)) {
+  for (int back = 1; back <= rank_of(shape) && x.size() > 0; ++back) {
+    const Index extent = shape[-back];
+    if (extent == 1) continue;
+    const bool repeats = back > x.rank() || x.shape()[-back] == 1;
+    const Index stride = repeats ? 0 : x.strides()[x.rank() - back];
+    if (!extents_.empty() && stride == strides_.back() * extents_.back()) {
+      extents_.back() *= extent;
+    } else {
+      extents_.push_back(extent);
+      strides_.push_back(stride);
+    }
+    size_ *= extent;
+    if (stride != 0) period_ = size_;
+  }
+  while (extents_.size() < 2) {
+    strides_.push_back(extents_.empty() ? 1 : 0);
+    extents_.push_back(1);
+  }
+}
+
+Index Reader::offset_of(Index position) const {
+  Index offset = 0;
+  std::size_t axis = 0;
+  for (; position >= extents_[axis]; position /= extents_[axis++]) {
+    offset += position % extents_[axis] * strides_[axis];
+  }
+  return offset + (position * strides_[axis]);
+}
+
+const std::byte* Reader::in_place(Index begin, Index count) const {
+  if (strides_[0] != 1 || (begin % extents_[0]) + count > extents_[0]) return nullptr;
+  return data_ + (offset_of(begin) * item_bytes(stored_));
+}
+
+/// Cuts a run into pieces of the two innermost axes, and calls f(done, offset, tile) on each.
+template <class F>
+void Reader::for_each_tile(Index begin, Index count, const F& f) const {
+  const Index width = extents_[0];
+  for (Index done = 0; done < count;) {
+    const Index position = begin + done;
+    const Index columns = std::min(width - (position % width), count - done);
+    const Index rows_left = extents_[1] - (position / width % extents_[1]);
+    const Index rows = columns < width ? 1 : std::min(rows_left, (count - done) / width);
+    f(done, offset_of(position), Tile{rows, strides_[1], columns, strides_[0]});
+    done += rows * columns;
+  }
+}
+
+void Reader::gather(Index begin, Index count, std::byte* out) const {
+  with_item(stored_, [&]<class Item>(Item) {
+    for_each_tile(begin, count, [&](Index done, Index offset, Tile tile) {
+      copy_tile(reinterpret_cast<Item*>(out) + done, reinterpret_cast<const Item*>(data_) + offset,
+                tile);
+    });
+  });
+}
+
+void Reader::write(Index begin, Index count, const void* in) const {
+  with_item(stored_, [&]<class Item>(Item) {
+    for_each_tile(begin, count, [&](Index done, Index offset, Tile tile) {
+      paste_tile(reinterpret_cast<Item*>(data_) + offset, static_cast<const Item*>(in) + done,
+                 tile);
+    });
+  });
+}
+
+void Reader::copy(Index begin, Index count, void* out) {
+  if (cast_ == nullptr) {
+    gather(begin, count, static_cast<std::byte*>(out));
+    return;
+  }
+  const void* source = in_place(begin, count);
+  if (source == nullptr) {
+    source = room_for(gathered_, count * item_bytes(stored_));
+    gather(begin, count, gathered_.data());
+  }
+  cast_(out, &source, count);
+}
+
+const void* Reader::read(Index begin, Index count) {
+  if (const std::byte* source = cast_ == nullptr ? in_place(begin, count) : nullptr) return source;
+  const Index phase = begin % period_;
+  if (phase < block_begin_ || phase + count > block_begin_ + block_count_) {
+    block_begin_ = phase;
+    block_count_ = count;
+    if (period_ <= count) {
+      // One period more serves every later read, wherever in the period it starts.
+      block_begin_ = 0;
+      block_count_ = std::min(size_, count + period_);
+    } else if (strides_[1] == 1 && std::abs(strides_[0]) > 1 && extents_[0] <= kGrain) {
+      // A transposed source is read a band of whole rows ahead.
+      const Index band = extents_[0] * std::min<Index>(16, kGrain / extents_[0]);
+      block_count_ = std::min(size_ - phase, std::max(count, band - (phase % extents_[0])));
+    }
+    copy(block_begin_, block_count_, room_for(block_, block_count_ * item_bytes(wanted_)));
+  }
+  return block_.data() + ((phase - block_begin_) * item_bytes(wanted_));
+}
+
+Index Reader::best_count(Index begin) const {
+  if (extents_[0] < kLongRow) return kBlock;
+  const Index rest_of_row = extents_[0] - (begin % extents_[0]);
+  return strides_[0] == 1 && cast_ == nullptr ? rest_of_row : std::min(rest_of_row, kBlock);
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,67 @@
+// Matrix products on CBLAS: gemv where one side is a vector, which is much faster, and else gemm.
+#include <cblas.h>
+
+#include <algorithm>
+
+#include "core/memory/array.hpp"
+#include "backend/cpu/gemm/blas_width.hpp"
+#include "backend/cpu/gemm/product.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+CBLAS_TRANSPOSE flag(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
+
+/// Calls `f` with the dtype's gemm and gemv, and with 1 and 0 in the form that they take.
+template <class F>
+void with_routines(DType dtype, const F& f) {
+  static constexpr std::array<std::complex<float>, 2> kSingle{1, 0};
+  static constexpr std::array<std::complex<double>, 2> kDouble{1, 0};
+  switch (dtype) {
+    case DType::float32: return f(float{}, cblas_sgemm, cblas_sgemv, 1.0F, 0.0F);
+    case DType::float64: return f(double{}, cblas_dgemm, cblas_dgemv, 1.0, 0.0);
+    case DType::complex64: return f(kSingle[0], cblas_cgemm, cblas_cgemv, &kSingle[0], &kSingle[1]);
+    default: return f(kDouble[0], cblas_zgemm, cblas_zgemv, &kDouble[0], &kDouble[1]);
+  }
+}
+
+}  // namespace
+
+bool blas_takes(const Product& p) {
+  return is_inexact(p.dtype) && std::max({p.m, p.k, p.n, p.a.leading, p.b.leading}) <= INT32_MAX;
+}
+
+void blas_product(const Product& p, void* out) {
+  require_narrow_blas("matmul");
+  const FloatModeScope default_mode;
+  with_routines(p.dtype, [&]<class T>(T, auto gemm, auto gemv, auto one, auto zero) {
+    const auto* a = static_cast<const T*>(p.a.data);
+    const auto* b = static_cast<const T*>(p.b.data);
+    auto* c = static_cast<T*>(out);
+    const auto times_vector = [&](const T* matrix, Index leading, bool transposed, Index length,
+                                  const T* vector, Index step) {
+      // Here OpenBLAS 0.3.21 reads one whole step past a complex vector, which only a Buffer
+      // allows.
+      Array<T> packed;
+      if (ComplexNumber<T> && transposed) {
+        packed = Array<T>(p.k);
+        for (Index i = 0; i < p.k; ++i) packed[i] = vector[i * step];
+        vector = packed.data();
+        step = 1;
+      }
+      std::fill_n(c, length, T{});  // some gemv kernels multiply the old contents by zero
+      gemv(CblasRowMajor, flag(transposed), transposed ? p.k : length, transposed ? length : p.k,
+           one, matrix, leading, vector, step, zero, c, 1);
+    };
+    if (p.n == 1) {
+      times_vector(a, p.a.leading, p.a.transposed, p.m, b, p.b.transposed ? 1 : p.b.leading);
+    } else if (p.m == 1) {
+      times_vector(b, p.b.leading, !p.b.transposed, p.n, a, p.a.transposed ? p.a.leading : 1);
+    } else {
+      gemm(CblasRowMajor, flag(p.a.transposed), flag(p.b.transposed), p.m, p.n, p.k, one, a,
+           p.a.leading, b, p.b.leading, zero, c, p.n);
+    }
+  });
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,180 @@
+// out[j] = in[0][j] op in[1][j] op ..., compiled for each instruction set.
+//
+// Rows are combined four at a time as a tree, two from each half of the block: the processor
+// fetches two streams faster than one. Narrow rows are first laid side by side, so that they too
+// fill vectors. The order of operations depends on the block's size alone.
+#include "backend/cpu/reduce/fold_loops.hpp"
+
+#include <bit>
+
+#include "ops/arithmetic.hpp"
+#include "backend/cpu/target.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/reduce/fold_loops.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sparsor::detail::HWY_NAMESPACE {
+namespace {
+
+template <Fold F, class T>
+HWY_INLINE T combine(T a, T b) {
+  if constexpr (F == Fold::sum) return plus(a, b);
+  if constexpr (F == Fold::prod) return times(a, b);
+  if constexpr (F == Fold::min) return lesser(a, b);
+  if constexpr (F == Fold::max) return greater_of(a, b);
+}
+
+template <Fold F, class T>
+constexpr T identity() {
+  using Limits = std::numeric_limits<std::conditional_t<std::unsigned_integral<T>, bool, T>>;
+  if constexpr (F == Fold::min) return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  if constexpr (F == Fold::max) return Limits::has_infinity ? -Limits::infinity() : Limits::min();
+  return F == Fold::sum ? T{0} : T{1};
+}
+
+template <Fold F, class T>
+HWY_INLINE void accumulate(T* __restrict out, const T* __restrict in, Index count) {
+  for (Index j = 0; j < count; ++j) out[j] = combine<F>(out[j], in[j]);
+}
+
+template <Fold F, class T>
+HWY_INLINE void fold_by_fours(T* __restrict out, const T* __restrict in, Rows block) {
+  const auto [rows, width, stride] = block;
+  for (Index j = 0; j < width; ++j) out[j] = in[j];
+  const Index fours = (rows - 1) / 4;
+  const Index apart = 2 * fours * stride;
+  for (Index row = 1; row <= 2 * fours; row += 2) {
+    const T* four = in + (row * stride);
+    for (Index j = 0; j < width; ++j) {
+      const T first_pair = combine<F>(four[j], four[j + stride]);
+      const T second_pair = combine<F>(four[j + apart], four[j + apart + stride]);
+      out[j] = combine<F>(out[j], combine<F>(first_pair, second_pair));
+    }
+  }
+  for (Index row = (4 * fours) + 1; row < rows; ++row) {
+    accumulate<F>(out, in + (row * stride), width);
+  }
+}
+
+/// Enough lanes to keep the processor's adders busy, and few enough to stay in registers.
+template <class T>
+constexpr Index kLineLanes = 128 / sizeof(T);
+
+template <Index Lanes, Fold F, class T>
+HWY_INLINE T fold_lanes(T* lanes) {
+  if constexpr (Lanes == 1) {
+    return lanes[0];
+  } else {
+    accumulate<F>(lanes, lanes + (Lanes / 2), Lanes / 2);
+    return fold_lanes<Lanes / 2, F>(lanes);
+  }
+}
+
+template <Fold F, class T>
+HWY_NOINLINE T fold_long_line(const T* in, Index count) {
+  constexpr Index kLanes = kLineLanes<T>;
+  std::array<T, kLanes> lanes;
+  fold_by_fours<F>(lanes.data(), in, {count / kLanes, kLanes, kLanes});
+  T total = fold_lanes<kLanes, F>(lanes.data());
+  for (Index i = count - (count % kLanes); i < count; ++i) total = combine<F>(total, in[i]);
+  return total;
+}
+
+template <Fold F, class T>
+HWY_NOINLINE void fold_rows(T* out, const T* in, Rows block) {
+  fold_by_fours<F>(out, in, block);
+}
+
+template <Fold F, class T>
+HWY_NOINLINE void fold_narrow_rows(T* out, const T* in, Rows block) {
+  std::array<T, 2 * kWideRow> side_by_side;
+  const auto copies = static_cast<Index>(std::bit_floor(side_by_side.size() / block.width));
+  const Index width = copies * block.width;
+  const Index rows = block.rows / copies;
+  fold_rows<F>(side_by_side.data(), in, {rows, width, width});
+  accumulate<F>(side_by_side.data(), in + (rows * width), (block.rows % copies) * block.width);
+  fold_rows<F>(out, side_by_side.data(), {copies, block.width, block.width});
+}
+
+template <Fold F, class T>
+HWY_INLINE void fold_block(T* out, const T* in, Rows block) {
+  const bool is_narrow = block.width < kWideRow && block.stride == block.width;
+  if (block.rows == 0) {
+    std::fill_n(out, block.width, identity<F, T>());
+  } else if (is_narrow && block.width == 1 && block.rows < kLineLanes<T>) {
+    T total = in[0];
+    for (Index i = 1; i < block.rows; ++i) total = combine<F>(total, in[i]);
+    *out = total;
+  } else if (is_narrow && block.width == 1) {
+    *out = fold_long_line<F>(in, block.rows);
+  } else if (is_narrow && block.rows * block.width >= 8 * kWideRow) {
+    fold_narrow_rows<F>(out, in, block);
+  } else {
+    fold_rows<F>(out, in, block);
+  }
+}
+
+template <Fold F, class T>
+void fold_blocks(void* out, const void* in, Index count, Rows block) {
+  for (Index i = 0; i < count; ++i) {
+    fold_block<F>(static_cast<T*>(out) + (i * block.width),
+                  static_cast<const T*>(in) + (i * block.rows * block.stride), block);
+  }
+}
+
+template <Fold F, class T, class I>
+void fold_runs(T* __restrict out, const T* __restrict in, const I* __restrict starts, Index first,
+               Index last, Index width) {
+  for (Index s = first; s < last; ++s) {
+    const Index rows = starts[s + 1] - starts[s];
+    if (HWY_LIKELY(rows * width == 1)) {
+      out[s] = in[starts[s]];
+    } else {
+      fold_block<F>(out + (s * width), in + (starts[s] * width), {rows, width, width});
+    }
+  }
+}
+
+template <Fold F, class T>
+void fold_segments(void* out, const void* in, const IndexArray& starts, Index first, Index last,
+                   Index width) {
+  starts.visit([=](const auto* typed) {
+    fold_runs<F>(static_cast<T*>(out), static_cast<const T*>(in), typed, first, last, width);
+  });
+}
+
+template <Fold F>
+constexpr auto kKernels = for_each_type([]<class Stored>(Stored) -> FoldKernels {
+  // Compilers vectorise bytes far better than bools.
+  using T = std::conditional_t<std::same_as<Stored, bool>, std::uint8_t, Stored>;
+  if constexpr (Ordered<T> || (ComplexNumber<T> && F <= Fold::prod)) {
+    return {&fold_blocks<F, T>, &fold_segments<F, T>};
+  } else {
+    return {};
+  }
+});
+
+const auto* table() {
+  static constexpr std::array kFolds{kKernels<Fold::sum>, kKernels<Fold::prod>, kKernels<Fold::min>,
+                                     kKernels<Fold::max>};
+  return &kFolds;
+}
+
+}  // namespace
+}  // namespace sparsor::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sparsor::detail {
+
+const FoldKernels& fold_kernels(Fold fold, DType dtype) {
+  static const auto* const kernels = SPARSOR_FOR_TARGET(table)();
+  return (*kernels)[static_cast<std::size_t>(fold)][static_cast<std::size_t>(dtype)];
+}
+
+}  // namespace sparsor::detail
+#endif

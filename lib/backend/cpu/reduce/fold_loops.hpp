@@ -1,0 +1,34 @@
+// Folding rows into one: the step that every reduction is built from.
+#pragma once
+
+#include "core/memory/array.hpp"
+#include "core/dtypes.hpp"
+
+namespace sparsor::detail {
+
+enum class Fold { sum, prod, min, max };
+
+/// A block of `rows` rows, each of `width` elements, that start `stride` elements apart.
+struct Rows {
+  Index rows, width, stride;
+};
+
+/// Rows this wide fill vectors by themselves. Narrower ones are laid side by side.
+inline constexpr Index kWideRow = 64;
+
+/// The most rows to fold in one call. Folding the results again keeps the error logarithmic.
+constexpr Index leaf_rows(Index width) { return width >= kWideRow ? 64 : 8192 / width; }
+
+struct FoldKernels {
+  /// Folds each of `count` consecutive blocks into one row of `out`.
+  void (*blocks)(void* out, const void* in, Index count, Rows block) = nullptr;
+  /// Folds rows starts[s] to starts[s + 1] of `in` into row s of `out`, for s in [first, last).
+  void (*segments)(void* out, const void* in, const IndexArray& starts, Index first, Index last,
+                   Index width) = nullptr;
+};
+
+/// No rows fold to the identity. A bool sum is "or" and a bool product "and". The dtype must not be
+/// float16, nor complex for min and max.
+const FoldKernels& fold_kernels(Fold fold, DType dtype);
+
+}  // namespace sparsor::detail

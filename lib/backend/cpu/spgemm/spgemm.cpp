@@ -1,0 +1,208 @@
+// Each task writes its rows into room for an upper bound on their entries, and the gaps are closed
+// afterwards, so every triple is visited once. Where that room would be far more than the operands
+// and the result need, a first run only counts.
+#include "backend/cpu/spgemm/spgemm.hpp"
+
+#include <memory>
+#include <mutex>
+
+#include "core/memory/limit.hpp"
+#include "backend/cpu/streaming.hpp"
+#include "backend/cpu/spgemm/plan.hpp"
+#include "backend/cpu/spgemm/row_sums.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+using Task = ProductPlan::Task;
+
+/// Sums the rows of any task. A LongRow takes long to make, so tasks hand theirs on.
+template <class T, class I>
+class Multiplier {
+ public:
+  Multiplier(const ProductPlan& plan, const Pairings<I>& pairings, const void* a, const void* b)
+      : plan_(plan),
+        pairings_(pairings),
+        a_(static_cast<const T*>(a)),
+        b_(static_cast<const T*>(b)) {}
+
+  /// Writes the task's entries and each row's end, and returns their number. Without `row_ends`,
+  /// every row is written over the one before.
+  Index run(const Task& task, I* columns, T* values, Index* row_ends) {
+    ShortRow<T> few;
+    std::unique_ptr<LongRow<T>> many;
+    Index count = 0;
+    for (Index row = task.rows.begin; row < task.rows.end; ++row) {
+      const Index at = row_ends != nullptr ? count : 0;
+      if (kHasShortRows && plan_.triples_in(row) <= ShortRow<T>::kMostTerms) {
+        if constexpr (kHasShortRows) {
+          count += sum_short_row(task, row, few, columns + at, values + at);
+        }
+      } else {
+        if (many == nullptr) many = take_long_row();
+        count += sum_long_row(task, row, *many, columns + at, values + at);
+      }
+      if (row_ends != nullptr) *row_ends++ = count;
+    }
+    const std::scoped_lock lock(mutex_);
+    if (many != nullptr) spares_.push_back(std::move(many));
+    return count;
+  }
+
+ private:
+  static constexpr bool kHasShortRows = std::same_as<I, std::int32_t>;
+
+  Index sum_short_row(const Task& task, Index row, ShortRow<T>& sums, I* columns, T* values) const {
+    const Index b_count = plan_.patterns().b.columns.size();
+    pairings_.for_each(task, row, b_, [&](Index a_entry, Interval b) {
+      sums.add(a_[a_entry], pairings_.b_columns() + b.begin, b_ + b.begin, b.end - b.begin,
+               b_count - b.begin);
+    });
+    return sums.drain(columns, values);
+  }
+
+  [[gnu::noinline]] Index sum_long_row(const Task& task, Index row, LongRow<T>& sums, I* columns,
+                                       T* values) const {
+    pairings_.for_each(task, row, b_, [&](Index a_entry, Interval b) {
+      sums.add(a_[a_entry], pairings_.b_columns() + b.begin, b_ + b.begin, b.end - b.begin);
+    });
+    return sums.drain(columns, values);
+  }
+
+  std::unique_ptr<LongRow<T>> take_long_row() {
+    std::unique_lock lock(mutex_);
+    if (spares_.empty()) {
+      lock.unlock();
+      return std::make_unique<LongRow<T>>(plan_.patterns().width);
+    }
+    std::unique_ptr<LongRow<T>> row = std::move(spares_.back());
+    spares_.pop_back();
+    return row;
+  }
+
+  const ProductPlan& plan_;
+  Pairings<I> pairings_;
+  const T *a_, *b_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<LongRow<T>>> spares_;
+};
+
+/// The columns and values of some entries.
+struct Entries {
+  Entries(Index count, DType index_dtype, DType dtype)
+      : index(item_bytes(index_dtype)),
+        item(item_bytes(dtype)),
+        columns(count, index_dtype == DType::int32 ? 0 : INT64_MAX),
+        values(Buffer::allocate(count, item)) {}
+
+  std::byte* column_at(Index entry) const { return columns.buffer().data() + (entry * index); }
+  std::byte* value_at(Index entry) const { return values.data() + (entry * item); }
+
+  Index index, item;
+  IndexArray columns;
+  Buffer values;
+};
+
+/// `Multiplier::run`, whatever its types.
+using RunTask = FunctionRef<Index(const Task&, void* columns, void* values, Index* row_ends)>;
+
+class Assembly {
+ public:
+  Assembly(const ProductPlan& plan, DType index, DType dtype, RunTask run)
+      : plan_(plan),
+        tasks_(plan.tasks()),
+        index_(index),
+        dtype_(dtype),
+        run_(run),
+        row_ends_(plan.patterns().a.starts.size() + std::ssize(tasks_)) {}
+
+  ProductEntries compute() const {
+    const std::vector<Index> room = find_room();
+    const Entries spaced(room.back(), index_, dtype_);
+    const std::vector<Index> offsets = by_task([&](Index t) {
+      return run_(tasks_[t], spaced.column_at(room[t]), spaced.value_at(room[t]), ends_of(t));
+    });
+    const Entries closed = offsets == room ? spaced : close_gaps(spaced, room, offsets);
+    return {rows_from_ends(offsets), closed.columns, closed.values};
+  }
+
+ private:
+  std::vector<Index> by_task(FunctionRef<Index(Index)> count) const {
+    return chunk_offsets(std::ssize(tasks_), 1, [&](Index t, Index) { return count(t); });
+  }
+
+  /// Neighbouring tasks may share a row, so each has one end more.
+  Index* ends_of(Index t) const { return &row_ends_[tasks_[t].rows.begin + t]; }
+
+  double bytes_for(double entries) const {
+    return entries * static_cast<double>(item_bytes(dtype_) + (2 * item_bytes(index_)));
+  }
+
+  std::vector<Index> find_room() const {
+    const auto& [a, b, width] = plan_.patterns();
+    require_memory("matmul", bytes_for(static_cast<double>(plan_.least_entries())));
+    double most = 0;
+    for (const Task& task : tasks_) most += static_cast<double>(task.most_entries);
+    const Index needed = plan_.least_entries() + a.columns.size() + b.columns.size();
+    if (most <= 8.0 * static_cast<double>(needed) &&
+        bytes_for(most) <= static_cast<double>(memory_limit()) / 4) {
+      return by_task([&](Index t) { return tasks_[t].most_entries; });
+    }
+    std::vector<Index> room = by_task([&](Index t) {
+      const Entries row(std::min(tasks_[t].most_entries, plan_.patterns().width), index_, dtype_);
+      return run_(tasks_[t], row.column_at(0), row.value_at(0), nullptr);
+    });
+    require_memory("matmul", bytes_for(static_cast<double>(room.back())));
+    return room;
+  }
+
+  Entries close_gaps(const Entries& spaced, const std::vector<Index>& room,
+                     const std::vector<Index>& offsets) const {
+    Entries closed(offsets.back(), index_, dtype_);
+    parallel_for(std::ssize(tasks_), 1, [&](Index t, Index) {
+      const Outlet outlet(offsets.back() * (closed.index + closed.item));
+      const Index count = offsets[t + 1] - offsets[t];
+      outlet.write(closed.column_at(offsets[t]), spaced.column_at(room[t]), count * closed.index);
+      outlet.write(closed.value_at(offsets[t]), spaced.value_at(room[t]), count * closed.item);
+    });
+    return closed;
+  }
+
+  IndexArray rows_from_ends(const std::vector<Index>& offsets) const {
+    IndexArray rows(offsets.back(), plan_.patterns().a.starts.size());
+    parallel_for(std::ssize(tasks_), 1, [&](Index t, Index) {
+      rows.visit([&, own = tasks_[t].rows]<class I>(I* all) {
+        I* out = all + offsets[t];
+        const Index* end = ends_of(t);
+        for (Index row = own.begin, begin = 0; row < own.end; ++row, begin = *end++) {
+          std::fill(out + begin, out + *end, static_cast<I>(row));
+        }
+      });
+    });
+    return rows;
+  }
+
+  const ProductPlan& plan_;
+  const std::vector<Task>& tasks_;
+  DType index_, dtype_;
+  RunTask run_;
+  Array<Index> row_ends_;
+};
+
+}  // namespace
+
+ProductEntries multiply_sparse(const ProductPatterns& patterns, DType dtype, const void* a_values,
+                               const void* b_values) {
+  const ProductPlan plan(patterns, ProductPlan::SplitBy::columns);
+  return with_computed_type(dtype, [&]<class T>(T) {
+    return with_pairings(plan, [&]<class I>(const Pairings<I>& pairings) {
+      Multiplier<T, I> multiplier(plan, pairings, a_values, b_values);
+      const auto run = [&](const Task& task, void* columns, void* values, Index* row_ends) {
+        return multiplier.run(task, static_cast<I*>(columns), static_cast<T*>(values), row_ends);
+      };
+      return Assembly(plan, dtype_of<I>, dtype, run).compute();
+    });
+  });
+}
+
+}  // namespace sparsor::detail

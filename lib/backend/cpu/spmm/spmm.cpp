@@ -1,0 +1,276 @@
+// The entries are cut into chunks of a fixed length. A chunk writes the rows that start in it, and
+// leaves its share of an earlier row as a carry; the carries are added in order afterwards.
+//
+// The time goes into fetching scattered factor rows, so the fast paths prefetch them and keep a
+// row's sums in registers. They cover 32-bit indices and one or two factors.
+#include "backend/cpu/spmm/spmm.hpp"
+
+#include "backend/cpu/index/runs.hpp"
+#include "core/shapes.hpp"
+#include "ops/arithmetic.hpp"
+#include "backend/cpu/streaming.hpp"
+#include "backend/cpu/target.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/spmm/spmm.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/spmm/spmv-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sparsor::detail::HWY_NAMESPACE {
+namespace {
+
+/// The factors of a fast path, and the entries [begin, end) that it works on.
+template <class T, std::size_t Count>
+struct FastFactors {
+  FastFactors(const EntryProduct& product, Index first, Index last)
+      : width(product.width), final_entry(product.entries - 1), begin(first), end(last) {
+    for (std::size_t f = 0; f < Count; ++f) {
+      data[f] = static_cast<const T*>(product.factors[f].data);
+      rows[f] = product.factors[f].rows.as<std::int32_t>();
+    }
+  }
+
+  HWY_INLINE const T* row(std::size_t f, Index entry) const {
+    return data[f] + (rows[f][entry] * width);
+  }
+
+  template <Index Bytes>
+  HWY_INLINE void prefetch(Index entry, Index column) const {
+    // Long rows go only to the second-level cache, which can wait for more lines at once.
+    constexpr bool kIsLong = Bytes > kCacheLine;
+    const Index ahead = std::min(entry + (kIsLong ? 16 : 24), final_entry);
+    for (std::size_t f = 0; f < Count; ++f) {
+      const auto* line = reinterpret_cast<const char*>(row(f, ahead) + column);
+      for (Index at = 0; at < Bytes; at += kCacheLine) {
+        __builtin_prefetch(line + at, 0, kIsLong ? 2 : 3);
+      }
+      __builtin_prefetch(rows[f] + entry + kStreamAhead);
+    }
+  }
+
+  HWY_INLINE T product(Index entry, Index column) const {
+    return Count == 1 ? row(0, entry)[column]
+                      : times(row(0, entry)[column], row(Count - 1, entry)[column]);
+  }
+  HWY_INLINE auto vector_product(Index entry, Index column) const {
+    const auto first = load(row(0, entry) + column);
+    return Count == 1 ? first : first * load(row(Count - 1, entry) + column);
+  }
+
+  std::array<const T*, Count> data;
+  std::array<const std::int32_t*, Count> rows;
+  Index width, final_entry, begin, end;
+};
+
+/// Sums tiles of `Vectors` vectors of one output row, from `column` on, and then narrower ones.
+template <Index Vectors, class T, std::size_t Count>
+HWY_INLINE void spread_tiles(const FastFactors<T, Count>& factors, const T* values, Index first,
+                             Index last, Index column, T* out) {
+  if constexpr (Vectors == 0) {
+    for (; column < factors.width; ++column) {
+      T total{};
+      for (Index e = first; e < last; ++e) {
+        total = plus(total, times(values[e], factors.product(e, column)));
+      }
+      out[column] = total;
+    }
+  } else {
+    constexpr Index kTile = Vectors * kLanes<T>;
+    for (; column + kTile <= factors.width; column += kTile) {
+      std::array<VectorOf<T>, Vectors> totals{};
+      for (Index v = 0; v < Vectors; ++v) totals[v] = hn::Zero(Tag<T>());
+      for (Index e = first; e < last; ++e) {
+        factors.template prefetch<kTile * sizeof(T)>(e, column);
+        __builtin_prefetch(values + e + kStreamAhead);
+        const auto value = hn::Set(Tag<T>(), values[e]);
+        for (Index v = 0; v < Vectors; ++v) {
+          totals[v] =
+              hn::MulAdd(value, factors.vector_product(e, column + (v * kLanes<T>)), totals[v]);
+        }
+      }
+      for (Index v = 0; v < Vectors; ++v) store(totals[v], out + column + (v * kLanes<T>));
+    }
+    spread_tiles<Vectors / 2>(factors, values, first, last, column, out);
+  }
+}
+
+template <class T, std::size_t Count>
+HWY_NOINLINE void spread_fast(FastFactors<T, Count> factors, const T* values,
+                              const IndexArray& starts, Index first_row, Index last_row, T* out) {
+  constexpr Index kVectors = kHasVectors && std::floating_point<T> ? 8 : 0;
+  for (Index row = first_row; row < last_row; ++row, out += factors.width) {
+    spread_tiles<kVectors>(factors, values, std::max(starts[row], factors.begin),
+                           std::min(starts[row + 1], factors.end), 0, out);
+  }
+}
+
+/// The product of every factor's row for one entry, times `scale`.
+template <class T>
+HWY_INLINE void multiply_rows(const EntryProduct& product, Index entry, T scale,
+                              T* __restrict out) {
+  std::fill_n(out, product.width, scale);
+  for (const FactorRows& factor : product.factors) {
+    const T* row = static_cast<const T*>(factor.data) + (factor.rows[entry] * product.width);
+    for (Index r = 0; r < product.width; ++r) out[r] = times(out[r], row[r]);
+  }
+}
+
+template <class T>
+void spread_general(const EntryProduct& product, const T* values, const IndexArray& starts,
+                    Index first_row, Index last_row, Index begin, Index end, T* __restrict out) {
+  const Array<T> term(product.width);
+  for (Index row = first_row; row < last_row; ++row, out += product.width) {
+    std::fill_n(out, product.width, T{});
+    for (Index e = std::max(starts[row], begin); e < std::min(starts[row + 1], end); ++e) {
+      multiply_rows(product, e, values[e], term.data());
+      for (Index r = 0; r < product.width; ++r) out[r] = plus(out[r], term[r]);
+    }
+  }
+}
+
+/// The number of factors, if all have 32-bit indices, and otherwise 0.
+std::size_t fast_factors(const EntryProduct& product) {
+  for (const FactorRows& factor : product.factors) {
+    if (factor.rows.dtype() != DType::int32) return 0;
+  }
+  return product.factors.size();
+}
+
+template <class T>
+void spread_chunk(const EntryProduct& product, const void* entries, const IndexArray& starts,
+                  Index first_row, Index last_row, Index begin, Index end, void* destination) {
+  const auto* values = static_cast<const T*>(entries);
+  auto* out = static_cast<T*>(destination);
+  const std::size_t count = fast_factors(product);
+  if (count == 1 && product.width == 1) {
+    const FactorRows& x = product.factors[0];
+    Spmv<T>(values, x.rows.as<std::int32_t>(), static_cast<const T*>(x.data), starts,
+            {first_row, last_row}, {begin, end})
+        .run(out);
+  } else if (count == 1) {
+    spread_fast<T, 1>({product, begin, end}, values, starts, first_row, last_row, out);
+  } else if (count == 2) {
+    spread_fast<T, 2>({product, begin, end}, values, starts, first_row, last_row, out);
+  } else {
+    spread_general(product, values, starts, first_row, last_row, begin, end, out);
+  }
+}
+
+/// The case of width 1, in which a factor's row is one number.
+template <class T, std::size_t Count>
+HWY_NOINLINE void sample_numbers(FastFactors<T, Count> factors, T* out) {
+  factors.width = 1;  // so that the compiler knows
+  const auto make = [factors](T* __restrict block, Index begin, Index end) {
+    const Index ahead = std::min(kGatherAhead, factors.final_entry + 1 - end);
+    for (const auto* rows : factors.rows) fetch_ahead(rows + begin, (end - begin) * sizeof *rows);
+#pragma GCC unroll 4
+    for (Index e = begin; e < end; ++e) {
+      for (std::size_t f = 0; f < Count; ++f) __builtin_prefetch(factors.row(f, e + ahead));
+      block[e - begin] = factors.product(e, 0);
+    }
+  };
+  Outlet((factors.final_entry + 1) * sizeof(T)).fill(out, {factors.begin, factors.end}, make);
+}
+
+template <class T, std::size_t Count>
+HWY_NOINLINE void sample_fast(FastFactors<T, Count> factors, T* out) {
+  if (factors.width == 1) return sample_numbers(factors, out);
+  for (Index e = factors.begin; e < factors.end; ++e) {
+    factors.template prefetch<2 * kCacheLine>(e, 0);
+    T total{};
+    Index column = 0;
+    if constexpr (kHasVectors && std::floating_point<T>) {
+      auto totals = hn::Zero(Tag<T>());
+      for (; column + kLanes<T> <= factors.width; column += kLanes<T>) {
+        totals = totals + factors.vector_product(e, column);
+      }
+      total = hn::GetLane(hn::SumOfLanes(Tag<T>(), totals));
+    }
+    for (; column < factors.width; ++column) total = plus(total, factors.product(e, column));
+    out[e] = total;
+  }
+}
+
+template <class T>
+void sample_chunk(const EntryProduct& product, Index begin, Index end, void* destination) {
+  auto* out = static_cast<T*>(destination);
+  if (fast_factors(product) == 1) return sample_fast<T, 1>({product, begin, end}, out);
+  if (fast_factors(product) == 2) return sample_fast<T, 2>({product, begin, end}, out);
+  const Array<T> term(product.width);
+  for (Index e = begin; e < end; ++e) {
+    multiply_rows(product, e, T{1}, term.data());
+    out[e] = T{};
+    for (const T item : term) out[e] = plus(out[e], item);
+  }
+}
+
+constexpr auto kChunkLoops = for_each_type([]<class Stored>(Stored) {
+  using T = Computed<Stored>;
+  return std::pair(&spread_chunk<T>, &sample_chunk<T>);
+});
+
+const auto* table() { return kChunkLoops.data(); }
+
+}  // namespace
+}  // namespace sparsor::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sparsor::detail {
+
+namespace {
+
+const auto& chunk_loops(DType dtype) {
+  static const auto* const loops = SPARSOR_FOR_TARGET(table)();
+  return loops[static_cast<std::size_t>(dtype)];
+}
+
+/// Wide rows get fewer entries to a chunk, but enough that the carries stay a small share.
+Index chunk_entries(Index width) { return std::max<Index>(grain_for(ceil_div(width, 8)), 64); }
+
+}  // namespace
+
+void run_spread(const EntryProduct& product, const void* values, const IndexArray& starts,
+                void* out) {
+  const auto loop = chunk_loops(product.dtype).first;
+  const Index rows = run_count(starts);
+  const Index row_bytes = product.width * item_bytes(product.dtype);
+  const auto row_of = [&](void* base, Index row) {
+    return static_cast<std::byte*>(base) + (row * row_bytes);
+  };
+  const auto first_row_from = [&](Index entry) {
+    return first_where(0, rows, [&](Index row) { return starts[row] >= entry; });
+  };
+  // One place past the last entry takes in the empty rows at the end.
+  const Index grain = chunk_entries(product.width);
+  std::vector<Index> carried_rows(ceil_div(product.entries + 1, grain), -1);
+  const Array<std::byte> carries(std::ssize(carried_rows) * row_bytes);
+  parallel_for(product.entries + 1, grain, [&](Index begin, Index end) {
+    const Index first = first_row_from(begin);
+    const Index last = first_row_from(end);
+    if (first < last) loop(product, values, starts, first, last, begin, end, row_of(out, first));
+    if (starts[first] > begin) {
+      carried_rows[begin / grain] = first - 1;
+      loop(product, values, starts, first - 1, first, begin, end,
+           row_of(carries.data(), begin / grain));
+    }
+  });
+  const FloatModeScope default_mode;
+  const Loop add = find_kernel(BinaryOp::add, product.dtype).loop;
+  for (Index chunk = 0; chunk < std::ssize(carried_rows); ++chunk) {
+    if (carried_rows[chunk] < 0) continue;
+    std::byte* row = row_of(out, carried_rows[chunk]);
+    add(row, std::array<const void*, 2>{row, row_of(carries.data(), chunk)}.data(), product.width);
+  }
+}
+
+void run_sample(const EntryProduct& product, void* out) {
+  parallel_for(product.entries, chunk_entries(product.width), [&](Index begin, Index end) {
+    chunk_loops(product.dtype).second(product, begin, end, out);
+  });
+}
+
+}  // namespace sparsor::detail
+#endif

@@ -1,0 +1,130 @@
+#include "core/memory/page_pool.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <mutex>
+
+#include <sparsor/runtime.hpp>
+
+#include "core/memory/limit.hpp"
+#include "core/sanitizers.hpp"
+
+namespace sparsor {
+namespace detail {
+namespace {
+
+constexpr std::size_t kLargestBasePage = std::size_t{64} << 10;
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+constexpr std::size_t kMostCachedBytes = std::size_t{2} << 30;
+constexpr std::size_t kMostCachedBlocks = 64;
+
+/// Eight sizes to each doubling, so that requests of about the same size share blocks.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::max(std::bit_floor(bytes) / 8, kLargestBasePage);
+  return (bytes + step - 1) / step * step;
+}
+
+std::byte* map_pages(std::size_t bytes) {
+  const std::size_t slack = bytes >= kHugePage ? kHugePage : 0;
+  void* mapped =
+      mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  auto* start = static_cast<std::byte*>(mapped);
+  if (slack == 0) return start;
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
+  if (lead != 0) munmap(start, lead);
+  munmap(start + lead + bytes, slack - lead);
+#ifdef MADV_HUGEPAGE
+  madvise(start + lead, bytes, MADV_HUGEPAGE);
+#endif
+  return start + lead;
+}
+
+/// Freed blocks, oldest first. It has no destructor to run, so static tensors can outlive it.
+class Cache {
+ public:
+  /// The newest block of this size, which is the likeliest to be in the processor's cache.
+  std::byte* take(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = count_; i-- > 0;) {
+      if (blocks_[i].bytes == bytes) return remove(i).data;
+    }
+    return nullptr;
+  }
+
+  void keep(Pages pages) {
+    const std::size_t bound = std::min(kMostCachedBytes, memory_limit() / 8);
+    if (pages.bytes > bound) {
+      munmap(pages.data, pages.bytes);
+      return;
+    }
+    const std::scoped_lock lock(mutex_);
+    while (count_ == blocks_.size() || bytes_ + pages.bytes > bound) evict_oldest();
+    blocks_[count_++] = pages;
+    bytes_ += pages.bytes;
+  }
+
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    while (count_ > 0) evict_oldest();
+  }
+
+ private:
+  Pages remove(std::size_t position) {
+    const Pages pages = blocks_[position];
+    std::shift_left(blocks_.begin() + position, blocks_.begin() + count_--, 1);
+    bytes_ -= pages.bytes;
+    return pages;
+  }
+
+  void evict_oldest() {
+    const Pages pages = remove(0);
+    munmap(pages.data, pages.bytes);
+  }
+
+  std::mutex mutex_;
+  std::array<Pages, kMostCachedBlocks> blocks_{};
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+constinit Cache cache;
+thread_local int unpooled_scopes = 0;
+
+}  // namespace
+
+std::size_t least_pooled_bytes() {
+  return kAddressSanitizer || kThreadSanitizer ? SIZE_MAX : std::size_t{128} << 10;
+}
+
+Pages acquire_pages(std::size_t bytes) {
+  bytes = size_class(bytes);
+  std::byte* data = cache.take(bytes);
+  if (data == nullptr) data = map_pages(bytes);
+  if (data == nullptr) {
+    cache.clear();
+    data = map_pages(bytes);
+  }
+  return {data, bytes};
+}
+
+void release_pages(Pages pages) noexcept {
+  if (unpooled_scopes > 0 && pages.bytes >= kHugePage) {
+    munmap(pages.data, pages.bytes);
+  } else {
+    cache.keep(pages);
+  }
+}
+
+UnpooledScope::UnpooledScope() { ++unpooled_scopes; }
+UnpooledScope::~UnpooledScope() { --unpooled_scopes; }
+
+}  // namespace detail
+
+void release_cached_memory() { detail::cache.clear(); }
+
+}  // namespace sparsor

@@ -1,0 +1,114 @@
+// Reductions, softmax, scans and segment reductions of dense tensors.
+#include <sparsor/binary.hpp>
+#include <sparsor/unary.hpp>
+
+#include "core/fail.hpp"
+#include "dense/reduce/folds.hpp"
+#include "dense/indexing.hpp"
+#include "dense/positions.hpp"
+#include "dense/record.hpp"
+#include "dense/reduce/segments.hpp"
+#include "dense/reduce/statistics.hpp"
+#include "dense/steps.hpp"
+#include "dense/views.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+/// Each group is what the reduced axes span. Results keep those axes, so they broadcast back.
+class DenseGroups final : public Groups {
+ public:
+  DenseGroups(Reduction op, const Tensor& x, const AxisList& axes)
+      : Groups(x.dtype(), check_reduction(op, x.shape(), x.dtype(), axes)), x_(x), axes_(axes) {}
+
+  Tensor fold(Fold fold, DType dtype) const override { return fold_axes(fold, x_, axes_, dtype); }
+
+  Tensor fold(Fold fold, DType dtype, Term term, const Tensor& centres) const override {
+    const Tensor terms = term(astype(x_, dtype), centres);
+    return fold_axes(fold, terms, axes_, terms.dtype());
+  }
+
+ private:
+  const Tensor& x_;
+  const AxisList& axes_;
+};
+
+Tensor scan(std::string_view call, Fold fold, const Tensor& x, int axis, ScanOptions options) {
+  axis = resolve_axis(call, axis, x.shape());
+  const DType dtype = total_dtype(x.dtype());
+  const Tensor in = contiguous(astype(x, compute_dtype(dtype)));
+  Tensor out = allocate(call, x.shape(), in.dtype());
+  const Scan plan{fold, options.exclusive, options.reverse};
+  if (x.size() > 0) {
+    const auto [outer, rows, width] = around_axis(x.shape(), axis);
+    run_scan(plan, in.dtype(), bytes(out), bytes(in), outer, rows, width);
+  }
+  if (is_traced(in)) out = record(step::ScanAxis{plan, axis}, {in}, std::move(out));
+  return astype(std::move(out), dtype);
+}
+
+Tensor segment(std::string_view call, Fold fold, const Tensor& x, const Tensor& ids,
+               Index segments) {
+  if (x.rank() == 0 || ids.shape() != Shape{x.shape()[0]}) {
+    fail<ShapeError>(call, "needs one id for each row of shape ", x.shape(), ", not shape ",
+                     ids.shape());
+  }
+  require_valid(call, {segments});
+  const bool is_total = fold == Fold::sum || fold == Fold::prod;
+  if (!is_total) require_ordered(call, x.dtype());
+  const IndexArray checked = read_positions(call, "segment id", ids, segments, Negative::refused);
+  return fold_by_ids(fold, astype(x, is_total ? total_dtype(x.dtype()) : x.dtype()), checked,
+                     segments);
+}
+
+}  // namespace
+
+Tensor detail::reduce(Reduction op, const Tensor& x, const Axes& axes, KeepDims keep) {
+  const AxisList reduced = resolve_axes(name(op), axes, x.shape());
+  Tensor result = evaluate(op, DenseGroups(op, x, reduced));
+  if (keep == KeepDims::yes) return result;
+  return reshaped(result, extents_of(x.shape(), other_axes(reduced, x.rank())));
+}
+
+Tensor detail::reduce(Reduction op, const Tensor& x) {
+  return reduce(op, x, axis_range(0, x.rank()), KeepDims::no);
+}
+
+Tensor softmax(const Tensor& x, int axis) {
+  require_ordered("softmax", x.dtype());
+  const AxisList axes{resolve_axis("softmax", axis, x.shape())};
+  const DType dtype = inexact_dtype(x.dtype());
+  const auto over_lines = [&](Fold fold, const Tensor& values) {
+    return fold_axes(fold, values, axes, compute_dtype(dtype));
+  };
+  return astype(softmax_of(x, over_lines), dtype);
+}
+
+Tensor cumsum(const Tensor& x, int axis, ScanOptions options) {
+  return scan("cumsum", Fold::sum, x, axis, options);
+}
+
+Tensor cumprod(const Tensor& x, int axis, ScanOptions options) {
+  return scan("cumprod", Fold::prod, x, axis, options);
+}
+
+Tensor segment_sum(const Tensor& x, const Tensor& ids, Index segments) {
+  return segment("segment_sum", Fold::sum, x, ids, segments);
+}
+
+Tensor segment_prod(const Tensor& x, const Tensor& ids, Index segments) {
+  return segment("segment_prod", Fold::prod, x, ids, segments);
+}
+
+Tensor segment_min(const Tensor& x, const Tensor& ids, Index segments) {
+  return segment("segment_min", Fold::min, x, ids, segments);
+}
+
+Tensor segment_max(const Tensor& x, const Tensor& ids, Index segments) {
+  return segment("segment_max", Fold::max, x, ids, segments);
+}
+
+}  // namespace sparsor

@@ -1,0 +1,50 @@
+// Every reduction, written once for both kinds of tensor in terms of folds over groups of elements.
+#pragma once
+
+#include <sparsor/reductions.hpp>
+
+#include "core/function_ref.hpp"
+#include "core/shapes.hpp"
+#include "backend/cpu/reduce/fold_loops.hpp"
+
+namespace sparsor::detail {
+
+/// What to fold in place of each element, given the elements and a value for each one's group.
+using Term = FunctionRef<Tensor(const Tensor& elements, const Tensor& centre)>;
+
+/// A tensor's elements, in groups of one size that each give one result.
+class Groups {
+ public:
+  Groups(DType dtype, double size) : dtype_(dtype), size_(size) {}
+  Groups(const Groups&) = delete;
+  Groups& operator=(const Groups&) = delete;
+  virtual ~Groups() = default;
+
+  DType dtype() const { return dtype_; }
+  double size() const { return size_; }
+
+  /// The fold of each group's elements, read as `dtype`.
+  virtual Tensor fold(Fold fold, DType dtype) const = 0;
+  /// The fold of a term of them. `centres` is shaped like a fold's result, or of rank 0.
+  virtual Tensor fold(Fold fold, DType dtype, Term term, const Tensor& centres) const = 0;
+
+ private:
+  DType dtype_;
+  double size_;
+};
+
+std::string_view name(Reduction op);
+/// The checks that need no element. Returns the number of elements in each group.
+double check_reduction(Reduction op, const Shape& shape, DType dtype, const AxisList& axes);
+/// One result for each group.
+Tensor evaluate(Reduction op, const Groups& groups);
+
+/// The softmax of x. `over_lines` folds each line, to a result that broadcasts against x.
+Tensor softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines);
+
+/// The checks of argmin and argmax. Returns the axis counted from the front.
+int check_search(std::string_view call, const Shape& shape, DType dtype, int axis);
+/// DTypeError for complex numbers, which have no order.
+void require_ordered(std::string_view call, DType dtype);
+
+}  // namespace sparsor::detail

@@ -1,0 +1,44 @@
+// The body that Matrix Market and .tns files share: on each line, some indices and then a value.
+#pragma once
+
+#include <sparsor/io.hpp>
+
+#include "io/text/line_reader.hpp"
+#include "io/output_file.hpp"
+#include "sparse/pattern/pattern.hpp"
+
+namespace sparsor::detail {
+
+enum class ValueColumn { none, integer, real, complex };
+
+/// How to parse values that a file declares as `declared`, given the dtype that the caller wants.
+ValueColumn column_for(ValueColumn declared, const ReadOptions& options);
+
+struct TableLayout {
+  int rank = 0;
+  ValueColumn values = ValueColumn::real;
+  /// Left out, it is taken from the largest indices.
+  std::optional<Shape> shape;
+  /// Left out, it is 0 if any index is, and otherwise 1.
+  std::optional<int> index_base;
+  /// The number of entries that a header promised. It is checked, never allocated for.
+  std::optional<Index> promised;
+  char separator = ' ';
+  /// Refuses a value other than zero where the first two indices are equal.
+  bool zero_diagonal = false;
+};
+
+struct Table {
+  Coordinates coordinates;
+  /// int64, float64 or complex128; ones where the file has no value column.
+  Tensor values;
+};
+
+/// Parses the rest of the file, in parallel.
+Table read_table(Lines& lines, const TableLayout& layout);
+
+/// Writes a line for each value, after its 1-based coordinates if there are any. Each number has
+/// the fewest digits that read back as the same float64.
+void write_table(OutputFile& file, const std::vector<IndexArray>& axes, const Tensor& values);
+
+}  // namespace sparsor::detail

@@ -1,0 +1,57 @@
+// Chunks of lines are formatted in parallel, a bounded batch at a time, and written in order.
+#include <charconv>
+
+#include "backend/cpu/block_reader.hpp"
+#include "io/text/table.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+constexpr Index kLinesInChunk = 4096;
+constexpr Index kChunksInBatch = 64;
+constexpr Index kMostNumberBytes = 26;
+
+/// Writes the number and a space.
+template <class T>
+char* put(char* out, T number) {
+  if constexpr (ComplexNumber<T>) {
+    return put(put(out, number.real()), number.imag());
+  } else {
+    out = std::to_chars(out, out + kMostNumberBytes, number).ptr;
+    *out = ' ';
+    return out + 1;
+  }
+}
+
+template <class T>
+void format_lines(std::string& lines, const std::vector<IndexArray>& axes, const Tensor& values,
+                  Index begin, Index end) {
+  Reader reader(values, dtype_of<T>);
+  const T* numbers = reader.read<T>(begin, end - begin);
+  const Index most = (end - begin) * (std::ssize(axes) + 2) * kMostNumberBytes;
+  making_room("save: out of memory", [&] { lines.resize(most); });
+  char* out = lines.data();
+  for (Index entry = begin; entry < end; ++entry) {
+    for (const IndexArray& axis : axes) out = put(out, axis[entry] + 1);
+    out = put(out, numbers[entry - begin]);
+    out[-1] = '\n';
+  }
+  lines.resize(out - lines.data());
+}
+
+}  // namespace
+
+void write_table(OutputFile& file, const std::vector<IndexArray>& axes, const Tensor& values) {
+  std::vector<std::string> chunks(kChunksInBatch);
+  for (Index first = 0; first < values.size(); first += kLinesInChunk * kChunksInBatch) {
+    const Index count = std::min(kLinesInChunk * kChunksInBatch, values.size() - first);
+    parallel_for(count, kLinesInChunk, [&](Index begin, Index end) {
+      with_widest_type(values.dtype(), [&]<class T>(T) {
+        format_lines<T>(chunks[begin / kLinesInChunk], axes, values, first + begin, first + end);
+      });
+    });
+    for (Index c = 0; c < ceil_div(count, kLinesInChunk); ++c) file.write(chunks[c]);
+  }
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,64 @@
+// What an op derives from, to state its name and the type that it computes in.
+#pragma once
+
+#include <algorithm>
+
+#include "backend/cpu/elementwise/loops.hpp"
+
+/// Goes before a loop whose output is either disjoint from an input or the very same array.
+#ifdef __clang__
+#define SPARSOR_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SPARSOR_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
+namespace sparsor::detail {
+
+template <std::size_t N>
+struct OpName {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): the type of a string literal
+  constexpr OpName(const char (&literal)[N]) { std::copy_n(literal, N, letters.begin()); }
+  std::array<char, N> letters{};
+};
+
+/// An op that keeps each dtype, float16 aside.
+template <OpName Name>
+struct Exact {
+  static constexpr std::string_view kName{Name.letters.data()};
+  template <class T>
+  using Computes = Computed<T>;
+};
+
+/// An op that takes bool as int32, where NumPy takes it as int8.
+template <OpName Name>
+struct Numeric : Exact<Name> {
+  template <class T>
+  using Computes = std::conditional_t<std::same_as<T, bool>, std::int32_t, Computed<T>>;
+};
+
+/// An op that takes integers and bool as float64.
+template <OpName Name>
+struct Floating : Exact<Name> {
+  template <class T>
+  using Computes = std::conditional_t<std::integral<T>, double, Computed<T>>;
+};
+
+/// An op that asks only whether its operands are zero.
+template <OpName Name>
+struct Logical : Exact<Name> {
+  template <class T>
+  using Computes = bool;
+};
+
+template <class T>
+concept Integer = std::signed_integral<T>;
+template <class T>
+concept Ordered = std::integral<T> || std::floating_point<T>;
+
+/// Unsigned arithmetic wraps where signed arithmetic would be undefined.
+template <Integer T>
+constexpr std::make_unsigned_t<T> wrapping(T x) {
+  return static_cast<std::make_unsigned_t<T>>(x);
+}
+
+}  // namespace sparsor::detail

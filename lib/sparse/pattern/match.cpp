@@ -1,0 +1,45 @@
+#include "sparse/pattern/match.hpp"
+
+#include "core/memory/limit.hpp"
+#include "backend/cpu/index/runs.hpp"
+
+namespace sparsor::detail {
+
+void require_room_for_entries(std::string_view call, double entries, int rank) {
+  constexpr double kPlanBytes = 32;  // for each entry: its sort key, twice, and its sources
+  require_memory(call, entries * (kPlanBytes + (8.0 * rank)));
+}
+
+IndexArray find_all(const Pattern& pattern, const Coordinates& queries) {
+  const int rank = pattern.rank();
+  const bool by_rows = rank > 0 && is_listable(pattern.shape[0], pattern.count + queries.count);
+  const IndexArray* starts = by_rows ? &pattern.row_starts() : nullptr;
+  return IndexArray::generate(queries.count, pattern.count, [&](Index q) {
+    const auto coordinate = [&](int axis) { return queries.axes[axis][q]; };
+    if (!by_rows) return pattern.find(coordinate, 0, 0, pattern.count);
+    return pattern.find(coordinate, 1, (*starts)[coordinate(0)], (*starts)[coordinate(0) + 1]);
+  });
+}
+
+Matches match(std::string_view call, const Coordinates& queries, const Grouping& groups) {
+  const IndexArray found = find_all(*groups.pattern, queries);
+  const auto start_of = [&](Index g) { return groups.starts ? (*groups.starts)[g] : g; };
+  const auto pairs_of = [&](Index q) {
+    return found[q] < 0 ? 0 : start_of(found[q] + 1) - start_of(found[q]);
+  };
+  double total = 0;
+  for (Index q = 0; q < queries.count; ++q) total += static_cast<double>(pairs_of(q));
+  require_room_for_entries(call, total, rank_of(queries.shape));
+
+  const IndexArray starts(queries.count + 1, static_cast<Index>(total));
+  starts.set(0, 0);
+  for (Index q = 0; q < queries.count; ++q) starts.set(q + 1, starts[q] + pairs_of(q));
+  const IndexArray owners = ids_from_starts(starts);
+  return {owners,
+          IndexArray::generate(owners.size(), start_of(groups.pattern->count), [&](Index pair) {
+            const Index place = start_of(found[owners[pair]]) + pair - starts[owners[pair]];
+            return groups.order ? (*groups.order)[place] : place;
+          })};
+}
+
+}  // namespace sparsor::detail

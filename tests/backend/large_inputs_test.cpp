@@ -1,0 +1,160 @@
+// The paths that only large or clustered inputs take, against plain references or small inputs.
+#include "autodiff/rules/blocks.hpp"
+#include "backend/cpu/streaming.hpp"
+#include "backend/cpu/spgemm/spgemm.hpp"
+#include "support/support.hpp"
+
+namespace sparsor::test {
+namespace {
+
+/// Up to `most` entries in each row, within `band` of the diagonal; one row in five is empty.
+SparseTensor banded(Rng& rng, Index order, Index most, Index band, DType dtype) {
+  std::vector<Index> indices;
+  for (Index row = 0; row < order; ++row) {
+    for (Index left = below(rng, 5) == 0 ? 0 : below(rng, most + 1); left > 0; --left) {
+      indices.insert(indices.end(), {row, (row + below(rng, band)) % order});
+    }
+  }
+  const Index count = std::ssize(indices) / 2;
+  return {Tensor(indices, {count, 2}),
+          astype(random_values(rng, {count}, DType::int32), dtype),
+          {order, order}};
+}
+
+Tensor coordinates_on(const SparseTensor& x, int axis) { return select(x.indices(), 1, axis); }
+
+Index bytes_in(const Tensor& x) { return x.size() * detail::item_bytes(x.dtype()); }
+
+/// `f` on a few rows at a time, each too small for the paths under test.
+Tensor in_parts(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) {
+  const Index rows = (x.shape()[0] / 37) + 1;
+  std::vector<Tensor> parts;
+  for (Index first = 0; first < x.shape()[0]; first += rows) {
+    parts.push_back(f(slice(x, 0, {first, first + rows})));
+    BOOST_TEST_REQUIRE(bytes_in(parts.back()) < detail::kLeastBytesForBlocks);
+  }
+  return concatenate(parts, 0);
+}
+
+void check_written_past_the_cache(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) {
+  const Tensor whole = f(x);
+  BOOST_TEST_REQUIRE(detail::Outlet::streams(bytes_in(whole)));
+  BOOST_TEST(allclose(whole, in_parts(x, f), 0, 0));
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(large_inputs_suite)
+
+BOOST_AUTO_TEST_CASE(a_sum_has_the_entries_of_both) {
+  for (const Shape& shape :
+       {Shape{400, 400}, Shape{1 << 30, Index{1} << 33}, Shape{kHuge, kHuge}}) {
+    const SparseTensor a = random_sparse(shape, 60000, 1);
+    BOOST_TEST_REQUIRE(splits_between_threads(2, [&] { a + random_sparse(shape, 3, 3); }));
+    const auto part_of_a = [&](const Slice& range) {
+      return SparseTensor(slice(a.indices(), 0, range), slice(a.values(), 0, range), shape);
+    };
+    for (const SparseTensor& b : {random_sparse(shape, 50000, 2), random_sparse(shape, 3, 3),
+                                  part_of_a({1}), part_of_a({0, 9000, 2}), sparse_zeros(shape)}) {
+      const SparseTensor want(concatenate({a.indices(), b.indices()}, 0),
+                              concatenate({a.values(), b.values()}, 0), shape);
+      BOOST_TEST(same_bits(a + b, want));
+      BOOST_TEST(same_bits(b + a, want));
+      BOOST_TEST(same_bits(vjp([&](const SparseTensor& x) { return x + b; }, a).first, want));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(banded_matrices_times_a_vector) {
+  Rng rng(2);
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    for (const Index most : {6, 40, 400}) {
+      const SparseTensor a = banded(rng, 200000 / most, most, most, dtype);
+      Tensor x = astype(random_values(rng, {a.shape()[1]}, DType::int32), dtype);
+      x = where(equal(arange(x.size()), 450), kNan, x);  // it must reach its own rows alone
+      const Tensor terms = a.values() * take(x, coordinates_on(a, 1), 0);
+      BOOST_TEST(same(matmul(a, x), segment_sum(terms, coordinates_on(a, 0), a.shape()[0])));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(sparse_products_with_short_long_and_full_rows) {
+  Rng rng(3);
+  const DType dtype = DType::float64;
+  const SparseTensor corner = random_sparse({300000, 300000}, 30, 1);
+  const SparseTensor spread = sparse_einsum("ij,kl->il", corner, corner) + sparse_eye(300000);
+  for (const SparseTensor& a :
+       {banded(rng, 5000, 16, 40, dtype), banded(rng, 2000, 30, 2000, dtype),
+        banded(rng, 150, 200, 150, dtype), spread}) {
+    const SparseTensor triples = sparse_einsum("ik,kj->ikj", a, a);
+    const SparseTensor want = sum(triples, 1);
+    const SparseTensor got = matmul(a, a);
+    BOOST_TEST(allclose(got.indices(), want.indices(), 0, 0));
+    BOOST_TEST(allclose(got.values(), want.values(), 1e-14, 0));
+  }
+}
+
+// A matrix with 2^31 entries would take too long, so the kernel is given wide indices directly.
+BOOST_AUTO_TEST_CASE(a_sparse_product_on_wide_indices) {
+  Rng rng(4);
+  const SparseTensor a = banded(rng, 500, 12, 30, DType::float64);
+  const Csr rows = to_csr(a);
+  const auto held = [](const Tensor& x, Index bound) {
+    return detail::IndexArray::generate(x.size(), bound,
+                                        [&](Index i) { return x.data<Index>()[i]; });
+  };
+  const detail::CompressedRows matrix{held(rows.row_starts, kHuge), held(rows.columns, 500)};
+  const double* values = rows.values.data<double>().data();
+  const detail::ProductEntries c =
+      detail::multiply_sparse({matrix, matrix, 500}, a.dtype(), values, values);
+  const SparseTensor want = matmul(a, a);
+  const Shape count{c.columns.size()};
+  BOOST_TEST_REQUIRE(c.columns.dtype() == DType::int64);
+  BOOST_TEST(same(Tensor::borrow(c.columns.as<Index>(), count), coordinates_on(want, 1)));
+  BOOST_TEST(
+      same(Tensor::borrow(reinterpret_cast<double*>(c.values.data()), count), want.values()));
+}
+
+BOOST_AUTO_TEST_CASE(results_that_are_written_past_the_cache) {
+  const Tensor x = random_uniform({3301, 1001}, 1);
+  const Tensor row = random_uniform({1001}, 2);
+  const std::vector<std::function<Tensor(const Tensor&)>> functions{
+      [](const Tensor& v) { return -v; }, [&](const Tensor& v) { return v * row; },
+      [](const Tensor& v) { return make_complex(v, slice(v, 1, {.step = -1})); },
+      grad([](const Tensor& v) { return sum(tanh(v) + (1 / v)); })};
+  for (const auto& f : functions) check_written_past_the_cache(x, f);
+}
+
+BOOST_AUTO_TEST_CASE(mended_lanes_in_a_result_that_is_written_past_the_cache) {
+  const Tensor usual = random_normal({1601, 1001}, 1, DType::complex128);
+  const Tensor x = usual * where(real(usual) > 2, 1e-200, 1);
+  const Tensor row = select(usual, 0, 0);
+  const std::vector<std::function<Tensor(const Tensor&)>> functions{
+      [](const Tensor& v) { return sqrt(v); }, [&](const Tensor& v) { return v / row; }};
+  for (const auto& f : functions) check_written_past_the_cache(x, f);
+}
+
+BOOST_AUTO_TEST_CASE(a_gather_that_is_written_past_the_cache) {
+  const Tensor x = random_normal({1000}, 1, DType::complex128);
+  const Tensor places = astype(1000 * random_uniform({1600001}, 2), DType::int64);
+  check_written_past_the_cache(places, [&](const Tensor& at) { return take(x, at, 0); });
+}
+
+BOOST_AUTO_TEST_CASE(gradients_that_are_computed_in_blocks) {
+  const std::vector<std::function<Tensor(const Tensor&)>> losses{
+      [](const Tensor& v) { return sum(abs(v)); },
+      [](const Tensor& v) { return sum(real(sigmoid(v) * v)); },
+      [](const Tensor& v) { return sum(real(log1p(slice(v, 1, {.step = -1})))); },
+      [](const Tensor& v) { return sum(real(prod(v, 1))); }};
+  for (const DType dtype : {DType::float64, DType::complex64}) {
+    const Tensor x = 0.5 + random_uniform({9001, 31}, 1, dtype);
+    BOOST_TEST_REQUIRE(bytes_in(x) >= detail::kLeastBytesForBlocks);
+    for (const auto& loss : losses) {
+      BOOST_TEST(allclose(grad(loss)(x), in_parts(x, grad(loss)), 0, 0));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace sparsor::test

@@ -1,0 +1,94 @@
+// Scattered reads and writes at the sizes where they take other ways.
+#include "backend/cpu/index/blocked_positions.hpp"
+#include "sparse/access.hpp"
+#include "sparse/pattern/grouping.hpp"
+#include "sparse/transposed_spmv.hpp"
+#include "support/support.hpp"
+
+namespace sparsor::test {
+namespace {
+
+using detail::IndexArray;
+using detail::plan_route;
+
+/// Whole numbers, so that sums are exact in any order.
+Tensor whole_numbers(Index count, std::uint64_t seed, DType dtype) {
+  const auto part = [&](std::uint64_t own) { return round(4 * random_normal({count}, own)); };
+  return astype(is_complex(dtype) ? make_complex(part(seed), part(seed + 100)) : part(seed), dtype);
+}
+
+enum class Way { route, private_copies };
+
+void check_product_and_gradients(const Shape& shape, Index entries, DType dtype, Way way) {
+  const Tensor values = whole_numbers(entries, 1, dtype);
+  const SparseTensor a = random_sparse(shape, entries, 1).with_values(values);
+  const Tensor rows = select(a.indices(), 1, 0);
+  const Tensor columns = select(a.indices(), 1, 1);
+  const Tensor x = whole_numbers(shape[1], 2, dtype);
+  const Tensor y = whole_numbers(shape[0], 3, dtype);
+  const detail::Pattern& pattern = *detail::pattern_of(a);
+  const detail::FactorMatrices factors({{expand_dims(y, 1), {0}}});
+  BOOST_TEST_REQUIRE(detail::TransposedSpmv::plan(pattern, factors, {1}, 1).has_value());
+  BOOST_TEST_REQUIRE((detail::route_to_rows(pattern, {1}, dtype) != nullptr) ==
+                     (way == Way::route));
+  const auto [ax, pullback] =
+      vjp([](const SparseTensor& s, const Tensor& v) { return matmul(s, v); }, a, x);
+  const auto [da, dx] = pullback(y);
+  BOOST_TEST(allclose(ax, segment_sum(values * take(x, columns, 0), rows, shape[0]), 0, 0));
+  BOOST_TEST(allclose(da.values(), take(y, rows, 0) * conj(take(x, columns, 0)), 0, 0));
+  BOOST_TEST(allclose(dx, segment_sum(conj(values) * take(y, rows, 0), columns, shape[1]), 0, 0));
+  BOOST_TEST(allclose(matmul(conj(y), a), conj(dx), 0, 0));
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(scattered_suite)
+
+BOOST_AUTO_TEST_CASE(a_route_leads_to_each_position_block_by_block) {
+  constexpr Index kSize = 700001;
+  const auto positions = IndexArray::generate(400003, kSize, [](Index i) { return i * i % kSize; });
+  const auto route = plan_route(positions, kSize);
+  BOOST_TEST_REQUIRE(route.has_value());
+  Index wrong = 0;
+  for (Index i = 0; i < positions.size(); ++i) {
+    const Index slot = route->second[i];
+    const Index block = positions[i] / route->block_size;
+    const bool is_in_block = slot >= route->starts[block] && slot < route->starts[block + 1];
+    wrong += route->first[slot] == positions[i] && is_in_block ? 0 : 1;
+  }
+  BOOST_TEST(wrong == 0);
+}
+
+BOOST_AUTO_TEST_CASE(near_or_few_positions_get_no_route) {
+  constexpr Index kSize = 700001;
+  const auto stencil = [](Index i) { return ((i / 7) + (i % 7 * 50000)) % kSize; };
+  BOOST_TEST(!plan_route(IndexArray::generate(kSize, kSize, stencil), kSize));
+  BOOST_TEST(!plan_route(IndexArray::generate(50000, kSize, [](Index i) { return i * i % kSize; }),
+                         kSize));
+}
+
+BOOST_AUTO_TEST_CASE(products_with_a_long_vector) {
+  check_product_and_gradients({5000, 800001}, 450000, DType::complex128, Way::route);
+}
+
+BOOST_AUTO_TEST_CASE(products_whose_two_gradients_share_a_pass) {
+  check_product_and_gradients({3000, 2000}, 200001, DType::float32, Way::private_copies);
+  check_product_and_gradients({3000, 2000}, 1600001, DType::complex128, Way::private_copies);
+}
+
+BOOST_AUTO_TEST_CASE(transposing_many_entries) {
+  constexpr Index kEntries = 3200001;
+  const Tensor order = arange(kEntries);
+  const Tensor columns = mod(order * order, 1000003);
+  const SparseTensor a(stack({order, columns}, 1), astype(order, DType::float32),
+                       {kEntries, 1000003});
+  const detail::Grouping by_columns = detail::transposition(detail::pattern_of(a), {1, 0});
+  BOOST_TEST_REQUIRE((by_columns.routes != nullptr && plan_route(*by_columns.order, kEntries)));
+  const auto [flipped, pullback] = vjp([](const SparseTensor& s) { return transpose(s); }, a);
+  BOOST_TEST(allclose(flipped.values(), select(flipped.indices(), 1, 1), 0, 0));
+  BOOST_TEST(allclose(pullback(flipped).values(), a.values(), 0, 0));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace sparsor::test
