@@ -21,12 +21,16 @@ function(sparsor_add_library target export_name)
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}
     POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
   # The headers' inline code changes between minor releases. With versioned symbols the loader
-  # refuses a program that was not rebuilt, where it would otherwise crash.
+  # refuses a program that was not rebuilt, where it would otherwise crash. The patterns keep
+  # Sparsor's own names, and leave out its copies of the standard library's templates.
   set(symbols ${PROJECT_BINARY_DIR}/symbol-version.map)
   file(CONFIGURE OUTPUT ${symbols}
-    CONTENT "SPARSOR_${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} { global: *; };\n")
+    CONTENT "SPARSOR_${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} {
+      global: _ZN7sparsor*; _ZN[KO]7sparsor*; _ZN[KO][RO]7sparsor*; _ZNR7sparsor*; _ZT[ISV]N7sparsor*;
+      local: *; };\n")
   target_link_options(${target} PRIVATE LINKER:--version-script=${symbols})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target}
@@ -40,4 +44,12 @@ function(sparsor_add_library target export_name)
     $<$<CONFIG:,RelWithDebInfo>:-O3>
     $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   sparsor_set_warnings(${target})
+endfunction()
+
+# Links a library to what it needs. For tests, NAME_objects is the same code with nothing hidden.
+function(sparsor_link_privately target)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  add_library(${target}_objects INTERFACE)
+  target_link_libraries(${target}_objects INTERFACE $<TARGET_OBJECTS:${target}> ${ARGN})
+  add_dependencies(${target}_objects ${target})
 endfunction()

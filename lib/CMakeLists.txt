@@ -13,8 +13,8 @@ endforeach()
 
 sparsor_add_library(sparsor sparsor ${sources})
 # In serial chains of complex arithmetic, GCC pairs the parts through the stack and stalls on them.
-set_source_files_properties(backend/cpu/reduce/scan.cpp backend/cpu/reduce/recurrence.cpp backend/cpu/spgemm/spgemm.cpp
-  backend/cpu/spgemm/adjoint.cpp
+set_source_files_properties(backend/cpu/reduce/scan.cpp
+  backend/cpu/spgemm/spgemm.cpp backend/cpu/spgemm/adjoint.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 # Jamming two turns of a fold together makes GCC read them out of order, which stops the prefetcher.
 set_source_files_properties(backend/cpu/reduce/fold_loops.cpp
@@ -22,7 +22,7 @@ set_source_files_properties(backend/cpu/reduce/fold_loops.cpp
 list(GET LAPACK_LIBRARIES 0 lapack)
 sparsor_find_header_beside(${lapack} CBLAS_INCLUDE_DIR cblas.h openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
-target_link_libraries(sparsor PRIVATE
+sparsor_link_privately(sparsor
   TBB::tbb hwy::hwy ZLIB::ZLIB LAPACK::LAPACK PkgConfig::sparsor_libzip)
 
 if(SPARSOR_WITH_SOLVE)

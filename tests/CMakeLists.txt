@@ -10,14 +10,22 @@ if(NOT SPARSOR_WITH_SOLVE)
   list(FILTER test_sources EXCLUDE REGEX "/solve[a-z_]*\\.cpp$")
 endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-sparsor_add_program(sparsor_tests ${test_sources} ${support_sources})
+add_library(test_support OBJECT ${support_sources})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
+target_compile_features(test_support PUBLIC cxx_std_20)
+target_link_libraries(test_support PUBLIC Boost::unit_test_framework Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
+sparsor_set_warnings(test_support)
+
+# Some suites look inside, at what a shared library hides, so they link the libraries' own objects.
+# The programs in the other folders here link the libraries.
+add_executable(sparsor_tests ${test_sources})
 target_link_libraries(sparsor_tests PRIVATE
-  Boost::unit_test_framework $<TARGET_NAME_IF_EXISTS:sparsor_solve> Eigen3::Eigen TBB::tbb ZLIB::ZLIB)
-target_include_directories(sparsor_tests PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
+  test_support sparsor_objects $<TARGET_NAME_IF_EXISTS:sparsor_solve_objects>)
+sparsor_set_warnings(sparsor_tests)
 set_source_files_properties(io/released_files_test.cpp PROPERTIES
   COMPILE_DEFINITIONS SPARSOR_RELEASED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/released")
 # The time goes into the library and libm, so optimising the tests would only slow the build.
-set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(sparsor_tests PRIVATE -O0)
 
 # These suites run on every instruction set; those that the machine lacks report as skipped.
 set(kernel_suites unary_accuracy unary_layout unary_cases float16 binary reductions

@@ -8,6 +8,7 @@
 
 #include <sparsor/detail/leaves.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// x as a constant: no gradient passes through the result, and its numbers may be read.
@@ -176,3 +177,4 @@ auto custom_vjp(Forward forward, Backward backward) {
 }
 
 }  // namespace sparsor
+#pragma GCC visibility pop

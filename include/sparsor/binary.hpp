@@ -8,6 +8,7 @@
 #include <sparsor/convert.hpp>
 #include <sparsor/op_names.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 namespace detail {
 
@@ -157,14 +158,8 @@ SPARSOR_UPDATE(operator/=, div)
 Tensor make_complex(const Tensor& real, const Tensor& imag);
 SparseTensor make_complex(const SparseTensor& real, const SparseTensor& imag);
 
-/// minimum(maximum(x, low), high). The gradient passes wherever x is within the bounds or on one.
-Tensor clip(const Tensor& x, Scalar low, Scalar high);
-SparseTensor clip(const SparseTensor& x, Scalar low, Scalar high);
-
-/// `if_true` where the condition is not zero, and `if_false` elsewhere.
-Tensor where(const Tensor& condition, const Tensor& if_true, const Tensor& if_false);
-Tensor where(const Tensor& condition, const Tensor& if_true, Scalar if_false);
-Tensor where(const Tensor& condition, Scalar if_true, const Tensor& if_false);
-Tensor where(const Tensor& condition, Scalar if_true, Scalar if_false);
-
 }  // namespace sparsor
+#pragma GCC visibility pop
+
+// Programs written for release 0.1 expect this here too.
+#include <sparsor/choose.hpp>

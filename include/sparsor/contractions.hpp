@@ -1,10 +1,11 @@
-// Products that sum over axes, and the dense solve. A sparse operand's fill must be zero.
+// Products that sum over axes. A sparse operand's fill must be zero.
 #pragma once
 
 #include <variant>
 
 #include <sparsor/sparse_tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// The matrix product, as NumPy's: a vector stands for a row or a column, and batches broadcast.
@@ -53,7 +54,8 @@ SparseTensor sparse_einsum(std::string_view subscripts, const T&... operands) {
   return detail::sparse_einsum(subscripts, detail::list_operands(operands...));
 }
 
-/// The x with a x = b, by LAPACK. b is a vector or has columns, and batches broadcast.
-Tensor solve(const Tensor& a, const Tensor& b);
-
 }  // namespace sparsor
+#pragma GCC visibility pop
+
+// Programs written for release 0.1 expect this here too.
+#include <sparsor/dense_solve.hpp>

@@ -1,8 +1,9 @@
-// Conversions between dtypes, layouts and the two kinds of tensor, and comparison of values.
+// Conversions between dtypes, layouts and the two kinds of tensor.
 #pragma once
 
 #include <sparsor/sparse_tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// Every element, with the fill where none is stored.
@@ -17,22 +18,14 @@ Tensor contiguous(Tensor x);
 /// A contiguous tensor that owns its memory.
 Tensor copy(const Tensor& x);
 
-/// A matrix in compressed sparse row form.
-struct Csr {
-  Tensor row_starts, columns, values;
-};
-/// Validates the arrays. A row's columns may come in any order; duplicates are summed.
-SparseTensor from_csr(const Csr& csr, const Shape& shape);
-/// A matrix whose fill is zero, with int32 or int64 indices.
-Csr to_csr(const SparseTensor& x, DType index = DType::int64);
-
 /// Converts the elements. Floats truncate to integers and saturate, with NaN giving 0; int64
 /// wraps to int32; complex to any other kind is a DTypeError.
 Tensor astype(Tensor x, DType dtype);
 SparseTensor astype(SparseTensor x, DType dtype);
 
-/// True if |a - b| <= atol + rtol * |b| everywhere, after broadcasting. NaN is close to nothing.
-bool allclose(const Tensor& a, const Tensor& b, double rtol = 1e-5, double atol = 1e-8);
-bool allclose(const SparseTensor& a, const SparseTensor& b, double rtol = 1e-5, double atol = 1e-8);
-
 }  // namespace sparsor
+#pragma GCC visibility pop
+
+// Programs written for release 0.1 expect these here too.
+#include <sparsor/allclose.hpp>
+#include <sparsor/csr.hpp>

@@ -7,6 +7,7 @@
 #include <iosfwd>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// Extents, coordinates and counts.
@@ -62,3 +63,4 @@ constexpr Index checked_index(I value) {
 
 }  // namespace detail
 }  // namespace sparsor
+#pragma GCC visibility pop

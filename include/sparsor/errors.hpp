@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// The base of every Sparsor exception.
@@ -43,3 +44,4 @@ struct ConvergenceError : Error {
 };
 
 }  // namespace sparsor
+#pragma GCC visibility pop

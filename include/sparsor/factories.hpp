@@ -1,8 +1,9 @@
-// Tensors made from a shape. A random one depends on its seed alone, not on the thread count.
+// Tensors made from a shape.
 #pragma once
 
 #include <sparsor/sparse_tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// Every element 0.
@@ -22,12 +23,8 @@ SparseTensor sparse_zeros(const Shape& shape, DType dtype = DType::float64);
 /// The n x n identity, with n entries.
 SparseTensor sparse_eye(Index n, DType dtype = DType::float64);
 
-/// Uniform in [0, 1); for a complex dtype, each part is.
-Tensor random_uniform(const Shape& shape, std::uint64_t seed, DType dtype = DType::float64);
-/// Normal with mean 0 and variance 1; for a complex dtype, each part has variance 1/2.
-Tensor random_normal(const Shape& shape, std::uint64_t seed, DType dtype = DType::float64);
-/// Exactly `nnz` entries at uniformly drawn positions, with values as `random_uniform` gives them.
-SparseTensor random_sparse(const Shape& shape, Index nnz, std::uint64_t seed,
-                           DType dtype = DType::float64);
-
 }  // namespace sparsor
+#pragma GCC visibility pop
+
+// Programs written for release 0.1 expect this here too.
+#include <sparsor/random.hpp>

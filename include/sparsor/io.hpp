@@ -10,6 +10,7 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// What a file leaves open, or what to make of it.
@@ -46,10 +47,8 @@ void save_arrays(const std::filesystem::path& npz, const std::map<std::string, T
 /// True for an archive that is for `load_arrays` alone, since it holds no single tensor.
 bool is_bundle(const std::filesystem::path& path);
 
-/// An SVG picture of where the entries are, along the first two axes. It stays under 700 kB.
-std::string spy(const SparseTensor& x, std::string_view title = "");
-/// Writes that picture to a file, as safely as `save` does.
-void save_spy(const std::filesystem::path& path, const SparseTensor& x,
-              std::string_view title = "");
-
 }  // namespace sparsor
+#pragma GCC visibility pop
+
+// Programs written for release 0.1 expect this here too.
+#include <sparsor/spy.hpp>

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 // clang-format off
@@ -28,3 +29,4 @@ UnaryOp unary_op(std::string_view name);
 BinaryOp binary_op(std::string_view name);
 
 }  // namespace sparsor
+#pragma GCC visibility pop

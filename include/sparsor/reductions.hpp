@@ -1,9 +1,10 @@
-// Reductions, scans and segment reductions. Unstored elements count, as the fill. Every result has
-// the same bits on any number of threads.
+// Reductions. Unstored elements count, as the fill. Every result has the same bits on any number
+// of threads.
 #pragma once
 
 #include <sparsor/convert.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 namespace detail {
 
@@ -50,41 +51,11 @@ SPARSOR_REDUCTION(logsumexp)
 
 #undef SPARSOR_REDUCTION
 
-/// The first position of the least element along an axis, or of a NaN, as int64.
-Tensor argmin(const Tensor& x, int axis);
-SparseTensor argmin(const SparseTensor& x, int axis);
-/// The first position of the greatest element along an axis, or of a NaN, as int64.
-Tensor argmax(const Tensor& x, int axis);
-SparseTensor argmax(const SparseTensor& x, int axis);
-/// The positions that sort each line. Equal elements keep their order, and NaN comes last.
-Tensor argsort(const Tensor& x, int axis = -1);
-/// The positions in a vector of the elements that are not zero.
-Tensor nonzero(const Tensor& mask);
-
-/// How a running total runs.
-struct ScanOptions {
-  /// Each total leaves out its own element.
-  bool exclusive = false;
-  /// Totals run from the end of the axis.
-  bool reverse = false;
-};
-/// Running sums along an axis.
-Tensor cumsum(const Tensor& x, int axis, ScanOptions options = {});
-/// Running products along an axis.
-Tensor cumprod(const Tensor& x, int axis, ScanOptions options = {});
-
-/// exp(x) / sum(exp(x)) along an axis, free of overflow.
-Tensor softmax(const Tensor& x, int axis);
-/// The softmax of the stored entries alone, on x's pattern, with a fill of 0.
-SparseTensor stored_softmax(const SparseTensor& x, int axis);
-
-/// Row s is the sum of the rows i with ids[i] == s. The ids may come in any order.
-Tensor segment_sum(const Tensor& x, const Tensor& ids, Index segments);
-/// As `segment_sum`, for products; an empty segment holds 1.
-Tensor segment_prod(const Tensor& x, const Tensor& ids, Index segments);
-/// As `segment_sum`, for minima; an empty segment holds infinity or the greatest integer.
-Tensor segment_min(const Tensor& x, const Tensor& ids, Index segments);
-/// As `segment_sum`, for maxima; an empty segment holds -infinity or the least integer.
-Tensor segment_max(const Tensor& x, const Tensor& ids, Index segments);
-
 }  // namespace sparsor
+#pragma GCC visibility pop
+
+// Programs written for release 0.1 expect these here too.
+#include <sparsor/scans.hpp>
+#include <sparsor/search.hpp>
+#include <sparsor/segments.hpp>
+#include <sparsor/softmax.hpp>

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// Caps TBB's threads in the whole process while it lives. BLAS and SuiteSparse keep their own.
@@ -24,3 +25,4 @@ std::string_view simd_target();
 void release_cached_memory();
 
 }  // namespace sparsor
+#pragma GCC visibility pop

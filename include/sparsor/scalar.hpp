@@ -3,6 +3,7 @@
 
 #include <sparsor/dtype.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// A plain C++ number. Beside a tensor it adopts the tensor's precision.
@@ -53,3 +54,4 @@ class Scalar {
 std::ostream& operator<<(std::ostream& out, const Scalar& value);
 
 }  // namespace sparsor
+#pragma GCC visibility pop

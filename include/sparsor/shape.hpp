@@ -4,6 +4,7 @@
 #include <sparsor/detail/small_vector.hpp>
 #include <sparsor/dtype.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 namespace detail {
 
@@ -76,3 +77,4 @@ class Axes {
 enum class KeepDims { no, yes };
 
 }  // namespace sparsor
+#pragma GCC visibility pop

@@ -9,10 +9,11 @@
 
 #include <sparsor/contractions.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 namespace detail {
 
-class Factors;
+class FactoredMatrix;
 
 }  // namespace detail
 
@@ -65,7 +66,8 @@ class Factorization {
  private:
   SparseTensor matrix_;
   Method asked_;
-  std::shared_ptr<const detail::Factors> factors_;
+  std::shared_ptr<const detail::FactoredMatrix> factored_;
 };
 
 }  // namespace sparsor
+#pragma GCC visibility pop

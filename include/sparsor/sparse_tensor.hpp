@@ -5,6 +5,7 @@
 
 #include <sparsor/tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 namespace detail {
 
@@ -95,3 +96,4 @@ bool shares_pattern(const SparseTensor& a, const SparseTensor& b);
 std::ostream& operator<<(std::ostream& out, const SparseTensor& x);
 
 }  // namespace sparsor
+#pragma GCC visibility pop

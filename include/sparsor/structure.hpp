@@ -5,6 +5,7 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 
 /// start:stop:step, as in Python: negative positions count from the end, and the range is clipped.
@@ -67,8 +68,9 @@ T stack(std::initializer_list<T> parts, int axis) {
 
 /// The square matrix with this vector on its diagonal.
 SparseTensor sparse_diag(const Tensor& values);
-/// Where each of [n, rank] coordinates sits in `x.values()`, or -1. To assemble again on one
-/// pattern: `k.with_values(segment_sum(contributions, locate(k, coordinates), k.nnz()))`.
-Tensor locate(const SparseTensor& x, const Tensor& coordinates);
 
 }  // namespace sparsor
+#pragma GCC visibility pop
+
+// Programs written for release 0.1 expect this here too.
+#include <sparsor/search.hpp>

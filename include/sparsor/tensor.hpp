@@ -19,6 +19,7 @@
       "are not references. Write through a named tensor's mutable_data, or build the "   \
       "new tensor with where, concatenate or with_values")]]
 
+#pragma GCC visibility push(default)
 namespace sparsor {
 namespace detail {
 
@@ -194,3 +195,4 @@ class Tensor {
 std::ostream& operator<<(std::ostream& out, const Tensor& x);
 
 }  // namespace sparsor
+#pragma GCC visibility pop

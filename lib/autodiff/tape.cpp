@@ -6,9 +6,9 @@
 #include <sparsor/factories.hpp>
 
 #include "core/callback.hpp"
-#include "core/memory/exhaustion.hpp"
-#include "dense/reduce/folds.hpp"
+#include "core/memory/limit.hpp"
 #include "dense/record.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/views.hpp"
 
 namespace sparsor::detail {
@@ -19,19 +19,20 @@ namespace {
 class NodeRecorder final : public Recorder {
  public:
   Slot record(const std::any& step, std::span<const Tensor> inputs, std::span<const Slot> slots,
-              const Tensor& output) override {
+              std::span<const Tensor> outputs) override {
     return reporting_exhaustion("grad", [&] {
-      return add({output.shape(),
-                  output.dtype(),
-                  {slots.begin(), slots.end()},
-                  all_rules().backward(step, {inputs, slots, output})});
+      return add(outputs, slots, all_rules().backward(step, {inputs, slots, outputs}));
     });
   }
 
-  Slot add(Tape::Node node) {
+  Slot add(std::span<const Tensor> outputs, std::span<const Slot> sources = {},
+           Backward backward = {}) {
     const std::scoped_lock lock(mutex_);
-    nodes_.push_back(std::move(node));
-    return std::ssize(nodes_) - 1;
+    const Interval slots{std::ssize(nodes_), std::ssize(nodes_) + std::ssize(outputs)};
+    for (const Tensor& output : outputs) nodes_.push_back({output.shape(), output.dtype(), slots});
+    nodes_[slots.begin].sources = {sources.begin(), sources.end()};
+    nodes_[slots.begin].backward = std::move(backward);
+    return slots.begin;
   }
 
   std::deque<Tape::Node> finish() {
@@ -77,7 +78,7 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
                        " has no gradient; convert it with astype, or capture it in the function "
                        "rather than passing it");
     }
-    follow(x, recorder, recorder->add({x.shape(), x.dtype(), {}, {}}));
+    follow(x, recorder, recorder->add({&x, 1}));
   }
   try {
     output_ = f(followed);
@@ -98,7 +99,7 @@ Leaves Tape::pull_once(const Tensor& cotangent) && {
   return reporting_own_exhaustion("grad", [&] { return run_backward(cotangent, release); });
 }
 
-// A step's inputs have lower slots than its output, so one sweep down the slots visits each step
+// A step's inputs have lower slots than its outputs, so one sweep down the slots visits each step
 // after everything that used it, with no recursion.
 Leaves Tape::run_backward(const Tensor& cotangent, FunctionRef<void(Slot)> release) const {
   std::map<Slot, Tensor> pending;
@@ -106,12 +107,18 @@ Leaves Tape::run_backward(const Tensor& cotangent, FunctionRef<void(Slot)> relea
     require_convertible("pullback", cotangent.dtype(), output_.dtype());
     pending[output_slot_] = astype(cotangent, output_.dtype());
   }
-  while (!pending.empty() && pending.rbegin()->first >= input_count_) {
-    const Slot slot = pending.rbegin()->first;
-    const SmallVector<Slot> sources = nodes_[slot].sources;
-    Leaves gradients = nodes_[slot].backward(pending.rbegin()->second);
-    pending.erase(slot);
-    release(slot);
+  const auto take = [&](Slot slot) {
+    auto found = pending.extract(slot);
+    return found ? std::move(found.mapped())
+                 : broadcasted(zeros({}, nodes_[slot].dtype), nodes_[slot].shape);
+  };
+  for (Leaves cotangents; !pending.empty() && pending.rbegin()->first >= input_count_;) {
+    const auto [first, last] = nodes_[pending.rbegin()->first].outputs;
+    for (Slot slot = first; slot < last; ++slot) cotangents.push_back(take(slot));
+    const SmallVector<Slot> sources = nodes_[first].sources;
+    Leaves gradients = nodes_[first].backward(cotangents);
+    cotangents.clear();
+    release(first);
     for (std::size_t k = 0; k < sources.size(); ++k) {
       if (sources[k] == kConstant) continue;
       Tensor gradient = fit(std::move(gradients[k]), nodes_[sources[k]]);
@@ -120,11 +127,7 @@ Leaves Tape::run_backward(const Tensor& cotangent, FunctionRef<void(Slot)> relea
     }
   }
   Leaves gradients;
-  for (Slot slot = 0; slot < input_count_; ++slot) {
-    const auto found = pending.find(slot);
-    gradients.push_back(found != pending.end() ? contiguous(std::move(found->second))
-                                               : zeros(nodes_[slot].shape, nodes_[slot].dtype));
-  }
+  for (Slot slot = 0; slot < input_count_; ++slot) gradients.push_back(contiguous(take(slot)));
   return gradients;
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "autodiff/rules/rules.hpp"
+#include "core/memory/array.hpp"
 
 namespace sparsor::detail {
 
@@ -20,12 +21,14 @@ class Tape {
   /// The same, freeing each step's saved tensors once they are used.
   Leaves pull_once(const Tensor& cotangent) &&;
 
-  /// One value that the tape follows: an input, or the output of a step.
+  /// One value that the tape follows: an input, or an output of a step. The first output's node
+  /// holds the step.
   struct Node {
     Shape shape;
     DType dtype;
-    SmallVector<Slot> sources;
-    Backward backward;
+    Interval outputs{};  ///< the slots of all the step's outputs
+    SmallVector<Slot> sources{};
+    Backward backward{};
   };
 
  private:

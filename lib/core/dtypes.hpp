@@ -7,6 +7,8 @@
 
 #include <sparsor/scalar.hpp>
 
+#include "core/export.hpp"
+
 namespace sparsor::detail {
 
 inline constexpr std::size_t kDTypeCount = 8;
@@ -22,6 +24,11 @@ concept Computable = Inexact<T> || std::integral<T>;
 
 template <class T>
 using Computed = std::conditional_t<Computable<T>, T, float>;
+
+/// The widest type of T's kind, which holds its values exactly.
+template <class T>
+using Widest = std::conditional_t<ComplexNumber<T>, std::complex<double>,
+                                  std::conditional_t<std::integral<T>, Index, double>>;
 
 /// The type of a number's real part.
 template <class T>
@@ -87,7 +94,7 @@ decltype(auto) with_computed_type(DType dtype, const F& f) {
   return with_type(dtype, [&]<class T>(T) { return f(Computed<T>{}); });
 }
 
-/// Calls `f` with a zero of the widest type of the dtype's kind, which holds its values exactly.
+/// The same for the widest type of the dtype's kind.
 template <class F>
 decltype(auto) with_widest_type(DType dtype, const F& f) {
   if (is_complex(dtype)) return f(std::complex<double>{});

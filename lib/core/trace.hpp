@@ -25,10 +25,10 @@ class Recorder {
   Recorder& operator=(const Recorder&) = delete;
   virtual ~Recorder() = default;
 
-  /// Notes that `step` made `output` from `inputs`, and returns the output's slot. The tensors
-  /// carry older recorders only.
+  /// Notes that `step` made `outputs` from `inputs`, and returns the first of the outputs'
+  /// consecutive slots. The tensors carry older recorders only.
   virtual Slot record(const std::any& step, std::span<const Tensor> inputs,
-                      std::span<const Slot> slots, const Tensor& output) = 0;
+                      std::span<const Slot> slots, std::span<const Tensor> outputs) = 0;
 
   /// An inner `grad` call's recorder is younger than the outer call's.
   bool is_younger_than(const Recorder& other) const { return birth_ > other.birth_; }

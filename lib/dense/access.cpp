@@ -1,7 +1,11 @@
 #include "dense/access.hpp"
 
+#include <algorithm>
+
+#include "backend/elementwise.hpp"
 #include "core/fail.hpp"
 #include "core/memory/limit.hpp"
+#include "core/scalar.hpp"
 
 namespace sparsor::detail {
 
@@ -35,6 +39,21 @@ Tensor permuted_view(const Tensor& x, const AxisList& axes) {
   Dims strides;
   for (const int axis : axes) strides.push_back(x.strides()[axis]);
   return view(x, extents_of(x.shape(), axes), strides);
+}
+
+Tensor constant(std::string_view call, const Scalar& number, DType dtype) {
+  const Item item = to_item(call, number, dtype);
+  Tensor result = allocate(call, {}, dtype);
+  std::copy_n(item.bytes.begin(), item_bytes(dtype), bytes(result));
+  return result;
+}
+
+Scalar first_element(const Tensor& x) { return load_scalar(bytes(x), x.dtype()); }
+
+Tensor converted_copy(std::string_view call, const Tensor& x, DType dtype) {
+  Tensor result = allocate(call, x.shape(), dtype);
+  backend::copy(raw(x), raw(result));
+  return result;
 }
 
 void require_integers(std::string_view call, std::string_view role, const Tensor& x) {

@@ -3,8 +3,7 @@
 
 #include <sparsor/tensor.hpp>
 
-#include "core/memory/array.hpp"
-#include "core/dtypes.hpp"
+#include "backend/strided.hpp"
 #include "core/shapes.hpp"
 
 namespace sparsor::detail {
@@ -14,17 +13,6 @@ struct TensorAccess {
     return {std::move(buffer), dtype, shape, size};
   }
   static Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset);
-  /// A fresh tensor with the shape of one that is contiguous, which needs no checks.
-  static Tensor like(const Tensor& model, DType dtype) {
-    Tensor result;
-    result.buffer_ = Buffer::allocate(model.size_, item_bytes(dtype));
-    result.data_ = result.buffer_.data();
-    result.shape_ = model.shape_;
-    result.strides_ = model.strides_;
-    result.size_ = model.size_;
-    result.dtype_ = dtype;
-    return result;
-  }
   static std::byte* data(const Tensor& x) { return x.data_; }
   static const Buffer& buffer(const Tensor& x) { return x.buffer_; }
   static const std::shared_ptr<const Trace>& trace(const Tensor& x) { return x.trace_; }
@@ -54,14 +42,29 @@ T* elements(const Tensor& x) {
 }
 inline Dims strides_of(const Tensor& x) { return {x.strides().begin(), x.strides().end()}; }
 
+/// x as a back end takes it. It lasts while this very object does.
+inline Strided raw(const Tensor& x) {
+  return {bytes(x), x.dtype(), x.size(), x.is_contiguous(), x.shape(), x.strides()};
+}
+
+/// The number as a tensor of rank 0; a typed error that names `call` if it does not fit the dtype.
+Tensor constant(std::string_view call, const Scalar& number, DType dtype);
+/// The first element, exactly, whether or not the tensor is traced.
+Scalar first_element(const Tensor& x);
+/// A fresh contiguous copy in this dtype, with no check and no trace.
+Tensor converted_copy(std::string_view call, const Tensor& x, DType dtype);
+
 /// True if x can be overwritten: contiguous, and the only user of memory that it owns.
 inline bool is_writable(const Tensor& x) {
   return x.is_contiguous() && TensorAccess::buffer(x).is_exclusive();
 }
 
-/// The array as a vector of its own integer dtype, without a copy.
+/// What a back end has made, as a vector, without a copy.
+inline Tensor as_tensor(Buffer buffer, DType dtype, Index size) {
+  return TensorAccess::over(std::move(buffer), dtype, {size}, size);
+}
 inline Tensor as_tensor(const IndexArray& array) {
-  return TensorAccess::over(array.buffer(), array.dtype(), {array.size()}, array.size());
+  return as_tensor(array.buffer(), array.dtype(), array.size());
 }
 
 /// DTypeError unless x holds int32 or int64. `role` says what x is for.

@@ -1,8 +1,5 @@
 // The binary dispatcher, and the other elementwise ops with several operands.
-#include "dense/binary.hpp"
-
 #include "core/fail.hpp"
-#include "dense/constants.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/statistics.hpp"
@@ -13,35 +10,6 @@ namespace sparsor {
 using namespace detail;
 
 namespace {
-
-Tensor run_binary(std::string_view call, const Kernel& kernel, const Shape& shape, DType result,
-                  Argument a, Argument b) {
-  const auto write = [&](const Tensor& out) {
-    run_elementwise(out, {{a.tensor, kernel.input}, {b.tensor, kernel.input}}, kernel.loop,
-                    kernel.output, kernel.streaming_loop);
-  };
-  return write_result(call, shape, result, {a.expiring, b.expiring}, write);
-}
-
-Tensor run_binary(std::string_view call, const Kernel& kernel, Argument a, Argument b) {
-  const Shape& shape = a.tensor.shape();
-  if (shape == b.tensor.shape()) return run_binary(call, kernel, shape, kernel.result, a, b);
-  return run_binary(call, kernel, broadcast_shapes(call, shape, b.tensor.shape()), kernel.result, a,
-                    b);
-}
-
-/// For operands so small that planning the loop would cost more than running it.
-bool is_plain(const Kernel& kernel, Argument x) {
-  return x.expiring == nullptr && x.tensor.size() <= kGrain && x.tensor.is_contiguous() &&
-         x.tensor.dtype() == kernel.input && !is_traced(x.tensor);
-}
-
-Tensor run_plain(const Kernel& kernel, const Tensor& a, const Tensor& b) {
-  const FloatModeScope default_mode;
-  Tensor result = TensorAccess::like(a, kernel.output);
-  kernel.loop(bytes(result), std::array<const void*, 2>{bytes(a), bytes(b)}.data(), a.size());
-  return result;
-}
 
 Tensor branch(const Scalar& number, DType beside) {
   return constant("where", number, promote(beside, number));
@@ -55,19 +23,15 @@ Tensor detail::number_operand(BinaryOp op, const Scalar& number, DType beside) {
   }
   const DType dtype = promote(beside, number);
   // A quotient or a comparison has a meaning even for an integer that the tensor could not hold.
-  const bool widens = is_integer(dtype) && !is_integer(find_kernel(op, dtype).result) &&
+  const bool widens = is_integer(dtype) && !is_integer(signature(op, dtype).result) &&
                       number.as<std::int32_t>() != number.as<std::int64_t>();
   return constant(name(op), number, widens ? DType::int64 : dtype);
 }
 
 Tensor detail::combine(BinaryOp op, Argument a, Argument b) {
-  const Kernel& kernel = find_kernel(op, promote(a.tensor.dtype(), b.tensor.dtype()));
-  if (is_plain(kernel, a) && is_plain(kernel, b) && a.tensor.shape() == b.tensor.shape()) {
-    return run_plain(kernel, a.tensor, b.tensor);
-  }
-  if (!is_traced(a.tensor) && !is_traced(b.tensor)) return run_binary(name(op), kernel, a, b);
-  return record(step::Binary{op}, {a.tensor, b.tensor},
-                run_binary(name(op), kernel, a.tensor, b.tensor));
+  const Signature& types = signature(op, promote(a.tensor.dtype(), b.tensor.dtype()));
+  if (!is_traced(a.tensor) && !is_traced(b.tensor)) return compute(types, {a, b});
+  return record(step::Binary{op}, {a.tensor, b.tensor}, compute(types, {a.tensor, b.tensor}));
 }
 
 Tensor detail::combine(BinaryOp op, Argument a, const Scalar& b) {
@@ -83,7 +47,7 @@ void detail::require_updatable(BinaryOp op, const Shape& a_shape, DType a, const
   if (broadcast_shapes(name(op), a_shape, b_shape) != a_shape) {
     fail<ShapeError>(name(op), "in place, shape ", a_shape, " cannot take shape ", b_shape);
   }
-  const DType result = find_kernel(op, promote(a, b)).result;
+  const DType result = signature(op, promote(a, b)).result;
   if (kind(result) > kind(a)) {
     fail<DTypeError>(name(op), "in place, ", a, " cannot hold the result, which is ", result);
   }
@@ -92,12 +56,9 @@ void detail::require_updatable(BinaryOp op, const Shape& a_shape, DType a, const
 Tensor& detail::update(BinaryOp op, Tensor& a, const Tensor& b) {
   require_updatable(op, a.shape(), a.dtype(), b.shape(), b.dtype());
   if (is_traced(a) || is_traced(b)) return a = astype(combine(op, a, b), a.dtype());
-  const Kernel& kernel = find_kernel(op, promote(a.dtype(), b.dtype()));
-  const Shape shape = a.shape();
-  const DType dtype = a.dtype();
-  Argument own(a);
-  own.expiring = &a;
-  return a = run_binary(name(op), kernel, shape, dtype, own, b);
+  Signature in_place = signature(op, promote(a.dtype(), b.dtype()));
+  in_place.result = a.dtype();
+  return a = compute(in_place, {std::move(a), b});
 }
 
 Tensor& detail::update(BinaryOp op, Tensor& a, const Scalar& b) {
@@ -105,18 +66,15 @@ Tensor& detail::update(BinaryOp op, Tensor& a, const Scalar& b) {
 }
 
 Tensor make_complex(const Tensor& real, const Tensor& imag) {
-  const Kernel& kernel = find_kernel(make_complex_entry(), promote(real.dtype(), imag.dtype()));
-  Tensor result = run_binary("make_complex", kernel, real, imag);
+  Tensor result = compute(signature(InternalOp::make_complex, promote(real.dtype(), imag.dtype())),
+                          {real, imag});
   if (!is_traced(real) && !is_traced(imag)) return result;
   return record(step::MakeComplex{}, {real, imag}, std::move(result));
 }
 
 Tensor where(const Tensor& condition, const Tensor& if_true, const Tensor& if_false) {
   const DType dtype = promote(if_true.dtype(), if_false.dtype());
-  const Shape branches = broadcast_shapes("where", if_true.shape(), if_false.shape());
-  Tensor result = allocate("where", broadcast_shapes("where", condition.shape(), branches), dtype);
-  run_elementwise(result, {{condition, DType::boolean}, {if_true, dtype}, {if_false, dtype}},
-                  where_loop(dtype), dtype);
+  Tensor result = compute(signature(InternalOp::where, dtype), {if_true, if_false, condition});
   if (!is_traced(if_true) && !is_traced(if_false)) return result;
   return record(step::Where{untraced(condition)}, {if_true, if_false}, std::move(result));
 }

@@ -1,10 +1,7 @@
 // Copies and dtype conversions of dense tensors, and their comparison.
-#include <sparsor/convert.hpp>
+#include <sparsor/reductions.hpp>
 
-#include "core/fail.hpp"
-#include "dense/closeness.hpp"
 #include "dense/elementwise.hpp"
-#include "backend/cpu/block_reader.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 
@@ -33,17 +30,7 @@ Tensor astype(Tensor x, DType dtype) {
 }
 
 bool allclose(const Tensor& a, const Tensor& b, double rtol, double atol) {
-  const Closeness is_close("allclose", rtol, atol);
-  const Shape shape = broadcast_shapes("allclose", a.shape(), b.shape());
-  const auto compare_as = [&]<class T>(T) {
-    return all_chunks(element_count("allclose", shape), [&](Index begin, Index end) {
-      Reader left(a, shape, dtype_of<T>);
-      Reader right(b, shape, dtype_of<T>);
-      const T* x = left.read<T>(begin, end - begin);
-      return std::equal(x, x + (end - begin), right.read<T>(begin, end - begin), is_close);
-    });
-  };
-  return with_widest_type(promote(a.dtype(), b.dtype()), compare_as);
+  return all(is_close("allclose", a, b, rtol, atol)).item<bool>();
 }
 
 }  // namespace sparsor

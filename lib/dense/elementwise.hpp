@@ -1,37 +1,23 @@
-// Runs a loop over whole tensors: broadcasting, conversion, threading and buffer reuse.
+// The dispatcher of all elementwise ops, and the rules of binary ops that sparse tensors share.
 #pragma once
 
-#include <initializer_list>
+#include <sparsor/binary.hpp>
 
-#include <sparsor/tensor.hpp>
-
-#include "core/function_ref.hpp"
-#include "backend/cpu/elementwise/loops.hpp"
+#include "ops/signature.hpp"
 
 namespace sparsor::detail {
 
-struct Operand {
-  const Tensor& tensor;
-  DType read_as;
-};
+/// The op on operands that broadcast together, unrecorded. The result takes the memory of an
+/// expiring operand if one fits, which is then moved from.
+Tensor compute(const Signature& op, std::initializer_list<Argument> operands);
 
-using LoopRef = FunctionRef<void(void* out, const void* const* in, Index count)>;
+/// True where |a - b| <= atol + rtol |b|, or a == b. ValueError for a tolerance below 0.
+Tensor is_close(std::string_view call, const Tensor& a, const Tensor& b, double rtol, double atol);
 
-/// Fills the contiguous `out` from up to three operands that broadcast to its shape. The loop
-/// writes `loop_output`, which is converted to out's dtype.
-void run_elementwise(const Tensor& out, std::initializer_list<Operand> operands, LoopRef loop,
-                     DType loop_output, Loop streaming_loop = nullptr);
+/// The number as an operand of `op` beside a tensor of this dtype.
+Tensor number_operand(BinaryOp op, const Scalar& number, DType beside);
 
-/// A result that `write` fills: in the memory of an expiring operand (or null) that fits, which is
-/// then moved from, and otherwise in fresh memory.
-Tensor write_result(std::string_view call, const Shape& shape, DType dtype,
-                    std::initializer_list<Tensor*> expiring,
-                    FunctionRef<void(const Tensor&)> write);
-
-/// Writes x's elements to `out` in row-major order, converted to `dtype`.
-void copy_elements(const Tensor& x, DType dtype, void* out);
-
-/// A fresh contiguous copy in this dtype, with no check and no trace.
-Tensor converted_copy(std::string_view call, const Tensor& x, DType dtype);
+/// The checks of += and its kin: the left side's shape stays, and so does its kind of number.
+void require_updatable(BinaryOp op, const Shape& a_shape, DType a, const Shape& b_shape, DType b);
 
 }  // namespace sparsor::detail

@@ -1,16 +1,12 @@
-// Dense tensors with regular contents.
-#include <cmath>
-#include <cstring>
-#include <numeric>
-
+// Dense tensors with regular or random contents.
 #include <sparsor/convert.hpp>
 #include <sparsor/factories.hpp>
+#include <sparsor/unary.hpp>
 
+#include "backend/elementwise.hpp"
 #include "core/fail.hpp"
-#include "core/scalar.hpp"
 #include "dense/access.hpp"
-#include "dense/constants.hpp"
-#include "dense/elementwise.hpp"
+#include "ops/random_bits.hpp"
 
 namespace sparsor {
 
@@ -21,20 +17,28 @@ namespace {
 Tensor filled(std::string_view call, const Shape& shape, const Scalar& value, DType dtype) {
   const Tensor element = constant(call, value, dtype);
   Tensor result = allocate(call, shape, dtype);
-  copy_elements(broadcast_view(element, shape), dtype, bytes(result));
+  backend::copy(raw(broadcast_view(element, shape)), raw(result));
   return result;
+}
+
+/// A tensor whose i-th real number, counting both parts of a complex one, is op(i, parameters...).
+template <Element... T>
+Tensor generated(InternalOp op, const Shape& shape, DType dtype, T... parameters) {
+  const Signature& types = signature(op, DType::float64);
+  if (!is_inexact(dtype))
+    fail<DTypeError>(types.name, "needs a float or complex dtype, not ", dtype);
+  Tensor result = allocate(types.name, shape, dtype);
+  const Index count = result.size() * (is_complex(dtype) ? 2 : 1);
+  backend::elementwise(types, {positions_below(count), Strided{&parameters, dtype_of<T>, 1}...},
+                       {bytes(result), real_dtype(dtype), count});
+  return result;
+}
+
+Index stream_of(std::uint64_t seed, std::uint64_t stream) {
+  return static_cast<Index>(RandomBits::origin(seed, stream));
 }
 
 }  // namespace
-
-Tensor detail::constant(std::string_view call, const Scalar& number, DType dtype) {
-  const Item item = to_item(call, number, dtype);
-  Tensor result = allocate(call, {}, dtype);
-  std::memcpy(bytes(result), item.bytes.data(), item_bytes(dtype));
-  return result;
-}
-
-Scalar detail::first_element(const Tensor& x) { return load_scalar(bytes(x), x.dtype()); }
 
 Tensor full(const Shape& shape, Scalar value, DType dtype) {
   return filled("full", shape, value, dtype);
@@ -46,35 +50,32 @@ Tensor ones(const Shape& shape, DType dtype) { return filled("ones", shape, 1, d
 
 Tensor arange(Index stop) {
   Tensor result = allocate("arange", {std::max<Index>(stop, 0)}, DType::int64);
-  parallel_for(result.size(), kGrain, [out = elements<Index>(result)](Index begin, Index end) {
-    std::iota(out + begin, out + end, begin);
-  });
+  backend::copy(positions_below(result.size()), raw(result));
   return result;
 }
 
 Tensor linspace(double first, double last, Index count, DType dtype) {
-  const FloatModeScope default_mode;
-  Tensor result = allocate("linspace", {count}, DType::float64);
-  const auto intervals = static_cast<double>(std::max<Index>(count - 1, 1));
-  const double step = (last - first) / intervals;
-  parallel_for(count, kGrain, [&, out = elements<double>(result)](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      const auto steps = static_cast<double>(i);
-      const bool interpolates = steps == intervals || !std::isnormal(step);
-      out[i] = interpolates ? std::lerp(first, last, steps / intervals) : first + (steps * step);
-      if (is_integer(dtype)) out[i] = std::floor(out[i]);
-    }
-  });
-  return astype(std::move(result), dtype);
+  const auto intervals = static_cast<double>(count > 1 ? count - 1 : 1);
+  Tensor result = generated(InternalOp::linspace, {count}, DType::float64, first, last, intervals);
+  return astype(is_integer(dtype) ? floor(std::move(result)) : std::move(result), dtype);
 }
 
 Tensor eye(Index n, DType dtype) {
   Tensor result = filled("eye", {n, n}, 0, dtype);
-  const Item one = to_item("eye", 1, dtype);
-  for (Index i = 0; i < n; ++i) {
-    std::memcpy(bytes(result) + (i * (n + 1) * item_bytes(dtype)), &one, item_bytes(dtype));
-  }
+  backend::copy(raw(ones({n}, dtype)), raw(view(result, {n}, {n + 1})));
   return result;
+}
+
+Tensor random_uniform(const Shape& shape, std::uint64_t seed, DType dtype) {
+  // With no more digits than the dtype has, nothing rounds up to 1.
+  const int digits = real_dtype(dtype) == DType::float32 ? 24 : 53;
+  return generated(InternalOp::uniform, shape, dtype, stream_of(seed, 0),
+                   dtype == DType::float16 ? 11 : digits);
+}
+
+Tensor random_normal(const Shape& shape, std::uint64_t seed, DType dtype) {
+  return generated(InternalOp::normal, shape, dtype, stream_of(seed, 1), stream_of(seed, 2),
+                   is_complex(dtype) ? 0.5 : 1.0);
 }
 
 }  // namespace sparsor

@@ -1,10 +1,10 @@
 // Moving the rows of a tensor (its slices along axis 0) by a plan. These are the value passes of
-// most sparse ops. Positions are trusted to be in range.
+// most sparse ops. Positions are in range, which `read_positions` sees to.
 #pragma once
 
 #include <sparsor/tensor.hpp>
 
-#include "core/memory/array.hpp"
+#include "backend/index.hpp"
 
 namespace sparsor::detail {
 
@@ -21,7 +21,11 @@ Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const S
 /// The slices at these positions along any axis.
 Tensor taken(const Tensor& x, const IndexArray& positions, int axis);
 
-/// The number of elements in one row.
-Index row_width(const Shape& shape);
+/// The integers, flattened and checked against an extent. `role` names one of them in an error.
+IndexArray read_positions(std::string_view call, std::string_view role, const Tensor& integers,
+                          Index extent, Negative negative);
+
+/// The row-major positions of the elements that are not zero.
+IndexArray nonzero_positions(const Tensor& x);
 
 }  // namespace sparsor::detail

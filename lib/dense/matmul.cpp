@@ -1,17 +1,15 @@
-// The dense matrix product: batches, operand layouts, and the choice between BLAS and plain loops.
+// The dense matrix product: its shapes, dtypes and batches.
 #include "dense/matmul.hpp"
-
-#include <algorithm>
 
 #include <sparsor/contractions.hpp>
 #include <sparsor/convert.hpp>
 #include <sparsor/factories.hpp>
 
+#include "backend/products.hpp"
 #include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
-#include "backend/cpu/gemm/product.hpp"
 
 namespace sparsor {
 
@@ -19,62 +17,17 @@ using namespace detail;
 
 namespace {
 
-/// How BLAS can see each of x's matrices in place, if it can.
-std::optional<MatrixRef> layout_of(const Tensor& x) {
-  const Index rows = x.shape()[-2];
-  const Index columns = x.shape()[-1];
-  const Index row_stride = rows == 1 ? columns : x.strides()[x.rank() - 2];
-  const Index column_stride = x.strides().back();
-  if (columns == 1 && row_stride == 1) return MatrixRef{nullptr, rows, true};
-  if (column_stride == 1 && row_stride >= columns) return MatrixRef{nullptr, row_stride, false};
-  if ((row_stride == 1 || rows == 1) && column_stride >= rows) {
-    return MatrixRef{nullptr, column_stride, true};
-  }
-  return std::nullopt;
-}
-
 Tensor ready(const Tensor& x, DType dtype) {
   const Tensor converted = astype(x, dtype);
-  return x.size() == 0 || layout_of(converted) ? converted : copy(converted);
-}
-
-const std::byte* matrix_at(const Tensor& x, Index batch) {
-  Index offset = 0;
-  for (int axis = x.rank() - 3; axis >= 0; batch /= x.shape()[axis--]) {
-    offset += batch % x.shape()[axis] * x.strides()[axis];
-  }
-  return bytes(x) + (offset * item_bytes(x.dtype()));
+  return backend::suits_gemm(raw(converted)) ? converted : copy(converted);
 }
 
 /// Both have the same dtype and batch axes.
 Tensor multiply_batches(const Tensor& a, const Tensor& b) {
-  const Index m = a.shape()[-2];
-  const Index k = a.shape()[-1];
-  const Index n = b.shape()[-1];
-  const Shape shape = batch_of(batch_axes(a.shape()), m, n);
+  const Shape shape = with_extent(a.shape(), a.rank() - 1, b.shape()[-1]);
   if (a.size() == 0 || b.size() == 0) return zeros(shape, a.dtype());
   Tensor result = allocate("matmul", shape, a.dtype());
-  const Product layout{a.dtype(), m, k, n, layout_of(a).value(), layout_of(b).value()};
-  const auto product_at = [&](Index batch) {
-    Product product = layout;
-    product.a.data = matrix_at(a, batch);
-    product.b.data = matrix_at(b, batch);
-    return product;
-  };
-  const auto out = [&](Index batch) {
-    return bytes(result) + (batch * m * n * item_bytes(a.dtype()));
-  };
-  const Index batches = result.size() / (m * n);
-  if (blas_takes(layout) && is_worth_blas(m, k, n)) {
-    for (Index batch = 0; batch < batches; ++batch) blas_product(product_at(batch), out(batch));
-    return result;
-  }
-  parallel_for(batches * m, grain_for(k * n), [&](Index begin, Index end) {
-    for (Index batch = begin / m; batch * m < end; ++batch) {
-      plain_product(product_at(batch), out(batch), std::max<Index>(begin - (batch * m), 0),
-                    std::min(end - (batch * m), m));
-    }
-  });
+  backend::gemm(raw(a), raw(b), raw(result));
   return result;
 }
 

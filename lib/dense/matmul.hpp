@@ -1,4 +1,4 @@
-// The shapes of a matrix product, which all kinds of operand share, and the dense primitive.
+// The shapes of a matrix product, which all kinds of operand share.
 #pragma once
 
 #include <sparsor/tensor.hpp>

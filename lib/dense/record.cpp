@@ -1,5 +1,7 @@
 #include "dense/record.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 
 namespace sparsor::detail {
@@ -46,16 +48,20 @@ bool has_open_recorder(const Trace* trace) {
 
 // Outer tapes record first, so that what an inner tape saves is followed by them. Its backward pass
 // is then recorded like any other code, which is all that higher derivatives need.
-Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output) {
-  std::shared_ptr<Recorder> recorder = youngest_recorder(inputs);
-  if (recorder == nullptr || !is_inexact(output.dtype())) return untraced(std::move(output));
+void record_outputs(const std::any& step, std::vector<Tensor> inputs, std::span<Tensor> outputs) {
+  const std::shared_ptr<Recorder> recorder = youngest_recorder(inputs);
+  if (recorder == nullptr || std::ranges::none_of(outputs, is_inexact, &Tensor::dtype)) {
+    for (Tensor& output : outputs) TensorAccess::set_trace(output, nullptr);
+    return;
+  }
   std::vector<Slot> slots;
   slots.reserve(inputs.size());
   for (Tensor& input : inputs) slots.push_back(peel(input, *recorder));
-  output = record(step, inputs, std::move(output));
-  const Slot slot = recorder->record(step, inputs, slots, output);
-  follow(output, std::move(recorder), slot);
-  return output;
+  record_outputs(step, inputs, outputs);
+  const Slot first = recorder->record(step, inputs, slots, outputs);
+  for (Index k = 0; k < std::ssize(outputs); ++k) {
+    if (is_inexact(outputs[k].dtype())) follow(outputs[k], recorder, first + k);
+  }
 }
 
 void require_untraced(std::string_view call, const Tensor& x) {

@@ -25,8 +25,12 @@ inline Tensor untraced(Tensor x) {
   return x;
 }
 
-/// Returns `output`, followed by every tape that follows an input, unless it is integer or bool.
-Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output);
+/// Has every tape that follows an input follow the outputs too, except integer and bool ones.
+void record_outputs(const std::any& step, std::vector<Tensor> inputs, std::span<Tensor> outputs);
+inline Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output) {
+  record_outputs(step, std::move(inputs), {&output, 1});
+  return output;
+}
 
 /// Adds a recorder, younger than any that x has.
 void follow(Tensor& x, std::shared_ptr<Recorder> recorder, Slot slot);

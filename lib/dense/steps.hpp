@@ -5,10 +5,8 @@
 
 #include <sparsor/op_names.hpp>
 
-#include "core/memory/array.hpp"
-#include "core/shapes.hpp"
+#include "backend/reduce.hpp"
 #include "dense/subview.hpp"
-#include "backend/cpu/reduce/scan.hpp"
 
 namespace sparsor::detail::step {
 
@@ -30,11 +28,11 @@ struct Broadcast {};
 struct Permute {
   AxisList axes;
 };
-struct ThroughWindow {
-  Window window;
+struct Subview {
+  Region region;
 };
 struct Embed {
-  Window window;
+  Region region;
 };
 struct Join {
   int axis;

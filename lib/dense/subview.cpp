@@ -4,61 +4,53 @@
 
 #include <sparsor/factories.hpp>
 
-#include "backend/cpu/block_reader.hpp"
+#include "backend/elementwise.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-Tensor window_view(const Tensor& x, const Window& window) {
-  Dims strides(window.shape.size(), 0);
+Tensor region_view(const Tensor& x, const Region& region) {
+  Dims strides(region.shape.size(), 0);
   Index offset = 0;
   for (int axis = 0; axis < x.rank() && x.size() > 0; ++axis) {
-    const auto [target, start, step] = window.axes[axis];
+    const auto [target, start, step] = region.axes[axis];
     strides[target] += step * x.strides()[axis];
     offset += start * x.strides()[axis];
   }
-  return view(x, window.shape, strides, offset);
-}
-
-/// Writes through a view of a tensor that was just allocated.
-void write_through(const Tensor& window, const Tensor& source) {
-  parallel_for(source.size(), kGrain, [&](Index begin, Index end) {
-    Reader in(source, window.dtype());
-    Reader(window, window.dtype()).write(begin, end - begin, in.read(begin, end - begin));
-  });
+  return view(x, region.shape, strides, offset);
 }
 
 }  // namespace
 
-Window range_window(const Shape& whole, int axis, Range range) {
-  Window window{with_extent(whole, axis, range.count), {}};
-  for (int a = 0; a < rank_of(whole); ++a) window.axes.push_back({a});
-  window.axes[axis] = {axis, range.start, range.step};
-  return window;
+Region range_region(const Shape& whole, int axis, Range range) {
+  Region region{with_extent(whole, axis, range.count), {}};
+  for (int a = 0; a < rank_of(whole); ++a) region.axes.push_back({a});
+  region.axes[axis] = {axis, range.start, range.step};
+  return region;
 }
 
-Window diagonal_window(const Shape& whole, const AxisList& targets) {
+Region diagonal_region(const Shape& whole, const AxisList& targets) {
   Dims extents(std::ranges::max(targets) + 1, kExtentLimit);
-  Window window;
+  Region region;
   for (int axis = 0; axis < rank_of(whole); ++axis) {
     extents[targets[axis]] = std::min(extents[targets[axis]], whole[axis]);
-    window.axes.push_back({targets[axis]});
+    region.axes.push_back({targets[axis]});
   }
-  window.shape = extents;
-  return window;
+  region.shape = extents;
+  return region;
 }
 
-Tensor through_window(const Tensor& x, const Window& window) {
-  Tensor result = window_view(x, window);
-  return is_traced(x) ? record(step::ThroughWindow{window}, {x}, std::move(result)) : result;
+Tensor subview(const Tensor& x, const Region& region) {
+  Tensor result = region_view(x, region);
+  return is_traced(x) ? record(step::Subview{region}, {x}, std::move(result)) : result;
 }
 
-Tensor embedded(const Tensor& part, const Window& window, const Shape& whole) {
+Tensor embedded(const Tensor& part, const Region& region, const Shape& whole) {
   Tensor result = zeros(whole, part.dtype());
-  write_through(window_view(result, window), part);
-  return is_traced(part) ? record(step::Embed{window}, {part}, std::move(result)) : result;
+  backend::copy(raw(part), raw(region_view(result, region)));
+  return is_traced(part) ? record(step::Embed{region}, {part}, std::move(result)) : result;
 }
 
 Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape) {
@@ -66,7 +58,8 @@ Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape) {
   Index start = 0;
   for (const Tensor& part : parts) {
     const Index count = part.shape()[axis];
-    write_through(window_view(result, range_window(shape, axis, {start, count, 1})), part);
+    backend::copy(raw(part),
+                  raw(region_view(result, range_region(shape, axis, {start, count, 1}))));
     start += count;
   }
   if (std::ranges::none_of(parts, is_traced)) return result;

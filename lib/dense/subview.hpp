@@ -12,7 +12,7 @@ struct Range {
   Index start, count, step;
 };
 
-struct Window {
+struct Region {
   /// One axis of the whole: at position i along `target`, it stands at start + i * step.
   struct Axis {
     int target;
@@ -23,16 +23,16 @@ struct Window {
   std::vector<Axis> axes;
 };
 
-Window range_window(const Shape& whole, int axis, Range range);
+Region range_region(const Shape& whole, int axis, Range range);
 /// Axis a of the whole becomes axis targets[a]; axes with one target run together.
-Window diagonal_window(const Shape& whole, const AxisList& targets);
+Region diagonal_region(const Shape& whole, const AxisList& targets);
 
-Tensor through_window(const Tensor& x, const Window& window);
-/// Zeros of shape `whole`, with `part` in the window.
-Tensor embedded(const Tensor& part, const Window& window, const Shape& whole);
+Tensor subview(const Tensor& x, const Region& region);
+/// Zeros of shape `whole`, with `part` in the region.
+Tensor embedded(const Tensor& part, const Region& region, const Shape& whole);
 
 inline Tensor sliced(const Tensor& x, int axis, Range range) {
-  return through_window(x, range_window(x.shape(), axis, range));
+  return subview(x, range_region(x.shape(), axis, range));
 }
 /// The parts, of one dtype, one after another along an axis of a result with this shape.
 Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape);

@@ -1,8 +1,8 @@
 // Tensor's own members: construction and access to elements.
 #include <sparsor/convert.hpp>
 
+#include "backend/elementwise.hpp"
 #include "core/fail.hpp"
-#include "dense/elementwise.hpp"
 #include "dense/record.hpp"
 
 namespace sparsor {
@@ -98,7 +98,7 @@ void Tensor::read_all(std::string_view call, DType dtype, void* out, std::size_t
   if (static_cast<Index>(count) != size_) {
     fail<ShapeError>(call, "shape ", shape_, " has ", size_, " elements, not ", count);
   }
-  copy_elements(*this, dtype, out);
+  backend::copy(raw(*this), {out, dtype, size_});
 }
 
 void Tensor::read_one(std::span<const Index> coordinates, DType dtype, void* out) const {
@@ -107,9 +107,7 @@ void Tensor::read_one(std::span<const Index> coordinates, DType dtype, void* out
   const Dims resolved = resolve_coordinates("at", coordinates, shape_);
   Index offset = 0;
   for (int axis = 0; axis < rank(); ++axis) offset += resolved[axis] * strides_[axis];
-  const void* source = data_ + (offset * item_bytes(dtype_));
-  const FloatModeScope default_mode;
-  cast_loop(dtype_, dtype)(out, &source, 1);
+  backend::copy({data_ + (offset * item_bytes(dtype_)), dtype_, 1}, {out, dtype, 1});
 }
 
 const void* Tensor::readable(DType dtype) const {

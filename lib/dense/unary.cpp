@@ -1,6 +1,7 @@
 // The unary dispatcher. The sparse one calls it on the values and on the fill.
 #include <sparsor/unary.hpp>
 
+#include "backend/elementwise.hpp"
 #include "core/callback.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/record.hpp"
@@ -11,14 +12,12 @@ namespace sparsor {
 using namespace detail;
 
 Tensor apply(UnaryOp op, Tensor x) {
-  const Kernel& kernel = find_kernel(op, x.dtype());
+  const Signature& types = signature(op, x.dtype());
   const bool changes_nothing = (op == UnaryOp::conj || op == UnaryOp::real) &&
-                               !is_complex(x.dtype()) && kernel.result == x.dtype();
+                               !is_complex(x.dtype()) && types.result == x.dtype();
   if (changes_nothing && x.is_contiguous() && !TensorAccess::buffer(x).is_borrowed()) return x;
   if (is_traced(x)) return record(step::Unary{op}, {x}, apply(op, untraced(x)));
-  return write_result(name(op), x.shape(), kernel.result, {&x}, [&](const Tensor& out) {
-    run_elementwise(out, {{x, kernel.input}}, kernel.loop, kernel.output, kernel.streaming_loop);
-  });
+  return compute(types, {std::move(x)});
 }
 
 Tensor detail::map_loop(const Tensor& x, const UserLoop& loop) {
@@ -28,8 +27,7 @@ Tensor detail::map_loop(const Tensor& x, const UserLoop& loop) {
   const auto run = [&, callback = Callback()](void* out, const void* const* in, Index count) {
     callback.run([&] { loop.run(out, in, count); });
   };
-  Callback::passing_exceptions(
-      [&] { run_elementwise(result, {{x, loop.input}}, run, loop.output); });
+  Callback::passing_exceptions([&] { backend::map(run, loop.input, raw(x), raw(result)); });
   return result;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "dense/elementwise.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 

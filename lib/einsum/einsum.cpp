@@ -6,10 +6,9 @@
 #include <sparsor/factories.hpp>
 
 #include "core/dtypes.hpp"
-#include "dense/matmul.hpp"
 #include "dense/views.hpp"
-#include "sparse/access.hpp"
 #include "einsum/sparse.hpp"
+#include "sparse/access.hpp"
 #include "sparse/rearrange.hpp"
 
 namespace sparsor {
@@ -29,7 +28,7 @@ Labelled<T> term_of(T x, const Labels& labels, const Subscripts& subscripts) {
     if (x.shape()[axis] != 1) kept.push_back(labels[axis]);
   }
   if (distinct != labels) {
-    x = through_window(x, diagonal_window(x.shape(), axes_of(labels, distinct)));
+    x = subview(x, diagonal_region(x.shape(), axes_of(labels, distinct)));
   }
   return {reshaped(x, subscripts.shape_of(kept)), kept};
 }
@@ -92,7 +91,6 @@ Subscripts parse_for(std::string_view text, const std::vector<AnyOperand>& opera
 
 template <AnyTensor Result, AnyTensor A, AnyTensor B>
 Result multiply(const A& a, const B& b) {
-  matmul_shapes(a.shape(), b.shape());  // einsum alone would broadcast an inner extent of 1
   return contract<Result>("matmul", matmul_subscripts(a.shape(), b.shape()), {a, b});
 }
 

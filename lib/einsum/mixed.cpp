@@ -2,12 +2,12 @@
 // sparse one lacks are "free": flattened, they make the width of the factors' rows.
 #include <sparsor/binary.hpp>
 
-#include "backend/cpu/index/runs.hpp"
+#include "backend/index.hpp"
 #include "dense/access.hpp"
 #include "dense/reduce/folds.hpp"
 #include "dense/views.hpp"
-#include "sparse/access.hpp"
 #include "einsum/sparse.hpp"
+#include "sparse/access.hpp"
 #include "sparse/pattern/match.hpp"
 #include "sparse/products.hpp"
 #include "sparse/rearrange.hpp"
@@ -15,9 +15,10 @@
 namespace sparsor::detail {
 namespace {
 
-class Pass {
+class MixedProduct {
  public:
-  Pass(const SparseTerm& sparse, const std::vector<DenseTerm>& dense, const Subscripts& subscripts)
+  MixedProduct(const SparseTerm& sparse, const std::vector<DenseTerm>& dense,
+               const Subscripts& subscripts)
       : subscripts_(subscripts),
         pattern_(pattern_of(sparse.tensor)),
         values_(sparse.tensor.values()),
@@ -27,7 +28,7 @@ class Pass {
                           among(axis_range(0, kLabelCount), free & ~set_of(subscripts.output))});
     for (const DenseTerm& term : dense) {
       if (free.any() && (set_of(term.labels) & free).none()) {
-        values_ = values_ * sample(pattern_, {factor_of(term, {})});
+        values_ = values_ * sddmm(pattern_, {factor_of(term, {})});
       } else {
         factors_.push_back(factor_of(term, free_));
       }
@@ -40,21 +41,20 @@ class Pass {
 
   /// Every free label summed, on the sparse term's own pattern.
   SparseTerm sampled() const {
-    return {
-        make_sparse(pattern_, factors_.empty() ? values_ : values_ * sample(pattern_, factors_)),
-        labels_};
+    return {make_sparse(pattern_, factors_.empty() ? values_ : values_ * sddmm(pattern_, factors_)),
+            labels_};
   }
 
   /// Dense over these labels of the sparse term and over the free ones.
-  DenseTerm spread_over(const Labels& rows) const {
+  DenseTerm dense_over(const Labels& rows) const {
     const Labels labels = concatenated({rows, free_});
     const Tensor matrix =
-        spread(pattern_, values_, factors_, axes_of(rows, labels_), count_of(free_));
+        spmm(pattern_, values_, factors_, axes_of(rows, labels_), count_of(free_));
     return {reshaped(matrix, subscripts_.shape_of(labels)), labels};
   }
 
   /// Sparse over the needed labels of the sparse term, and full over the needed free ones.
-  SparseTerm spread_over_groups(const LabelSet& needed) const {
+  SparseTerm sparse_over(const LabelSet& needed) const {
     const Labels rows = among(labels_, needed);
     const Labels kept = among(free_, needed);
     const AxisList row_axes = axes_of(rows, labels_);
@@ -66,8 +66,8 @@ class Pass {
     for (Factor& factor : shifted) {
       for (int& axis : factor.axes) ++axis;
     }
-    Tensor values = spread(numbered_by_group(row_axes), reorder(values_, groups), shifted, {0},
-                           count_of(free_));
+    Tensor values =
+        spmm(numbered_by_group(row_axes), reorder(values_, groups), shifted, {0}, count_of(free_));
     if (kept != free_) {
       values = fold_axes(
           Fold::sum, reshaped(values, {count, count_of(kept), count_of(free_) / count_of(kept)}),
@@ -101,8 +101,9 @@ class Pass {
     };
     const auto build = [&] {
       const Grouping groups = group_by(*pattern_, axes);
-      const Coordinates numbers{
-          {groups.pattern->count}, pattern_->count, {ids_from_starts(group_starts(groups))}};
+      const Coordinates numbers{{groups.pattern->count},
+                                pattern_->count,
+                                {backend::ids_from_starts(group_starts(groups))}};
       return Numbered{make_pattern(side_by_side(
           numbers, groups.order ? of_entries(*pattern_, *groups.order) : Coordinates(*pattern_)))};
     };
@@ -167,11 +168,11 @@ Tensor finish_dense(const SparseTerm& sparse, std::vector<DenseTerm> dense,
   simplify(dense, set_of(sparse.labels), subscripts);
   std::vector<DenseTerm> later = postpone(dense, sparse, subscripts);
   const LabelSet needed = set_of(subscripts.output) | labels_of_others(later);
-  const Pass pass(sparse, dense, subscripts);
-  if (pass.keeps_free_label(needed) || pass.only_scales()) {
-    later.push_back(pass.spread_over(among(sparse.labels, needed)));
+  const MixedProduct product(sparse, dense, subscripts);
+  if (product.keeps_free_label(needed) || product.only_scales()) {
+    later.push_back(product.dense_over(among(sparse.labels, needed)));
   } else {
-    const SparseTerm total = summed(pass.sampled(), needed);
+    const SparseTerm total = summed(product.sampled(), needed);
     later.push_back({to_dense(total.tensor), total.labels});
   }
   return contract_dense(std::move(later), subscripts);
@@ -181,9 +182,9 @@ SparseTensor finish_sparse(const SparseTerm& sparse, std::vector<DenseTerm> dens
                            const Subscripts& subscripts) {
   simplify(dense, set_of(sparse.labels), subscripts);
   const LabelSet needed = set_of(subscripts.output);
-  const Pass pass(sparse, dense, subscripts);
-  const SparseTerm result = pass.keeps_free_label(needed) ? pass.spread_over_groups(needed)
-                                                          : summed(pass.sampled(), needed);
+  const MixedProduct product(sparse, dense, subscripts);
+  const SparseTerm result = product.keeps_free_label(needed) ? product.sparse_over(needed)
+                                                             : summed(product.sampled(), needed);
   const AxisList order = axes_of(among(subscripts.output, set_of(result.labels)), result.labels);
   return reshaped(permuted(result.tensor, order), subscripts.shape_of(subscripts.output));
 }

@@ -3,9 +3,8 @@
 #include <sparsor/binary.hpp>
 
 #include "dense/access.hpp"
-#include "sparse/access.hpp"
-#include "sparse/assemble.hpp"
 #include "einsum/sparse.hpp"
+#include "sparse/access.hpp"
 #include "sparse/pattern/match.hpp"
 #include "sparse/products.hpp"
 #include "sparse/rearrange.hpp"
@@ -46,15 +45,15 @@ SparseTensor multiply_groups(const SparseTerm& a, const SparseTerm& b, const Lab
   const Index inner_count = inner.pattern->count;
   const IndexArray partners = find_all(*inner.pattern, on_labels(a, shared));
   const IndexArray paired =
-      positions_where(partners.size(), [&](Index e) { return partners[e] >= 0; });
+      backend::positions_where(partners.size(), [&](Index e) { return partners[e] >= 0; });
   const Coordinates left{
       {rows.pattern->count, inner_count}, partners.size(), {group_ids(rows), partners}};
   const Coordinates right{{inner_count, columns.pattern->count},
                           b.tensor.nnz(),
                           {group_ids(inner), group_ids(columns)}};
-  const SparseTensor product = multiply_matrices(
-      assemble(of_entries(left, paired), gather(a.tensor.values(), paired, Repeats::no), 0),
-      assemble(right, b.tensor.values(), 0));
+  const SparseTensor product =
+      spgemm(assemble({of_entries(left, paired)}, gather(a.tensor.values(), paired, Repeats::no)),
+             assemble({right}, b.tensor.values()));
   const Pattern& numbered = *pattern_of(product);
   return make_sparse(make_pattern(side_by_side(of_entries(*rows.pattern, numbered.axes[0]),
                                                of_entries(*columns.pattern, numbered.axes[1]))),
@@ -77,8 +76,8 @@ SparseTerm contract_pair(std::string_view call, const SparseTerm& a, const Spars
   if (!is_one_short_axis(rows) || !is_one_short_axis(shared) || !is_one_short_axis(columns)) {
     return {multiply_groups(a, b, rows, shared, columns), labels};
   }
-  return {multiply_matrices(permuted(a.tensor, axes_of({rows[0], shared[0]}, a.labels)),
-                            permuted(b.tensor, axes_of({shared[0], columns[0]}, b.labels))),
+  return {spgemm(permuted(a.tensor, axes_of({rows[0], shared[0]}, a.labels)),
+                 permuted(b.tensor, axes_of({shared[0], columns[0]}, b.labels))),
           labels};
 }
 

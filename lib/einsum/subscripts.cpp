@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/fail.hpp"
+#include "dense/matmul.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::string_view kLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmno
 constexpr std::string_view kEllipsis = "...";
 
 /// The letters of one operand or of the output, and where its ellipsis stands among them.
-struct Term {
+struct Spelling {
   Labels letters;
   std::optional<std::ptrdiff_t> ellipsis;
 
@@ -38,11 +39,11 @@ class Parser {
     }
     for (const Shape& shape : shapes_) {
       const std::size_t comma = std::min(inputs.find(','), inputs.size());
-      add_input(parse_term(inputs.substr(0, comma)), shape);
+      add_input(parse_spelling(inputs.substr(0, comma)), shape);
       inputs.remove_prefix(std::min(comma + 1, inputs.size()));
     }
     set_output(arrow == std::string_view::npos ? implicit_output()
-                                               : parse_term(text_.substr(arrow + 2)));
+                                               : parse_spelling(text_.substr(arrow + 2)));
     return result_;
   }
 
@@ -52,31 +53,31 @@ class Parser {
     fail<E>("einsum", "in the subscripts '", text_, "', ", parts...);
   }
 
-  Term parse_term(std::string_view rest) const {
-    Term term;
+  Spelling parse_spelling(std::string_view rest) const {
+    Spelling spelling;
     while (!rest.empty()) {
-      const bool is_ellipsis = rest.starts_with(kEllipsis) && !term.ellipsis;
+      const bool is_ellipsis = rest.starts_with(kEllipsis) && !spelling.ellipsis;
       const std::size_t letter = kLetters.find(rest[0]);
       if (is_ellipsis) {
-        term.ellipsis = std::ssize(term.letters);
+        spelling.ellipsis = std::ssize(spelling.letters);
       } else if (letter != std::string_view::npos) {
-        term.letters.push_back(static_cast<int>(letter));
+        spelling.letters.push_back(static_cast<int>(letter));
       } else if (rest[0] != ' ') {
         refuse<ValueError>("'", rest[0], "' is not a letter, nor part of a term's one ellipsis");
       }
       rest.remove_prefix(is_ellipsis ? kEllipsis.size() : 1);
     }
-    return term;
+    return spelling;
   }
 
-  void add_input(const Term& term, const Shape& shape) {
-    const auto hidden = std::ssize(shape) - std::ssize(term.letters);
-    if (hidden < 0 || (hidden > 0 && !term.ellipsis)) {
-      refuse<ShapeError>("operand ", result_.inputs.size(), " has ", term.letters.size(),
+  void add_input(const Spelling& spelling, const Shape& shape) {
+    const auto hidden = std::ssize(shape) - std::ssize(spelling.letters);
+    if (hidden < 0 || (hidden > 0 && !spelling.ellipsis)) {
+      refuse<ShapeError>("operand ", result_.inputs.size(), " has ", spelling.letters.size(),
                          " labels but shape ", shape);
     }
     hidden_axes_ = std::max(hidden_axes_, static_cast<int>(hidden));
-    const Labels labels = term.with_ellipsis_as(static_cast<int>(hidden));
+    const Labels labels = spelling.with_ellipsis_as(static_cast<int>(hidden));
     for (int axis = 0; axis < rank_of(shape); ++axis) {
       const int label = labels[axis];
       Index& extent = result_.extents[label];
@@ -97,25 +98,26 @@ class Parser {
   }
 
   /// The ellipsis, and then the letters that appear once, in alphabetical order.
-  Term implicit_output() const {
-    Term term{{}, 0};
+  Spelling implicit_output() const {
+    Spelling spelling{{}, 0};
     for (int label = 0; label < std::ssize(kLetters); ++label) {
-      if (uses_[label] == 1) term.letters.push_back(label);
+      if (uses_[label] == 1) spelling.letters.push_back(label);
     }
-    return term;
+    return spelling;
   }
 
-  void set_output(const Term& term) {
-    for (const int label : term.letters) {
+  void set_output(const Spelling& spelling) {
+    for (const int label : spelling.letters) {
       if (uses_[label] == 0) {
         refuse<ValueError>("no operand has the output's '", kLetters[label], "'");
       }
-      if (std::ranges::count(term.letters, label) > 1) {
+      if (std::ranges::count(spelling.letters, label) > 1) {
         refuse<ValueError>("the output has '", kLetters[label], "' twice");
       }
     }
-    if (hidden_axes_ > 0 && !term.ellipsis) refuse<ValueError>("the output needs the ellipsis too");
-    result_.output = term.with_ellipsis_as(hidden_axes_);
+    if (hidden_axes_ > 0 && !spelling.ellipsis)
+      refuse<ValueError>("the output needs the ellipsis too");
+    result_.output = spelling.with_ellipsis_as(hidden_axes_);
     require_valid("einsum", result_.shape_of(result_.output));
   }
 
@@ -148,11 +150,19 @@ Subscripts parse_subscripts(std::string_view text, const std::vector<Shape>& sha
 }
 
 Subscripts matmul_subscripts(const Shape& a, const Shape& b) {
-  const bool has_rows = a.size() > 1;
-  const bool has_columns = b.size() > 1;
-  return parse_subscripts(text(has_rows ? "...ik," : "k,", has_columns ? "...kj" : "k", "->...",
-                               has_rows ? "i" : "", has_columns ? "j" : ""),
-                          {a, b});
+  constexpr int kRow = 0, kInner = 1, kColumn = 2;
+  const MatmulShapes shapes = matmul_shapes(a, b);
+  const auto batch_labels = [](std::size_t axes) {
+    return axis_range(kLabelCount - static_cast<int>(axes), kLabelCount);
+  };
+  const Labels rows = a.size() > 1 ? Labels{kRow} : Labels{};
+  const Labels columns = b.size() > 1 ? Labels{kColumn} : Labels{};
+  Subscripts result{{concatenated({batch_labels(shapes.a.size() - 2), rows, {kInner}}),
+                     concatenated({batch_labels(shapes.b.size() - 2), {kInner}, columns})},
+                    concatenated({batch_labels(shapes.batch.size()), rows, columns})};
+  result.extents[kInner] = a[-1];
+  for (int axis = 0; const int label : result.output) result.extents[label] = shapes.result[axis++];
+  return result;
 }
 
 LabelSet set_of(const Labels& labels) {

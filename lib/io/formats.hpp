@@ -7,8 +7,8 @@
 
 #include "io/numpy/archive.hpp"
 #include "io/numpy/archive_writer.hpp"
-#include "io/text/line_reader.hpp"
 #include "io/output_file.hpp"
+#include "io/text/line_reader.hpp"
 
 namespace sparsor::detail {
 
@@ -26,7 +26,7 @@ inline bool names_matrix_market(std::string_view extension) {
 /// True if the line is a Matrix Market banner.
 bool is_banner(std::string_view line);
 /// Starts at the banner. A BadLine is about the next line.
-Loaded read_matrix_market(Lines& lines, const ReadOptions& options);
+Loaded read_matrix_market(LineReader& lines, const ReadOptions& options);
 void write_matrix_market(OutputFile& file, const Tensor& x);
 void write_matrix_market(OutputFile& file, const SparseTensor& x);
 
@@ -41,7 +41,7 @@ struct TnsNotes {
   std::optional<double> last_value;
 };
 /// Starts after those comments.
-SparseTensor read_tns(Lines& lines, const TnsNotes& notes, const ReadOptions& options);
+SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options);
 void write_tns(OutputFile& file, const SparseTensor& x);
 void write_tns(OutputFile& file, const Tensor& x);
 

@@ -2,11 +2,11 @@
 #include <sparsor/convert.hpp>
 
 #include "core/callback.hpp"
-#include "core/memory/exhaustion.hpp"
+#include "core/memory/limit.hpp"
 #include "core/memory/page_pool.hpp"
 #include "dense/access.hpp"
-#include "io/text/fields.hpp"
 #include "io/formats.hpp"
+#include "io/text/fields.hpp"
 
 namespace sparsor {
 
@@ -15,7 +15,7 @@ using namespace detail;
 namespace {
 
 Loaded read_text(InputFile& file, const std::filesystem::path& path, const ReadOptions& options) {
-  Lines lines(file);
+  LineReader lines(file);
   try {
     TnsNotes notes;
     for (auto line = lines.peek(); line && Fields(*line).at_end();

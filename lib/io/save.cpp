@@ -1,7 +1,7 @@
 // Chooses a writer by the file's extension.
 #include <sparsor/convert.hpp>
 
-#include "core/memory/exhaustion.hpp"
+#include "core/memory/limit.hpp"
 #include "dense/access.hpp"
 #include "io/formats.hpp"
 

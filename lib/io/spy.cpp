@@ -49,9 +49,9 @@ std::string escaped(std::string_view text) {
   return next == end ? xml : xml + "...";
 }
 
-/// One side of the picture. A missing axis has a single cell.
-struct Side {
-  Side(const Pattern& pattern, int axis)
+/// One axis of the picture. A missing axis has a single cell.
+struct PictureAxis {
+  PictureAxis(const Pattern& pattern, int axis)
       : coordinates(axis >= 0 ? &pattern.axes[axis] : nullptr),
         extent(axis >= 0 ? std::max<Index>(pattern.shape[axis], 1) : 1),
         span(ceil_div(extent, kMostCells)),
@@ -97,14 +97,14 @@ std::string spy(const SparseTensor& x, std::string_view title) {
   const FloatModeScope default_mode;
   const Pattern& pattern = *pattern_of(x);
   const int drawn = std::min(x.rank(), 2);
-  const Side rows(pattern, drawn - 2);
-  const Side columns(pattern, drawn - 1);
+  const PictureAxis rows(pattern, drawn - 2);
+  const PictureAxis columns(pattern, drawn - 1);
   std::vector<Index> counts(rows.cells * columns.cells);
   for (Index entry = 0; entry < x.nnz(); ++entry) {
     ++counts[(rows.cell_of(entry) * columns.cells) + columns.cell_of(entry)];
   }
-  const auto pixels = [&](const Side& side) {
-    const double share = static_cast<double>(side.extent) /
+  const auto pixels = [&](const PictureAxis& axis) {
+    const double share = static_cast<double>(axis.extent) /
                          static_cast<double>(std::max(rows.extent, columns.extent));
     return std::lround(kPixels * std::max(share, 0.2));
   };

@@ -4,13 +4,13 @@
 #include <sparsor/structure.hpp>
 
 #include "autodiff/rules/rules.hpp"
+#include "backend/elementwise.hpp"
+#include "backend/products.hpp"
 #include "core/fail.hpp"
 #include "core/memory/stack_room.hpp"
-#include "dense/elementwise.hpp"
 #include "dense/matmul.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
-#include "backend/cpu/gemm/blas_width.hpp"
 #include "linalg/linear_system.hpp"
 #include "linalg/scaling.hpp"
 
@@ -68,18 +68,18 @@ class ScaledSystems {
       : column_scales_(expand_dims(scaling.columns, -1)),
         factors_(contiguous(matrix_transposed(scaled(a, scaling)))),
         norms_(max(sum(abs(factors_), -1), -1)),
-        sides_(matrix_transposed(b) * expand_dims(scaling.rows, -2)) {}
+        right_sides_(matrix_transposed(b) * expand_dims(scaling.rows, -2)) {}
 
   Index count() const { return norms_.size(); }
 
   /// Solves one system, if it is regular, and returns its reciprocal condition number.
   double solve(Index k) const {
     const Index n = factors_.shape()[-1];
-    const Index columns = sides_.shape()[-2];
+    const Index columns = right_sides_.shape()[-2];
     const auto run = [&]<class T, class Work>(T, Work, auto... routines) {
       return solve_in_place<T, Work>(routines..., static_cast<int>(n), static_cast<int>(columns),
                                      elements<T>(factors_) + (k * n * n),
-                                     elements<T>(sides_) + (k * n * columns),
+                                     elements<T>(right_sides_) + (k * n * columns),
                                      elements<double>(norms_)[k]);
     };
     const bool is_roomy = has_stack_for_getrf(n);
@@ -88,10 +88,10 @@ class ScaledSystems {
                : run(double{}, int{}, is_roomy ? dgetrf_ : dgetrf2_, dgecon_, dgetrs_);
   }
 
-  Tensor solutions() const { return matrix_transposed(sides_) * column_scales_; }
+  Tensor solutions() const { return matrix_transposed(right_sides_) * column_scales_; }
 
  private:
-  Tensor column_scales_, factors_, norms_, sides_;
+  Tensor column_scales_, factors_, norms_, right_sides_;
 };
 
 /// For the system at one place of the batch, whose matrix looks singular under the quick scaling.
@@ -111,7 +111,7 @@ Tensor solve_constants(const Tensor& given, const Tensor& b) {
   if (b.shape()[-1] > INT32_MAX) {
     fail<LimitError>("solve", "LAPACK cannot take ", b.shape()[-1], " columns");
   }
-  require_narrow_blas("solve");
+  backend::require_narrow_blas("solve");
   const FloatModeScope default_mode;
   const Shape batch = batch_axes(b.shape());
   const Tensor a = broadcasted(given, batch_of(batch, given.shape()[-2], given.shape()[-1]));
@@ -123,7 +123,7 @@ Tensor solve_constants(const Tensor& given, const Tensor& b) {
   }
   Tensor x = systems.solutions();
   for (const auto& [k, own] : rescaled) {
-    copy_elements(own, x.dtype(), bytes(x) + (k * own.size() * item_bytes(x.dtype())));
+    backend::copy(raw(own), raw(x).part(k * own.size(), own.size()));
   }
   return x;
 }

@@ -7,8 +7,12 @@ namespace sparsor::detail {
 
 class RandomBits {
  public:
-  /// Each `stream` of one seed is an independent sequence.
-  RandomBits(std::uint64_t seed, std::uint64_t stream) : origin_(mix(mix(seed) + stream)) {}
+  /// Each `stream` of one seed is an independent sequence, which starts here.
+  static std::uint64_t origin(std::uint64_t seed, std::uint64_t stream) {
+    return mix(mix(seed) + stream);
+  }
+
+  explicit RandomBits(std::uint64_t origin) : origin_(origin) {}
 
   std::uint64_t operator()(std::uint64_t i) const { return mix(origin_ + (i * kGoldenGamma)); }
 

@@ -1,18 +1,16 @@
-// What an op derives from, to state its name and the type that it computes in.
+// What an op derives from, to state its name and the type that it computes in. Its static `scalar`
+// overloads define it, and say which types it takes and gives. Its operands are all of the type
+// that it computes in, unless it lists theirs as `Operands`.
 #pragma once
 
 #include <algorithm>
 
-#include "backend/cpu/elementwise/loops.hpp"
-
-/// Goes before a loop whose output is either disjoint from an input or the very same array.
-#ifdef __clang__
-#define SPARSOR_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define SPARSOR_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
-#endif
+#include "core/dtypes.hpp"
 
 namespace sparsor::detail {
+
+template <class...>
+struct List {};
 
 template <std::size_t N>
 struct OpName {

@@ -11,6 +11,6 @@ sparsor_add_library(sparsor_solve solve ${sources})
 # with a program's own. By default it also puts 128 KiB at a time on the stack.
 target_compile_definitions(sparsor_solve PRIVATE
   Eigen=SparsorEigen EIGEN_STACK_ALLOCATION_LIMIT=8192)
-target_link_libraries(sparsor_solve
-  PUBLIC sparsor
-  PRIVATE sparsor::suitesparse LAPACK::LAPACK ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(sparsor_solve PUBLIC sparsor)
+sparsor_link_privately(sparsor_solve
+  sparsor::suitesparse LAPACK::LAPACK ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>)

@@ -25,7 +25,7 @@ InversePtr factor_lu(const SparseTensor& a, Analyses& analyses);
 class QrInverse : public Inverse {
  public:
   /// Applies the inverse of R alone, whose condition is the matrix's.
-  virtual Tensor apply_triangle(const Tensor& vectors, Side side) const = 0;
+  virtual Tensor apply_triangle(const Tensor& vectors, Form form) const = 0;
 };
 /// The matrix must not be wide.
 std::shared_ptr<const QrInverse> factor_qr(const SparseTensor& a, Analyses& analyses);

@@ -46,7 +46,7 @@ class Cholesky final : public Inverse {
  public:
   explicit Cholesky(FactorPtr factor) : factor_(std::move(factor)) {}
 
-  Tensor apply(const Tensor& vectors, Side /*side*/) const override {
+  Tensor apply(const Tensor& vectors, Form /*form*/) const override {
     Common common;
     cholmod_dense b = columns_view(vectors);
     return common.take(cholmod_l_solve(CHOLMOD_A, factor_.get(), &b, common.get()));

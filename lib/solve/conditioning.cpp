@@ -24,9 +24,9 @@ class Unscaled final : public Inverse {
   Unscaled(InversePtr inverse, Scaling scaling)
       : inverse_(std::move(inverse)), scaling_(std::move(scaling)) {}
 
-  Tensor apply(const Tensor& vectors, Side side) const override {
-    const bool forward = side == Side::matrix;
-    return inverse_->apply(vectors * (forward ? scaling_.rows : scaling_.columns), side) *
+  Tensor apply(const Tensor& vectors, Form form) const override {
+    const bool forward = form == Form::matrix;
+    return inverse_->apply(vectors * (forward ? scaling_.rows : scaling_.columns), form) *
            (forward ? scaling_.columns : scaling_.rows);
   }
 
@@ -52,7 +52,7 @@ double estimate_inverse_norm(Solver solver, Index order, DType dtype) {
               state.data());
     }
     if (request == 0) return estimate;
-    x = copy(solver(x, request == 1 ? Side::matrix : Side::adjoint));
+    x = copy(solver(x, request == 1 ? Form::matrix : Form::adjoint));
     if (!all(isfinite(x)).item<bool>()) return std::numeric_limits<double>::infinity();
   }
 }
@@ -73,11 +73,11 @@ double reciprocal_condition(Solver solver, Index n, DType dtype, double norm, do
   // The inverse stretches a Gaussian vector by less than kUnlikely times its 2-norm with about that
   // probability, so two vectors both do with about 1e-10.
   constexpr double kUnlikely = 1e-5;
-  const auto solve = [&](const Tensor& vectors, Side side) {
-    return making_room("solve: out of memory", [&] { return solver(vectors, side); });
+  const auto solve = [&](const Tensor& vectors, Form form) {
+    return making_room("solve: out of memory", [&] { return solver(vectors, form); });
   };
   const auto stretch =
-      sparsor::norm(solve(random_normal({2, n}, 0, dtype), Side::matrix)).item<double>();
+      sparsor::norm(solve(random_normal({2, n}, 0, dtype), Form::matrix)).item<double>();
   const double lower_bound = kUnlikely / (norm * std::sqrt(static_cast<double>(n)) * stretch);
   if (lower_bound > threshold) return lower_bound;
   return 1 / (norm * estimate_inverse_norm(solve, n, dtype));

@@ -14,7 +14,7 @@ InversePtr unscaled(InversePtr inverse, Scaling scaling);
 /// True if a matrix with a diagonal near 1 is Hermitian to within the rounding of `original`.
 bool is_hermitian(const SparseTensor& a, DType original);
 
-using Solver = FunctionRef<Tensor(const Tensor& vectors, Side side)>;
+using Solver = FunctionRef<Tensor(const Tensor& vectors, Form form)>;
 /// An estimate of 1 / (norm * the 1-norm of an n x n inverse). Where one solve shows that it is far
 /// above `threshold`, a lower bound is returned instead.
 double reciprocal_condition(Solver solver, Index n, DType dtype, double norm, double threshold);

@@ -19,9 +19,10 @@ namespace detail {
 constexpr const char* kFactorsTooLarge =
     "solve: the factors do not fit in memory; solve_iterative needs none";
 
-class Factors {
+class FactoredMatrix {
  public:
-  Factors(const SparseTensor& given, Method asked, Analyses known) : analyses(std::move(known)) {
+  FactoredMatrix(const SparseTensor& given, Method asked, Analyses known)
+      : analyses(std::move(known)) {
     const FloatModeScope default_mode;
     require_square("solve", given.shape());
     const SparseTensor a = working_matrix("solve", given);
@@ -70,8 +71,8 @@ class Factors {
   /// Takes on the factors of a scaled matrix, if there are any, and estimates its condition.
   bool judge(const InversePtr& factors, const SparseTensor& matrix, const Scaling& scaling) {
     if (factors == nullptr) return false;
-    const auto solver = [&](const Tensor& vectors, Side side) {
-      return factors->apply(vectors, side);
+    const auto solver = [&](const Tensor& vectors, Form form) {
+      return factors->apply(vectors, form);
     };
     const auto norm = max(sum(abs(matrix), method == Method::cholesky ? 1 : 0)).item<double>();
     reciprocal_condition_ =
@@ -89,8 +90,8 @@ namespace {
 class Reversed final : public Inverse {
  public:
   explicit Reversed(InversePtr inverse) : inverse_(std::move(inverse)) {}
-  Tensor apply(const Tensor& vectors, Side side) const override {
-    return inverse_->apply(vectors, opposite(side));
+  Tensor apply(const Tensor& vectors, Form form) const override {
+    return inverse_->apply(vectors, opposite(form));
   }
 
  private:
@@ -110,8 +111,8 @@ InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
   const auto qr = making_room(kFactorsTooLarge, [&] { return factor_qr(matrix, analyses); });
   // What rounding leaves of a dependent column grows with the square root of its length.
   const double threshold = 4 * kEpsilon * std::sqrt(static_cast<double>(a.shape()[0]));
-  const auto solver = [&](const Tensor& vectors, Side side) {
-    return qr->apply_triangle(vectors, side);
+  const auto solver = [&](const Tensor& vectors, Form form) {
+    return qr->apply_triangle(vectors, form);
   };
   const auto size = max(norm(matrix, 0)).item<double>();
   if (qr == nullptr ||
@@ -128,11 +129,13 @@ InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
 using namespace detail;
 
 Factorization::Factorization(const SparseTensor& a, Method method)
-    : matrix_(a), asked_(method), factors_(std::make_shared<Factors>(a, method, Analyses{})) {}
+    : matrix_(a),
+      asked_(method),
+      factored_(std::make_shared<FactoredMatrix>(a, method, Analyses{})) {}
 
 Tensor Factorization::solve(const Tensor& b) const {
   require_right_side("solve", matrix_, b);
-  return apply_inverse(factors_->inverse, matrix_, b);
+  return apply_inverse(factored_->inverse, matrix_, b);
 }
 
 void Factorization::refactor(const SparseTensor& a) {
@@ -144,11 +147,11 @@ void Factorization::refactor(const SparseTensor& a) {
         "refactor", "the pattern differs from the one that was analysed; make a new Factorization");
   }
   SparseTensor matrix = make_sparse(pattern_of(matrix_), a.values(), a.fill());  // with its caches
-  factors_ = std::make_shared<Factors>(matrix, asked_, factors_->analyses);
+  factored_ = std::make_shared<FactoredMatrix>(matrix, asked_, factored_->analyses);
   matrix_ = std::move(matrix);
 }
 
-Method Factorization::method() const { return factors_->method; }
+Method Factorization::method() const { return factored_->method; }
 
 Tensor solve(const SparseTensor& a, const Tensor& b, Method method) {
   require_square("solve", a.shape());

@@ -11,11 +11,11 @@
 #include <sparsor/factories.hpp>
 
 #include "autodiff/rules/rules.hpp"
+#include "backend/products.hpp"
 #include "core/fail.hpp"
 #include "dense/record.hpp"
-#include "dense/views.hpp"
 #include "dense/subview.hpp"
-#include "backend/cpu/gemm/blas_width.hpp"
+#include "dense/views.hpp"
 #include "linalg/linear_system.hpp"
 #include "sparse/access.hpp"
 #include "sparse/products.hpp"
@@ -27,22 +27,22 @@ namespace {
 struct System {
   InversePtr inverse;
   PatternPtr pattern;
-  Side side;
+  Form form;
 
-  int row_axis() const { return side == Side::matrix ? 0 : 1; }
+  int row_axis() const { return form == Form::matrix ? 0 : 1; }
   Index rows() const { return pattern->shape[row_axis()]; }
   Index columns() const { return pattern->shape[1 - row_axis()]; }
-  System adjoint() const { return {inverse, pattern, opposite(side)}; }
+  System adjoint() const { return {inverse, pattern, opposite(form)}; }
 
   Tensor times(const Tensor& values, const Tensor& x) const {
-    const Tensor own = astype(side == Side::matrix ? values : conjugate(values), x.dtype());
-    return spread(pattern, own, {{x, {1 - row_axis()}}}, {row_axis()}, x.shape()[1]);
+    const Tensor own = astype(form == Form::matrix ? values : conjugate(values), x.dtype());
+    return spmm(pattern, own, {{x, {1 - row_axis()}}}, {row_axis()}, x.shape()[1]);
   }
 
   /// The gradient by the values, when M's is u v'.
   Tensor outer(const Tensor& u, const Tensor& v) const {
-    if (side == Side::adjoint) return adjoint().outer(v, u);
-    return sample(pattern, {{u, {0}}, {conjugate(v), {1}}});
+    if (form == Form::adjoint) return adjoint().outer(v, u);
+    return sddmm(pattern, {{u, {0}}, {conjugate(v), {1}}});
   }
 
   /// A real matrix takes the parts of a complex b as separate columns.
@@ -53,7 +53,7 @@ struct System {
       const Tensor vectors = contiguous(permuted(b, {1, 0}));
       const FloatModeScope default_mode;
       return contiguous(permuted(
-          making_room("solve: out of memory", [&] { return inverse->apply(vectors, side); }),
+          making_room("solve: out of memory", [&] { return inverse->apply(vectors, form); }),
           {1, 0}));
     }
     const Tensor parts =
@@ -95,7 +95,7 @@ SparseTensor working_matrix(std::string_view call, const SparseTensor& a) {
   require_matrix(call, a.shape());
   require_zero_fill(call, a);
   require_finite(call, "matrix", a);
-  require_narrow_blas(call);
+  backend::require_narrow_blas(call);
   if (a.nnz() < std::min(a.shape()[0], a.shape()[1])) {
     fail<SingularError>(call, "the matrix of shape ", a.shape(), " is singular: it has only ",
                         a.nnz(), " entries");
@@ -117,7 +117,7 @@ Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Ten
   const DType dtype = inexact_dtype(promote(a.dtype(), b.dtype()));
   const Tensor values = astype(a.values(), promote(a.dtype(), DType::float64));
   const Tensor columns = reshaped(b, {b.shape()[0], b.rank() == 1 ? 1 : b.shape()[1]});
-  const Tensor x = System{inverse, pattern_of(a), Side::matrix}.solve(
+  const Tensor x = System{inverse, pattern_of(a), Form::matrix}.solve(
       values, astype(columns, promote(dtype, DType::float64)));
   return astype(reshaped(x, with_extent(b.shape(), 0, a.shape()[1])), dtype);
 }

@@ -8,8 +8,8 @@
 namespace sparsor::detail {
 
 /// Whether an operation uses the matrix or its conjugate transpose.
-enum class Side { matrix, adjoint };
-constexpr Side opposite(Side side) { return side == Side::matrix ? Side::adjoint : Side::matrix; }
+enum class Form { matrix, adjoint };
+constexpr Form opposite(Form form) { return form == Form::matrix ? Form::adjoint : Form::matrix; }
 
 /// The inverse, or pseudo-inverse, of a matrix of constants. Several threads may use one at once.
 class Inverse {
@@ -21,7 +21,7 @@ class Inverse {
 
   /// Applies it to each row of `vectors`, a contiguous matrix of the matrix's own dtype with at
   /// least one element. So the rows are what LAPACK and SuiteSparse call columns.
-  virtual Tensor apply(const Tensor& vectors, Side side) const = 0;
+  virtual Tensor apply(const Tensor& vectors, Form form) const = 0;
 };
 using InversePtr = std::shared_ptr<const Inverse>;
 

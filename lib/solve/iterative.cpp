@@ -118,9 +118,9 @@ class IterativeInverse final : public Inverse {
   IterativeInverse(SparseTensor a, const IterativeOptions& options)
       : a_(std::move(a)), options_(options) {}
 
-  Tensor apply(const Tensor& vectors, Side side) const override {
+  Tensor apply(const Tensor& vectors, Form form) const override {
     const bool is_cg = options_.method == Iteration::cg;
-    const SparseTensor a = side == Side::matrix || is_cg ? a_ : conj(transpose(a_));
+    const SparseTensor a = form == Form::matrix || is_cg ? a_ : conj(transpose(a_));
     const auto run = [&]<class T>(T) {
       using Cg =
           Eigen::ConjugateGradient<Matrix<T>, Eigen::Lower | Eigen::Upper, AnyPreconditioner<T>>;

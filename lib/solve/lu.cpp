@@ -5,6 +5,7 @@
 #include <sparsor/structure.hpp>
 
 #include "core/fail.hpp"
+#include "core/parallel/parallel.hpp"
 #include "dense/access.hpp"
 #include "solve/backends.hpp"
 
@@ -34,9 +35,9 @@ class Lu final : public Inverse {
 
   bool has_zero_pivot() const { return status_ == UMFPACK_WARNING_singular_matrix; }
 
-  Tensor apply(const Tensor& vectors, Side side) const override {
+  Tensor apply(const Tensor& vectors, Form form) const override {
     Tensor solutions = allocate("solve", vectors.shape(), vectors.dtype());
-    const int system = side == Side::matrix ? UMFPACK_A : UMFPACK_At;
+    const int system = form == Form::matrix ? UMFPACK_A : UMFPACK_At;
     const Index length = vectors.shape()[1] * (is_complex_ ? 2 : 1);
     parallel_for(
         vectors.shape()[0], grain_for(columns_.values.size()), [&](Index first, Index last) {

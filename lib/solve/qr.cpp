@@ -33,7 +33,7 @@ class Qr final : public QrInverse {
     cholmod_sparse matrix = transposed_view(columns, shape_[0]);
     Common common;
     // A tolerance of 0 drops only columns that are exactly dependent; the default drops small ones.
-    factors_.reset(
+    factored_.reset(
         SuiteSparseQR_C_factorize(SPQR_ORDERING_FIXED, 0, &matrix, common.get()),
         [](SuiteSparseQR_C_factorization* f) { SuiteSparseQR_C_free(&f, Common().get()); });
     common.check();
@@ -43,15 +43,15 @@ class Qr final : public QrInverse {
 
   bool has_full_rank() const { return has_full_rank_; }
 
-  Tensor apply(const Tensor& vectors, Side side) const override {
-    if (side == Side::matrix) return take(substitute(rotate(vectors, SPQR_QTX), side), places_, 1);
-    return rotate(substitute(take(vectors, order_, 1), side), SPQR_QX);
+  Tensor apply(const Tensor& vectors, Form form) const override {
+    if (form == Form::matrix) return take(substitute(rotate(vectors, SPQR_QTX), form), places_, 1);
+    return rotate(substitute(take(vectors, order_, 1), form), SPQR_QX);
   }
 
-  Tensor apply_triangle(const Tensor& vectors, Side side) const override {
-    if (side == Side::adjoint) return slice(substitute(vectors, side), 1, {0, shape_[1]});
+  Tensor apply_triangle(const Tensor& vectors, Form form) const override {
+    if (form == Form::adjoint) return slice(substitute(vectors, form), 1, {0, shape_[1]});
     return substitute(concatenate({vectors, zeros({vectors.shape()[0], shape_[0] - shape_[1]})}, 1),
-                      side);
+                      form);
   }
 
  private:
@@ -61,20 +61,20 @@ class Qr final : public QrInverse {
     const std::scoped_lock lock(blas);
     Common common;
     cholmod_dense x = columns_view(vectors);
-    return common.take(SuiteSparseQR_C_qmult(method, factors_.get(), &x, common.get()));
+    return common.take(SuiteSparseQR_C_qmult(method, factored_.get(), &x, common.get()));
   }
 
   /// R counts as having A's shape here, with zero rows below the triangle.
-  Tensor substitute(const Tensor& vectors, Side side) const {
+  Tensor substitute(const Tensor& vectors, Form form) const {
     Common common;
     cholmod_dense b = columns_view(vectors);
-    const int system = side == Side::matrix ? SPQR_RETX_EQUALS_B : SPQR_RTX_EQUALS_ETB;
-    return common.take(SuiteSparseQR_C_solve(system, factors_.get(), &b, common.get()));
+    const int system = form == Form::matrix ? SPQR_RETX_EQUALS_B : SPQR_RTX_EQUALS_ETB;
+    return common.take(SuiteSparseQR_C_solve(system, factored_.get(), &b, common.get()));
   }
 
   Shape shape_;
   Tensor order_, places_;
-  std::shared_ptr<SuiteSparseQR_C_factorization> factors_;
+  std::shared_ptr<SuiteSparseQR_C_factorization> factored_;
   bool has_full_rank_ = false;
 };
 

@@ -4,9 +4,9 @@
 
 #include "core/fail.hpp"
 #include "core/scalar.hpp"
-#include "dense/access.hpp"
-#include "dense/constants.hpp"
+#include "dense/record.hpp"
 #include "ops/complex_math.hpp"
+#include "sparse/pattern/grouping.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -40,6 +40,23 @@ const PatternPtr& SparseAccess::pattern(const SparseTensor& x) {
   // Never destroyed, since the destructor of a global object may still need it.
   static const PatternPtr& nothing = *new PatternPtr(empty_pattern({0}));
   return nothing;
+}
+
+SparseTensor assemble(backend::Unsorted entries, Tensor values, const Scalar& fill) {
+  const DType dtype = values.dtype();
+  // Special case: values that travel with their keys need no scattered pass to fetch them, which
+  // makes construction @ASSEMBLE@ times as fast. A tape needs that pass as a step.
+  if (!is_traced(values)) {
+    values = contiguous(std::move(values));
+    entries.values = raw(values);
+    entries.release_values = [&] { values = {}; };
+  }
+  backend::Sorted sorted = backend::sort(std::move(entries));
+  const Grouping groups{make_pattern(std::move(sorted.distinct)), sorted.order, sorted.starts};
+  return make_sparse(groups.pattern,
+                     sorted.sums ? as_tensor(*sorted.sums, dtype, groups.pattern->count)
+                                 : fold_groups(Fold::sum, values, groups),
+                     fill);
 }
 
 Tensor fill_of(const SparseTensor& x) { return constant("fill", x.fill(), x.dtype()); }

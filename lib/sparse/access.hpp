@@ -1,8 +1,9 @@
-// The library's own access to a sparse tensor's parts.
+// The library's own ways to make a sparse tensor and to reach its parts.
 #pragma once
 
 #include <sparsor/convert.hpp>
 
+#include "backend/sort.hpp"
 #include "sparse/pattern/pattern.hpp"
 
 namespace sparsor::detail {
@@ -17,6 +18,8 @@ struct SparseAccess {
 inline SparseTensor make_sparse(PatternPtr pattern, Tensor values, const Scalar& fill = 0) {
   return SparseAccess::make(std::move(pattern), std::move(values), fill);
 }
+/// The tensor with these entries, in any order, duplicates summed.
+SparseTensor assemble(backend::Unsorted entries, Tensor values, const Scalar& fill = 0);
 inline const PatternPtr& pattern_of(const SparseTensor& x) { return SparseAccess::pattern(x); }
 
 /// The fill as a tensor of rank 0.

@@ -1,14 +1,9 @@
 // Binary ops with a sparse operand: a plan from the patterns, and then the dense op on the values.
-#include "dense/binary.hpp"
-
-#include "core/scalar.hpp"
-#include "dense/constants.hpp"
+#include "dense/elementwise.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
-#include "backend/cpu/elementwise/loops.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/align.hpp"
-#include "sparse/union.hpp"
 
 namespace sparsor {
 
@@ -44,13 +39,30 @@ Tensor elements_at(const Tensor& x, const Pattern& pattern) {
     lowest += std::min<Index>(reach, 0);
     span += std::abs(reach);
   }
-  const IndexArray offsets = IndexArray::generate(pattern.count, span, [&](Index entry) {
+  const IndexArray offsets = backend::tabulate(pattern.count, span, [&](Index entry) {
     Index offset = -lowest;
     for (const int axis : moving) offset += pattern.axes[axis][entry] * strides[axis];
     return offset;
   });
   return gather(is_traced(x) ? flattened(source) : view(source, {span}, {1}, lowest), offsets,
                 Repeats::maybe);
+}
+
+/// The op on the elements that either stores.
+std::pair<PatternPtr, Tensor> on_union(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
+  if (a.shape() != b.shape() || is_traced(a.values()) || is_traced(b.values()) ||
+      same_entries(*pattern_of(a), *pattern_of(b))) {
+    Union both = unite(name(op), a, b);
+    return {both.pattern, combine(op, std::move(both.left), std::move(both.right))};
+  }
+  // Special case: a merge that applies the op on its way is @UNION@ times as fast.
+  const Signature& types = signature(op, promote(a.dtype(), b.dtype()));
+  const auto read = [&](const Tensor& x) { return astype(x, types.inputs[0]); };
+  const std::array parts{read(a.values()), read(b.values()), read(fill_of(a)), read(fill_of(b))};
+  const backend::MergedOp merged{
+      types, {raw(parts[0]), raw(parts[1])}, {raw(parts[2]), raw(parts[3])}};
+  const auto [both, places, output] = backend::merge(*pattern_of(a), *pattern_of(b), &merged);
+  return {make_pattern(both), astype(as_tensor(output, types.output, both.count), types.result)};
 }
 
 /// `a = f(a, b)` as the compound operators mean it.
@@ -63,15 +75,14 @@ SparseTensor& assign(BinaryOp op, SparseTensor& a, const B& b, FunctionRef<Spars
 }  // namespace
 
 SparseTensor detail::combine(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
-  find_kernel(op, promote(a.dtype(), b.dtype()));  // refuses a dtype before any plan is made
+  signature(op, promote(a.dtype(), b.dtype()));  // refuses a dtype before any plan is made
   if (const std::optional<Alignment> plan = absorbing_plan(op, a, b)) {
     return make_sparse(plan->pattern,
                        combine(op, values_at(a, plan->left), values_at(b, plan->right)));
   }
-  const Union both(name(op), a, b);
-  const Scalar fill =
-      result_fill(*both.pattern(), [&] { return combine(op, fill_of(a), fill_of(b)); });
-  return make_sparse(both.pattern(), both.combined(op), fill);
+  const auto [pattern, values] = on_union(op, a, b);
+  const Scalar fill = result_fill(*pattern, [&] { return combine(op, fill_of(a), fill_of(b)); });
+  return make_sparse(pattern, values, fill);
 }
 
 SparseTensor detail::combine(BinaryOp op, SparseTensor a, const Scalar& b) {
@@ -112,9 +123,9 @@ SparseTensor& detail::update(BinaryOp op, SparseTensor& a, const Scalar& b) {
 }
 
 SparseTensor make_complex(const SparseTensor& real, const SparseTensor& imag) {
-  const Union both("make_complex", real, imag);
+  const Union both = unite("make_complex", real, imag);
   const Scalar fill = first_element(make_complex(fill_of(real), fill_of(imag)));
-  return make_sparse(both.pattern(), make_complex(both.left(), both.right()), fill);
+  return make_sparse(both.pattern, make_complex(both.left, both.right), fill);
 }
 
 SparseTensor clip(const SparseTensor& x, Scalar low, Scalar high) {

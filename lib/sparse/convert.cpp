@@ -1,15 +1,12 @@
 // Between sparse and dense, and dropping or comparing entries by value.
-#include <sparsor/convert.hpp>
+#include <sparsor/unary.hpp>
 
 #include "core/memory/limit.hpp"
 #include "dense/access.hpp"
-#include "dense/closeness.hpp"
 #include "dense/elementwise.hpp"
-#include "dense/indexing.hpp"
-#include "dense/positions.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/union.hpp"
+#include "sparse/pattern/align.hpp"
 
 namespace sparsor {
 
@@ -30,27 +27,19 @@ SparseTensor to_sparse(const Tensor& x) {
 }
 
 SparseTensor prune(const SparseTensor& x, double tolerance) {
-  const Closeness is_close("prune", 0, tolerance);
-  const Tensor kept = allocate("prune", {x.nnz()}, DType::boolean);
-  with_widest_type(x.dtype(), [&]<class T>(T) {
-    const auto mark = [&, fill = x.fill().as<T>()](void* out, const void* const* in, Index count) {
-      const auto* values = static_cast<const T*>(in[0]);
-      std::transform(values, values + count, static_cast<bool*>(out), [&](T value) {
-        return !is_close(value, fill) && (value == value || fill == fill);  // NaN matches NaN here
-      });
-    };
-    run_elementwise(kept, {{x.values(), dtype_of<T>}}, mark, DType::boolean);
-  });
-  const IndexArray entries = nonzero_positions(kept);
+  const Tensor fill = fill_of(x);
+  Tensor dropped = is_close("prune", x.values(), fill, 0, tolerance);
+  if (isnan(fill).item<bool>()) dropped = isnan(x.values());  // NaN matches NaN here
+  const IndexArray entries = nonzero_positions(logical_not(std::move(dropped)));
   if (entries.size() == x.nnz()) return x;
   return make_sparse(make_pattern(of_entries(*pattern_of(x), entries)),
                      gather(x.values(), entries, Repeats::no), x.fill());
 }
 
 bool allclose(const SparseTensor& a, const SparseTensor& b, double rtol, double atol) {
-  const Union both("allclose", a, b);
-  return allclose(both.left(), both.right(), rtol, atol) &&
-         (both.pattern()->is_full() || allclose(fill_of(a), fill_of(b), rtol, atol));
+  const Union both = unite("allclose", a, b);
+  return allclose(both.left, both.right, rtol, atol) &&
+         (both.pattern->is_full() || allclose(fill_of(a), fill_of(b), rtol, atol));
 }
 
 }  // namespace sparsor

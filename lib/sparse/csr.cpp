@@ -1,12 +1,11 @@
 // Compressed sparse rows, in and out.
 #include <sparsor/convert.hpp>
 
+#include "backend/index.hpp"
 #include "core/fail.hpp"
-#include "backend/cpu/index/runs.hpp"
 #include "dense/access.hpp"
-#include "dense/positions.hpp"
+#include "dense/indexing.hpp"
 #include "sparse/access.hpp"
-#include "sparse/assemble.hpp"
 
 namespace sparsor {
 
@@ -21,7 +20,7 @@ IndexArray checked_row_starts(const Tensor& row_starts, Index entries) {
     fail<ValueError>("from_csr", "row_starts must run from 0 to the ", entries,
                      " entries, not from ", starts.front(), " to ", starts.back());
   }
-  return IndexArray::generate(wide.size(), entries, [starts](Index row) {
+  return backend::tabulate(wide.size(), entries, [starts](Index row) {
     if (row > 0 && starts[row] < starts[row - 1]) {
       fail<ValueError>("from_csr", "row_starts falls from ", starts[row - 1], " to ", starts[row],
                        " at row ", row);
@@ -50,8 +49,8 @@ SparseTensor detail::from_compressed(Csr csr, const Shape& shape, int axis) {
   Coordinates coordinates{shape, entries, std::vector<IndexArray>(2)};
   coordinates.axes[1 - axis] = read_positions("from_csr", "column", Tensor(std::move(csr.columns)),
                                               shape[1 - axis], Negative::refused);
-  coordinates.axes[axis] = ids_from_starts(checked_row_starts(csr.row_starts, entries));
-  return assemble(std::move(coordinates), std::move(csr.values), 0);
+  coordinates.axes[axis] = backend::ids_from_starts(checked_row_starts(csr.row_starts, entries));
+  return assemble({std::move(coordinates)}, std::move(csr.values));
 }
 
 Csr to_csr(const SparseTensor& x, DType index) {

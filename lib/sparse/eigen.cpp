@@ -6,7 +6,6 @@
 #include <sparsor/detail/matrix_views.hpp>
 
 #include "core/fail.hpp"
-#include "dense/elementwise.hpp"
 #include "dense/record.hpp"
 #include "sparse/access.hpp"
 

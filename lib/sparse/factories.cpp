@@ -1,14 +1,16 @@
 // Sparse tensors with a regular or a random pattern.
 #include <sparsor/factories.hpp>
+#include <sparsor/reductions.hpp>
 #include <sparsor/structure.hpp>
 
 #include "core/fail.hpp"
 #include "core/memory/limit.hpp"
+#include "dense/access.hpp"
+#include "dense/indexing.hpp"
+#include "dense/subview.hpp"
 #include "ops/random_bits.hpp"
-#include "backend/cpu/sort/radix_sort.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
-#include "backend/cpu/sort/merge.hpp"
 
 namespace sparsor {
 
@@ -20,13 +22,11 @@ constexpr std::uint64_t kFirstPositionStream = 16;  // clear of the streams that
 
 /// For a well-filled shape: the first `nnz` positions of a random shuffle.
 PatternPtr shuffled_pattern(const Shape& shape, Index size, Index nnz, std::uint64_t seed) {
-  const RandomBits bits(seed, kFirstPositionStream);
-  const Array<Key> keys(size);
-  parallel_for(size, kGrain, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) keys[i] = bits(i);
-  });
-  const auto order = sort_keys(keys).order;
-  const IndexArray chosen = order ? pick(*order, counting(nnz), size) : counting(nnz);
+  const RandomBits bits(RandomBits::origin(seed, kFirstPositionStream));
+  const auto signed_key = [&](Index i) { return bits(i) ^ (std::uint64_t{1} << 63); };
+  const Tensor order = argsort(as_tensor(backend::tabulate(size, INT64_MAX, signed_key)));
+  const IndexArray chosen = read_positions("random_sparse", "position",
+                                           sliced(order, 0, {0, nnz, 1}), size, Negative::refused);
   return group(unflatten(chosen, shape)).pattern;
 }
 
@@ -36,11 +36,11 @@ PatternPtr drawn_pattern(const Shape& shape, Index nnz, std::uint64_t seed) {
   for (std::uint64_t stream = kFirstPositionStream; pattern->count < nnz;) {
     Coordinates drawn{shape, nnz - pattern->count, {}};
     for (const Index extent : shape) {
-      drawn.axes.push_back(IndexArray::generate(
-          drawn.count, extent,
-          [bits = RandomBits(seed, stream++), extent](Index i) { return bits.below(i, extent); }));
+      drawn.axes.push_back(backend::tabulate(drawn.count, extent,
+                                             [bits = RandomBits(RandomBits::origin(seed, stream++)),
+                                              extent](Index i) { return bits.below(i, extent); }));
     }
-    pattern = Merge(*pattern, *group(std::move(drawn)).pattern).pattern();
+    pattern = make_pattern(backend::merge(*pattern, *group(std::move(drawn)).pattern).both);
   }
   return pattern;
 }

@@ -1,31 +1,59 @@
 #include "sparse/products.hpp"
 
-#include <sparsor/convert.hpp>
+#include <algorithm>
 
+#include "backend/products.hpp"
 #include "dense/record.hpp"
-#include "backend/cpu/spmm/spmm.hpp"
-#include "backend/cpu/spgemm/spgemm.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
-#include "sparse/transposed_spmv.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-Tensor spread_constants(const PatternPtr& pattern, const Tensor& values,
-                        const FactorMatrices& operands, const AxisList& output_axes, Index width) {
-  if (const auto unsorted = TransposedSpmv::plan(*pattern, operands, output_axes, width)) {
-    return unsorted->run(values);
+/// The row that each entry's coordinates on these axes name. Cached on the pattern.
+const IndexArray& rows_named_by(const Pattern& pattern, const AxisList& axes) {
+  return pattern.cached<IndexArray>(axes, [&] {
+    IndexArray rows = flat_positions("einsum", on_axes(pattern, axes));
+    rows.expect_reuse();
+    return rows;
+  });
+}
+
+/// The factors as contiguous matrices, which are both the primitive's operands and the step's
+/// inputs.
+struct FactorMatrices {
+  explicit FactorMatrices(const std::vector<Factor>& factors) {
+    for (const Factor& factor : factors) {
+      matrices.push_back(contiguous(factor.matrix));
+      axes.push_back(factor.axes);
+    }
   }
-  const DType dtype = values.dtype();
-  const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
+
+  /// `order` lists the axes as `pattern` has them.
+  std::vector<FactorRows> on(const Pattern& pattern, const AxisList& order) const {
+    std::vector<FactorRows> rows(matrices.size());
+    for (std::size_t f = 0; f < rows.size(); ++f)
+      rows[f] = {raw(matrices[f]), rows_named_by(pattern, axes_of(axes[f], order))};
+    return rows;
+  }
+
+  std::vector<Tensor> matrices;
+  std::vector<AxisList> axes;
+};
+
+void write_spmm(const PatternPtr& pattern, const Tensor& values, const FactorMatrices& factors,
+                const AxisList& output_axes, const Tensor& out) {
   const AxisList order = led_by(output_axes, pattern->rank());
-  Tensor result = allocate("einsum", {rows, width}, dtype);
+  if (!std::ranges::is_sorted(order) && out.shape()[1] == 1 && factors.matrices.size() == 1 &&
+      backend::try_unsorted_spmv(raw(values), rows_named_by(*pattern, output_axes),
+                                 factors.on(*pattern, axis_range(0, pattern->rank()))[0],
+                                 raw(out))) {
+    return;
+  }
   const Grouping sorted = transposition(pattern, order);
-  run_spread(operands.on(*sorted.pattern, order, dtype, width),
-             bytes(contiguous(reorder(values, sorted))),
-             sorted.pattern->row_starts(static_cast<int>(output_axes.size())), bytes(result));
-  return result;
+  backend::spmm(raw(reorder(values, sorted)),
+                sorted.pattern->row_starts(static_cast<int>(output_axes.size())),
+                factors.on(*sorted.pattern, order), raw(out));
 }
 
 CompressedRows compressed(const Pattern& matrix) { return {matrix.row_starts(), matrix.axes[1]}; }
@@ -36,53 +64,38 @@ ProductPatterns compressed(const Pattern& a, const Pattern& b) {
 
 }  // namespace
 
-Tensor spread(const PatternPtr& pattern, const Tensor& values, const std::vector<Factor>& factors,
-              const AxisList& output_axes, Index width) {
+Tensor spmm(const PatternPtr& pattern, const Tensor& values, const std::vector<Factor>& factors,
+            const AxisList& output_axes, Index width) {
   FactorMatrices operands(factors);
-  Tensor result = spread_constants(pattern, untraced(values), operands, output_axes, width);
+  const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
+  Tensor result = allocate("einsum", {rows, width}, values.dtype());
+  write_spmm(pattern, contiguous(untraced(values)), operands, output_axes, result);
   operands.matrices.insert(operands.matrices.begin(), values);
-  return record(step::Spread{pattern, operands.axes, output_axes}, operands.matrices,
+  return record(step::Spmm{pattern, operands.axes, output_axes}, operands.matrices,
                 std::move(result));
 }
 
-Tensor sample(const PatternPtr& pattern, const std::vector<Factor>& factors) {
+Tensor sddmm(const PatternPtr& pattern, const std::vector<Factor>& factors) {
   const FactorMatrices operands(factors);
-  const Tensor& first = operands.matrices[0];
-  Tensor result = allocate("einsum", {pattern->count}, first.dtype());
-  run_sample(operands.on(*pattern, axis_range(0, pattern->rank()), first.dtype(), first.shape()[1]),
-             bytes(result));
-  return record(step::Sample{pattern, operands.axes}, operands.matrices, std::move(result));
+  Tensor result = allocate("einsum", {pattern->count}, factors[0].matrix.dtype());
+  backend::sddmm(operands.on(*pattern, axis_range(0, pattern->rank())), raw(result));
+  return record(step::Sddmm{pattern, operands.axes}, operands.matrices, std::move(result));
 }
 
-std::pair<Tensor, Tensor> sample_and_spread(const PatternPtr& pattern, const Tensor& values,
-                                            const Factor& factor, const Factor& other) {
-  const Index width = factor.matrix.shape()[1];
-  if (!is_traced(values) && !is_traced(factor.matrix) && !is_traced(other.matrix)) {
-    const FactorMatrices operands({factor});
-    const auto unsorted = TransposedSpmv::plan(*pattern, operands, other.axes, width);
-    if (auto both = unsorted ? unsorted->run_with_sample(values, other.matrix) : std::nullopt) {
-      return *both;
-    }
-  }
-  return {sample(pattern, {other, factor}), spread(pattern, values, {factor}, other.axes, width)};
+SparseTensor spgemm(const SparseTensor& a, const SparseTensor& b) {
+  const auto [rows, columns, values] =
+      backend::spgemm(compressed(*pattern_of(a), *pattern_of(b)), raw(a.values()), raw(b.values()));
+  const PatternPtr c = make_pattern({{a.shape()[0], b.shape()[1]}, rows.size(), {rows, columns}});
+  return make_sparse(c, record(step::Spgemm{{pattern_of(a), pattern_of(b), c}},
+                               {a.values(), b.values()}, as_tensor(values, a.dtype(), c->count)));
 }
 
-SparseTensor multiply_matrices(const SparseTensor& a, const SparseTensor& b) {
-  const auto [rows, columns, values] = multiply_sparse(
-      compressed(*pattern_of(a), *pattern_of(b)), a.dtype(), bytes(a.values()), bytes(b.values()));
-  const Index count = rows.size();
-  const PatternPtr c = make_pattern({{a.shape()[0], b.shape()[1]}, count, {rows, columns}});
-  return make_sparse(
-      c, record(step::SparseProduct{{pattern_of(a), pattern_of(b), c}}, {a.values(), b.values()},
-                TensorAccess::over(values, a.dtype(), {count}, count)));
-}
-
-Tensor left_adjoint(const step::Triple& patterns, const Tensor& c, const Tensor& b) {
+Tensor spgemm_adjoint(const step::Triple& patterns, const Tensor& c, const Tensor& b) {
   const std::vector inputs{contiguous(c), contiguous(b)};
   Tensor a = allocate("matmul", {patterns.a->count}, c.dtype());
-  left_adjoint_values(compressed(*patterns.a, *patterns.b), compressed(*patterns.c), a.dtype(),
-                      bytes(inputs[0]), bytes(inputs[1]), bytes(a));
-  return record(step::LeftAdjoint{patterns}, inputs, std::move(a));
+  backend::spgemm_adjoint(compressed(*patterns.a, *patterns.b), compressed(*patterns.c),
+                          raw(inputs[0]), raw(inputs[1]), raw(a));
+  return record(step::SpgemmAdjoint{patterns}, inputs, std::move(a));
 }
 
 }  // namespace sparsor::detail

@@ -9,7 +9,6 @@
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/align.hpp"
-#include "sparse/assemble.hpp"
 #include "sparse/pattern/match.hpp"
 
 namespace sparsor::detail {
@@ -32,12 +31,12 @@ std::pair<int, int> matching_runs(const Shape& old_shape, int old_axis, const Sh
   return {old_axis, axis};
 }
 
-/// Where an entry stands along the window's axis, by one axis of the whole, or -1 if outside.
-Index place_in(const Window& window, const Pattern& pattern, int axis, Index entry) {
-  const auto [target, start, step] = window.axes[axis];
+/// Where an entry stands along the region's axis, by one axis of the whole, or -1 if outside.
+Index place_in(const Region& region, const Pattern& pattern, int axis, Index entry) {
+  const auto [target, start, step] = region.axes[axis];
   Index place = pattern.axes[axis][entry] - start;
   if (step != 1) place = place % step == 0 ? place / step : -1;
-  return place >= 0 && place < window.shape[target] ? place : -1;
+  return place >= 0 && place < region.shape[target] ? place : -1;
 }
 
 double unstored_count(const SparseTensor& x) {
@@ -92,24 +91,24 @@ SparseTensor broadcasted(const SparseTensor& x, const Shape& shape) {
   return expanded("broadcast_to", x, shape);
 }
 
-SparseTensor through_window(const SparseTensor& x, const Window& window) {
+SparseTensor subview(const SparseTensor& x, const Region& region) {
   const Pattern& pattern = *pattern_of(x);
-  AxisList leaders(window.shape.size());  // an axis of the whole for each axis of the window
-  for (int axis = x.rank() - 1; axis >= 0; --axis) leaders[window.axes[axis].target] = axis;
+  AxisList leaders(region.shape.size());  // an axis of the whole for each axis of the region
+  for (int axis = x.rank() - 1; axis >= 0; --axis) leaders[region.axes[axis].target] = axis;
 
   // The entries are sorted by axis 0, so only those in its range need a look.
-  const Window::Axis& rows = window.axes[0];
-  const Index far_end = rows.start + ((window.shape[rows.target] - 1) * rows.step);
+  const Region::Axis& rows = region.axes[0];
+  const Index far_end = rows.start + ((region.shape[rows.target] - 1) * rows.step);
   const auto first_from = [&](Index row) {
     return first_where(0, pattern.count, [&](Index e) { return pattern.axes[0][e] >= row; });
   };
   const Index begin = first_from(std::min(rows.start, far_end));
   const Index end = first_from(std::max(rows.start, far_end) + 1);
-  const IndexArray inside = positions_where(end - begin, [&](Index i) {
+  const IndexArray inside = backend::positions_where(end - begin, [&](Index i) {
     for (int axis = 0; axis < pattern.rank(); ++axis) {
-      const Index place = place_in(window, pattern, axis, begin + i);
-      const int leader = leaders[window.axes[axis].target];
-      if (place < 0 || (leader != axis && place != place_in(window, pattern, leader, begin + i))) {
+      const Index place = place_in(region, pattern, axis, begin + i);
+      const int leader = leaders[region.axes[axis].target];
+      if (place < 0 || (leader != axis && place != place_in(region, pattern, leader, begin + i))) {
         return false;
       }
     }
@@ -117,14 +116,14 @@ SparseTensor through_window(const SparseTensor& x, const Window& window) {
   });
 
   const IndexArray entries =
-      IndexArray::generate(inside.size(), end, [&](Index i) { return begin + inside[i]; });
-  Coordinates places{window.shape, entries.size(), {}};
-  for (int target = 0; target < rank_of(window.shape); ++target) {
-    places.axes.push_back(IndexArray::generate(entries.size(), window.shape[target], [&](Index i) {
-      return place_in(window, pattern, leaders[target], entries[i]);
+      backend::tabulate(inside.size(), end, [&](Index i) { return begin + inside[i]; });
+  Coordinates places{region.shape, entries.size(), {}};
+  for (int target = 0; target < rank_of(region.shape); ++target) {
+    places.axes.push_back(backend::tabulate(entries.size(), region.shape[target], [&](Index i) {
+      return place_in(region, pattern, leaders[target], entries[i]);
     }));
   }
-  return assemble(std::move(places), gather(x.values(), entries, Repeats::no), x.fill());
+  return assemble({std::move(places)}, gather(x.values(), entries, Repeats::no), x.fill());
 }
 
 SparseTensor taken(const SparseTensor& x, const IndexArray& positions, int axis) {
@@ -134,7 +133,7 @@ SparseTensor taken(const SparseTensor& x, const IndexArray& positions, int axis)
   Coordinates result = of_entries(pattern, found.entries);
   result.axes[axis] = found.queries;
   result.shape = with_extent(result.shape, axis, positions.size());
-  return assemble(std::move(result), gather(x.values(), found.entries, Repeats::maybe), x.fill());
+  return assemble({std::move(result)}, gather(x.values(), found.entries, Repeats::maybe), x.fill());
 }
 
 // The result has one fill: that of the part with the most unstored elements. A part with another
@@ -148,13 +147,13 @@ SparseTensor joined(const std::vector<SparseTensor>& parts, int axis, const Shap
   for (SparseTensor part : parts) {
     if (!same_fill(part, emptiest)) part = all_stored(to_dense(part));
     Coordinates& list = lists.emplace_back(*pattern_of(part));
-    list.axes[axis] = IndexArray::generate(list.count, shape[axis],
-                                           [&](Index i) { return start + list.axes[axis][i]; });
+    list.axes[axis] = backend::tabulate(list.count, shape[axis],
+                                        [&](Index i) { return start + list.axes[axis][i]; });
     values.push_back(part.values());
     start += part.shape()[axis];
     entries += part.nnz();
   }
-  return assemble(join_lists(lists, shape), joined(values, 0, {entries}), emptiest.fill());
+  return assemble({join_lists(lists, shape)}, joined(values, 0, {entries}), emptiest.fill());
 }
 
 }  // namespace sparsor::detail

@@ -11,7 +11,7 @@ namespace sparsor::detail {
 SparseTensor reshaped(const SparseTensor& x, const Shape& shape);
 SparseTensor permuted(const SparseTensor& x, const AxisList& axes);
 SparseTensor broadcasted(const SparseTensor& x, const Shape& shape);
-SparseTensor through_window(const SparseTensor& x, const Window& window);
+SparseTensor subview(const SparseTensor& x, const Region& region);
 SparseTensor taken(const SparseTensor& x, const IndexArray& positions, int axis);
 SparseTensor joined(const std::vector<SparseTensor>& parts, int axis, const Shape& shape);
 

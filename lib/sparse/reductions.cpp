@@ -4,15 +4,11 @@
 #include <sparsor/factories.hpp>
 #include <sparsor/unary.hpp>
 
-#include "backend/cpu/index/runs.hpp"
-#include "core/scalar.hpp"
-#include "dense/constants.hpp"
-#include "dense/reduce/folds.hpp"
+#include "dense/elementwise.hpp"
 #include "dense/record.hpp"
-#include "dense/reduce/segments.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/reduce/statistics.hpp"
 #include "dense/steps.hpp"
-#include "ops/arithmetic.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
 #include "sparse/rearrange.hpp"
@@ -46,70 +42,57 @@ class SparseGroups final : public Groups {
     return fold_with_fill(fold, read(values_), read(fill_));
   }
 
-  Tensor fold(Fold fold, DType dtype, Term term, const Tensor& centres) const override {
+  Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const override {
     const Tensor values = astype(values_, dtype);
     Tensor fill = astype(fill_, dtype);
     if (centres.rank() == 0) {
-      return fold_with_fill(fold, term(values, centres), term(fill, centres));
+      return fold_with_fill(fold, mapped(values, centres), mapped(fill, centres));
     }
-    // Where no element takes the fill, its term might overflow and spoil the gradient.
+    // Where no element takes the fill, mapping it might overflow and spoil the gradient.
     fill = where(unstored() > 0, fill, untraced(centres));
-    return fold_with_fill(fold, term(values, for_each_entry(centres)), term(fill, centres));
+    return fold_with_fill(fold, mapped(values, for_each_entry(centres)), mapped(fill, centres));
   }
 
  private:
-  Index count() const { return run_count(starts_); }
-  Index stored(Index group) const { return starts_[group + 1] - starts_[group]; }
-
-  template <Element T, class F>
-  Tensor by_group(const F& f) const {
-    Tensor result = allocate("reduce", {count()}, dtype_of<T>);
-    parallel_for(count(), kGrain, [&, out = elements<T>(result)](Index begin, Index end) {
-      for (Index group = begin; group < end; ++group) out[group] = f(group);
-    });
-    return result;
+  /// total - the number of stored elements in each group, modulo 2^64.
+  Tensor less_stored(std::uint64_t total) const {
+    return as_tensor(backend::tabulate(run_count(starts_), INT64_MAX, [&](Index group) {
+      return total - (starts_[group + 1] - starts_[group]);
+    }));
   }
 
-  Tensor unstored() const {
-    return by_group<double>([&](Index g) { return size() - static_cast<double>(stored(g)); });
-  }
+  Tensor unstored() const { return size() + less_stored(0); }
 
   Tensor for_each_entry(const Tensor& by_groups) const {
-    return gather(by_groups, ids_from_starts(starts_), Repeats::maybe);
+    return gather(by_groups, backend::ids_from_starts(starts_), Repeats::maybe);
   }
 
   Tensor fold_with_fill(Fold fold, const Tensor& values, const Tensor& fill) const {
     if (fold == Fold::sum) return total(values, fill);
-    return fold == Fold::prod ? product(values, first_element(fill)) : extreme(fold, values, fill);
+    return fold == Fold::prod ? product(values, fill) : extreme(fold, values, fill);
   }
 
   Tensor total(const Tensor& values, const Tensor& fill) const {
     Tensor sums = fold_segments(Fold::sum, values, starts_);
     if (fill.rank() == 0 && is_zero(first_element(fill))) return sums;
-    if (is_integer(fill.dtype())) {
-      return std::move(sums) + (fill * by_group<Index>([&](Index g) {
-                                  return static_cast<Index>(wrapped_size_ - stored(g));
-                                }));
-    }
+    if (is_integer(fill.dtype())) return std::move(sums) + (fill * less_stored(wrapped_size_));
     const Tensor times = minimum(unstored(), std::numeric_limits<double>::max());
     return astype(sums + (where(times > 0, fill, 0) * times), sums.dtype());
   }
 
-  Tensor product(const Tensor& values, const Scalar& fill) const {
-    if (is_zero(fill)) {
+  Tensor product(const Tensor& values, const Tensor& fill) const {
+    if (is_zero(first_element(fill))) {
       // Zeroing the factors, rather than their product, keeps an overflow from becoming NaN.
       const Tensor is_full = equal(unstored(), 0);
       const Tensor factors = where(for_each_entry(is_full), values, values * 0);
       const Tensor products = fold_segments(Fold::prod, factors, starts_);
       return values.size() > 0 ? products : where(is_full, products, 0);
     }
-    const Tensor powers = with_widest_type(values.dtype(), [&]<class T>(T) {
-      // Past 2^64 a power has either saturated or depends only on the exponent's low bits.
-      const std::uint64_t top_bit = size() >= 0x1p64 ? std::uint64_t{1} << 63 : 0;
-      return by_group<T>([&, base = fill.as<T>()](Index g) {
-        return whole_power(base, (wrapped_size_ - stored(g)) | top_bit);
-      });
-    });
+    // Past 2^64 a power has either saturated or depends only on the exponent's low bits.
+    Tensor exponents = less_stored(wrapped_size_);
+    if (size() >= 0x1p64) exponents = where(exponents < 0, exponents, exponents + INT64_MIN);
+    const Tensor powers =
+        compute(signature(InternalOp::whole_power, fill.dtype()), {fill, exponents});
     return astype(fold_segments(Fold::prod, values, starts_) * powers, values.dtype());
   }
 

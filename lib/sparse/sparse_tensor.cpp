@@ -2,7 +2,6 @@
 #include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "sparse/access.hpp"
-#include "sparse/assemble.hpp"
 
 namespace sparsor {
 
@@ -21,9 +20,13 @@ void require_values(std::string_view call, const Tensor& values, Index entries) 
 
 SparseTensor::SparseTensor(const Tensor& indices, const Tensor& values, const Shape& shape,
                            Scalar fill) {
-  const IndexRows rows("SparseTensor", indices, shape);
-  require_values("SparseTensor", values, rows.count());
-  *this = assemble(rows, values, fill);
+  require_index_rows("SparseTensor", indices, shape);
+  require_values("SparseTensor", values, indices.shape()[0]);
+  try {
+    *this = assemble({{shape, values.size(), {}}, raw(indices)}, values, fill);
+  } catch (const OutsideShape& outside) {
+    fail_outside("SparseTensor", indices, shape, outside);
+  }
 }
 
 void SparseTensor::require_rank(const std::vector<Index>& coordinates, const Shape& shape) {
@@ -36,14 +39,8 @@ void SparseTensor::require_rank(const std::vector<Index>& coordinates, const Sha
 const Shape& SparseTensor::shape() const { return pattern_of(*this)->shape; }
 
 Tensor SparseTensor::indices() const {
-  const Pattern& pattern = *pattern_of(*this);
-  const int width = pattern.rank();
-  Tensor result = allocate("indices", {nnz(), width}, DType::int64);
-  parallel_for(nnz(), grain_for(width), [&, out = elements<Index>(result)](Index begin, Index end) {
-    for (int axis = 0; axis < width; ++axis) {
-      for (Index i = begin; i < end; ++i) out[(i * width) + axis] = pattern.axes[axis][i];
-    }
-  });
+  Tensor result = allocate("indices", {nnz(), rank()}, DType::int64);
+  backend::join_rows(*pattern_of(*this), raw(result));
   return result;
 }
 

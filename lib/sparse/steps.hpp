@@ -7,13 +7,13 @@
 namespace sparsor::detail::step {
 
 /// Inputs: the values, and then each factor.
-struct Spread {
+struct Spmm {
   PatternPtr pattern;
   std::vector<AxisList> factor_axes;
   AxisList output_axes;
 };
 /// Inputs: each factor.
-struct Sample {
+struct Sddmm {
   PatternPtr pattern;
   std::vector<AxisList> factor_axes;
 };
@@ -23,11 +23,11 @@ struct Triple {
   PatternPtr a, b, c;
 };
 /// Inputs: a's values and b's.
-struct SparseProduct {
+struct Spgemm {
   Triple patterns;
 };
 /// Inputs: c's values and b's.
-struct LeftAdjoint {
+struct SpgemmAdjoint {
   Triple patterns;
 };
 

@@ -8,9 +8,8 @@
 #include "core/fail.hpp"
 #include "dense/access.hpp"
 #include "dense/indexing.hpp"
-#include "dense/positions.hpp"
-#include "dense/views.hpp"
 #include "dense/subview.hpp"
+#include "dense/views.hpp"
 #include "sparse/rearrange.hpp"
 
 namespace sparsor {
@@ -84,12 +83,12 @@ T stack_any(std::vector<T> parts, int axis) {
   return join("stack", std::move(parts), axis);
 }
 
-Window main_diagonal(const Shape& shape) {
+Region main_diagonal(const Shape& shape) {
   const int rank = rank_of(shape);
   if (rank < 2) fail<ShapeError>("diagonal", "needs two axes or more, not shape ", shape);
   AxisList targets = axis_range(-2, rank - 2);
   targets[0] = targets[1] = rank - 2;
-  return diagonal_window(shape, targets);
+  return diagonal_region(shape, targets);
 }
 
 }  // namespace
@@ -97,7 +96,7 @@ Window main_diagonal(const Shape& shape) {
 template <AnyTensor T>
 T slice(const T& x, int axis, const Slice& range) {
   axis = resolve_axis("slice", axis, x.shape());
-  return through_window(x, range_window(x.shape(), axis, resolve_slice(range, x.shape()[axis])));
+  return subview(x, range_region(x.shape(), axis, resolve_slice(range, x.shape()[axis])));
 }
 
 template <AnyTensor T>
@@ -167,8 +166,7 @@ T select(const T& x, int axis, Index position) {
                      x.shape());
   }
   const Range one{position < 0 ? position + extent : position, 1, 1};
-  return reshaped(through_window(x, range_window(x.shape(), axis, one)),
-                  spliced(x.shape(), axis, 1, {}));
+  return reshaped(subview(x, range_region(x.shape(), axis, one)), spliced(x.shape(), axis, 1, {}));
 }
 
 // Each axis of the result is an axis of a followed by one of b, so a broadcast product gives it.
@@ -196,11 +194,9 @@ T kron(const T& a, const T& b) {
   return reshaped(reshaped(a, left) * reshaped(b, right), extents);
 }
 
-Tensor diagonal(const Tensor& x) { return through_window(x, main_diagonal(x.shape())); }
+Tensor diagonal(const Tensor& x) { return subview(x, main_diagonal(x.shape())); }
 
-Tensor diagonal(const SparseTensor& x) {
-  return to_dense(through_window(x, main_diagonal(x.shape())));
-}
+Tensor diagonal(const SparseTensor& x) { return to_dense(subview(x, main_diagonal(x.shape()))); }
 
 Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
   return concatenate_any(parts, axis);

@@ -1,7 +1,8 @@
 // The paths that only large or clustered inputs take, against plain references or small inputs.
-#include "autodiff/rules/blocks.hpp"
 #include "backend/cpu/streaming.hpp"
-#include "backend/cpu/spgemm/spgemm.hpp"
+#include "backend/elementwise.hpp"
+#include "backend/products.hpp"
+#include "dense/access.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -31,14 +32,14 @@ Tensor in_parts(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) 
   std::vector<Tensor> parts;
   for (Index first = 0; first < x.shape()[0]; first += rows) {
     parts.push_back(f(slice(x, 0, {first, first + rows})));
-    BOOST_TEST_REQUIRE(bytes_in(parts.back()) < detail::kLeastBytesForBlocks);
+    BOOST_TEST_REQUIRE(detail::backend::rows_in_block(detail::raw(parts.back())) == 0);
   }
   return concatenate(parts, 0);
 }
 
 void check_written_past_the_cache(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) {
   const Tensor whole = f(x);
-  BOOST_TEST_REQUIRE(detail::Outlet::streams(bytes_in(whole)));
+  BOOST_TEST_REQUIRE(detail::StreamingWriter::streams(bytes_in(whole)));
   BOOST_TEST(allclose(whole, in_parts(x, f), 0, 0));
 }
 
@@ -100,13 +101,11 @@ BOOST_AUTO_TEST_CASE(a_sparse_product_on_wide_indices) {
   const SparseTensor a = banded(rng, 500, 12, 30, DType::float64);
   const Csr rows = to_csr(a);
   const auto held = [](const Tensor& x, Index bound) {
-    return detail::IndexArray::generate(x.size(), bound,
-                                        [&](Index i) { return x.data<Index>()[i]; });
+    return detail::backend::tabulate(x.size(), bound, [&](Index i) { return x.data<Index>()[i]; });
   };
   const detail::CompressedRows matrix{held(rows.row_starts, kHuge), held(rows.columns, 500)};
-  const double* values = rows.values.data<double>().data();
-  const detail::ProductEntries c =
-      detail::multiply_sparse({matrix, matrix, 500}, a.dtype(), values, values);
+  const detail::Strided values = detail::raw(rows.values);
+  const detail::ProductEntries c = detail::backend::spgemm({matrix, matrix, 500}, values, values);
   const SparseTensor want = matmul(a, a);
   const Shape count{c.columns.size()};
   BOOST_TEST_REQUIRE(c.columns.dtype() == DType::int64);
@@ -148,7 +147,7 @@ BOOST_AUTO_TEST_CASE(gradients_that_are_computed_in_blocks) {
       [](const Tensor& v) { return sum(real(prod(v, 1))); }};
   for (const DType dtype : {DType::float64, DType::complex64}) {
     const Tensor x = 0.5 + random_uniform({9001, 31}, 1, dtype);
-    BOOST_TEST_REQUIRE(bytes_in(x) >= detail::kLeastBytesForBlocks);
+    BOOST_TEST_REQUIRE(detail::backend::rows_in_block(detail::raw(x)) > 0);
     for (const auto& loss : losses) {
       BOOST_TEST(allclose(grad(loss)(x), in_parts(x, grad(loss)), 0, 0));
     }

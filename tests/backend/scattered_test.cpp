@@ -1,15 +1,26 @@
 // Scattered reads and writes at the sizes where they take other ways.
 #include "backend/cpu/index/blocked_positions.hpp"
+#include "dense/access.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
-#include "sparse/transposed_spmv.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
 namespace {
 
 using detail::IndexArray;
-using detail::plan_route;
+using detail::backend::tabulate;
+
+/// The positions into a vector of complex128, whose elements a plan does not read.
+struct Reused {
+  Reused(IndexArray given, Index size) : positions(std::move(given)) {
+    positions.expect_reuse();
+    plan = detail::blocked(positions, {nullptr, DType::complex128, size});
+  }
+
+  IndexArray positions;
+  const detail::BlockedPositions* plan;
+};
 
 /// Whole numbers, so that sums are exact in any order.
 Tensor whole_numbers(Index count, std::uint64_t seed, DType dtype) {
@@ -17,7 +28,7 @@ Tensor whole_numbers(Index count, std::uint64_t seed, DType dtype) {
   return astype(is_complex(dtype) ? make_complex(part(seed), part(seed + 100)) : part(seed), dtype);
 }
 
-enum class Way { route, private_copies };
+enum class Way { blocked, private_copies };
 
 void check_product_and_gradients(const Shape& shape, Index entries, DType dtype, Way way) {
   const Tensor values = whole_numbers(entries, 1, dtype);
@@ -26,11 +37,12 @@ void check_product_and_gradients(const Shape& shape, Index entries, DType dtype,
   const Tensor columns = select(a.indices(), 1, 1);
   const Tensor x = whole_numbers(shape[1], 2, dtype);
   const Tensor y = whole_numbers(shape[0], 3, dtype);
-  const detail::Pattern& pattern = *detail::pattern_of(a);
-  const detail::FactorMatrices factors({{expand_dims(y, 1), {0}}});
-  BOOST_TEST_REQUIRE(detail::TransposedSpmv::plan(pattern, factors, {1}, 1).has_value());
-  BOOST_TEST_REQUIRE((detail::route_to_rows(pattern, {1}, dtype) != nullptr) ==
-                     (way == Way::route));
+  const std::vector<IndexArray>& axes = detail::pattern_of(a)->axes;
+  const Reused targets(axes[1], shape[1]);
+  BOOST_TEST_REQUIRE((targets.plan != nullptr) == (way == Way::blocked));
+  const Tensor unused = zeros({shape[1]}, dtype);
+  BOOST_TEST_REQUIRE(detail::backend::try_unsorted_spmv(
+      detail::raw(values), targets.positions, {detail::raw(y), axes[0]}, detail::raw(unused)));
   const auto [ax, pullback] =
       vjp([](const SparseTensor& s, const Tensor& v) { return matmul(s, v); }, a, x);
   const auto [da, dx] = pullback(y);
@@ -44,34 +56,35 @@ void check_product_and_gradients(const Shape& shape, Index entries, DType dtype,
 
 BOOST_AUTO_TEST_SUITE(scattered_suite)
 
-BOOST_AUTO_TEST_CASE(a_route_leads_to_each_position_block_by_block) {
-  constexpr Index kSize = 700001;
-  const auto positions = IndexArray::generate(400003, kSize, [](Index i) { return i * i % kSize; });
-  const auto route = plan_route(positions, kSize);
-  BOOST_TEST_REQUIRE(route.has_value());
+BOOST_AUTO_TEST_CASE(a_plan_leads_to_each_position_block_by_block) {
+  constexpr Index kSize = 800001;
+  const auto positions = tabulate(400003, kSize, [](Index i) { return i * i % kSize; });
+  const Reused reused(positions, kSize);
+  const detail::BlockedPositions* plan = reused.plan;
+  BOOST_TEST_REQUIRE(plan != nullptr);
   Index wrong = 0;
   for (Index i = 0; i < positions.size(); ++i) {
-    const Index slot = route->second[i];
-    const Index block = positions[i] / route->block_size;
-    const bool is_in_block = slot >= route->starts[block] && slot < route->starts[block + 1];
-    wrong += route->first[slot] == positions[i] && is_in_block ? 0 : 1;
+    const Index slot = plan->second[i];
+    const Index block = positions[i] / plan->block_size;
+    const bool is_in_block = slot >= plan->starts[block] && slot < plan->starts[block + 1];
+    wrong += plan->first[slot] == positions[i] && is_in_block ? 0 : 1;
   }
   BOOST_TEST(wrong == 0);
 }
 
-BOOST_AUTO_TEST_CASE(near_or_few_positions_get_no_route) {
-  constexpr Index kSize = 700001;
+BOOST_AUTO_TEST_CASE(near_or_few_positions_get_no_plan) {
+  constexpr Index kSize = 800001;
   const auto stencil = [](Index i) { return ((i / 7) + (i % 7 * 50000)) % kSize; };
-  BOOST_TEST(!plan_route(IndexArray::generate(kSize, kSize, stencil), kSize));
-  BOOST_TEST(!plan_route(IndexArray::generate(50000, kSize, [](Index i) { return i * i % kSize; }),
-                         kSize));
+  BOOST_TEST(Reused(tabulate(kSize, kSize, stencil), kSize).plan == nullptr);
+  BOOST_TEST(Reused(tabulate(50000, kSize, [](Index i) { return i * i % kSize; }), kSize).plan ==
+             nullptr);
 }
 
 BOOST_AUTO_TEST_CASE(products_with_a_long_vector) {
-  check_product_and_gradients({5000, 800001}, 450000, DType::complex128, Way::route);
+  check_product_and_gradients({5000, 800001}, 450000, DType::complex128, Way::blocked);
 }
 
-BOOST_AUTO_TEST_CASE(products_whose_two_gradients_share_a_pass) {
+BOOST_AUTO_TEST_CASE(products_that_add_into_private_copies) {
   check_product_and_gradients({3000, 2000}, 200001, DType::float32, Way::private_copies);
   check_product_and_gradients({3000, 2000}, 1600001, DType::complex128, Way::private_copies);
 }
@@ -83,7 +96,7 @@ BOOST_AUTO_TEST_CASE(transposing_many_entries) {
   const SparseTensor a(stack({order, columns}, 1), astype(order, DType::float32),
                        {kEntries, 1000003});
   const detail::Grouping by_columns = detail::transposition(detail::pattern_of(a), {1, 0});
-  BOOST_TEST_REQUIRE((by_columns.routes != nullptr && plan_route(*by_columns.order, kEntries)));
+  BOOST_TEST_REQUIRE((detail::blocked(*by_columns.order, detail::raw(a.values())) != nullptr));
   const auto [flipped, pullback] = vjp([](const SparseTensor& s) { return transpose(s); }, a);
   BOOST_TEST(allclose(flipped.values(), select(flipped.indices(), 1, 1), 0, 0));
   BOOST_TEST(allclose(pullback(flipped).values(), a.values(), 0, 0));

@@ -79,7 +79,8 @@ BOOST_AUTO_TEST_CASE(neither_the_layout_of_the_indices_nor_the_threads_matter) {
   const Shape shape{2000, 1500};
   const Tensor indices = random_indices(1700000, shape);
   const Tensor values = random_normal({1700000}, 2);
-  BOOST_TEST_REQUIRE(detail::Outlet::streams(values.size() * sizeof(detail::Entry<Index>)));
+  BOOST_TEST_REQUIRE(
+      detail::StreamingWriter::streams(values.size() * sizeof(detail::Entry<Index>)));
   const SparseTensor want(indices, values, shape);
   const Tensor by_axis = transpose(copy(transpose(astype(indices, DType::int32))));
   for (const int threads : {1, 8}) {

@@ -15,3 +15,9 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   set_tests_properties(race PROPERTIES
     LABELS threaded PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
 endif()
+
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers_test.sh ${PROJECT_SOURCE_DIR})
+if(BUILD_SHARED_LIBS)
+  add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh $<TARGET_FILE:sparsor>
+    $<$<BOOL:${SPARSOR_WITH_SOLVE}>:$<TARGET_FILE:sparsor_solve>>)
+endif()

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#pragma GCC visibility push(default)
 namespace sparsor::detail {
 
 class Buffer {
@@ -54,3 +55,4 @@ class Buffer {
 };
 
 }  // namespace sparsor::detail
+#pragma GCC visibility pop

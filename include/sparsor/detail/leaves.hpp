@@ -6,6 +6,7 @@
 
 #include <sparsor/contractions.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor::detail {
 
 using Leaves = std::vector<Tensor>;
@@ -81,3 +82,4 @@ auto unwrapped(std::tuple<X...> items) {
 }
 
 }  // namespace sparsor::detail
+#pragma GCC visibility pop

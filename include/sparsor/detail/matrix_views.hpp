@@ -3,6 +3,7 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor::detail {
 
 struct StridedMatrix {
@@ -26,3 +27,4 @@ Shape eigen_shape(const Shape& shape, const EigenLimits& limits);
 void require_index_room(std::string_view call, const SparseTensor& x, Index greatest);
 
 }  // namespace sparsor::detail
+#pragma GCC visibility pop

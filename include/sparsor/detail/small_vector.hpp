@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace sparsor::detail {
 
 template <class T>
@@ -73,3 +74,4 @@ class SmallVector {
 };
 
 }  // namespace sparsor::detail
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #include <sparsor/detail/buffer.hpp>
 
+#pragma GCC visibility push(default)
 namespace sparsor::detail {
 
 /// Belongs to one tensor object, until that is assigned. A copy of the tensor starts without it.
@@ -39,3 +40,4 @@ class SpelledOut {
 };
 
 }  // namespace sparsor::detail
+#pragma GCC visibility pop

@@ -7,9 +7,6 @@
 
 namespace sparsor::detail {
 
-/// A tensor smaller than this stays in cache anyway.
-inline constexpr Index kLeastBytesForBlocks = Index{1} << 21;
-
 using Chain = FunctionRef<Tensor(const Tensor& cotangent, const Tensor& saved)>;
 
 /// chain(cotangent, saved), where the result has saved's shape and each of its rows depends on that

@@ -62,21 +62,21 @@ Pull weighing_turned(Weighted f, Arg z) {
 }
 
 /// i g / conj(z), and 0 at 0.
-Tensor complex_angle_back(Arg g, Arg z) {
+Tensor complex_angle_pull(Arg g, Arg z) {
   const Tensor vanishes = equal(z, 0);
   return where(vanishes, 0, turned(g / conj(where(vanishes, 1, z))));
 }
 
 /// Only the part of g across the direction of z turns it.
-Tensor complex_sign_back(Arg g, Arg z) { return complex_angle_back(imag(conj(sign(z)) * g), z); }
+Tensor complex_sign_pull(Arg g, Arg z) { return complex_angle_pull(imag(conj(sign(z)) * g), z); }
 
-Tensor complex_cos_back(Arg g, Arg z) { return -turned(weighted(Weighted::sinh, g, turned(z))); }
+Tensor complex_cos_pull(Arg g, Arg z) { return -turned(weighted(Weighted::sinh, g, turned(z))); }
 
-Tensor expm1_back(Arg g, Arg x) { return weighted(Weighted::exp, g, x, exp(untraced(x))); }
+Tensor expm1_pull(Arg g, Arg x) { return weighted(Weighted::exp, g, x, exp(untraced(x))); }
 
 // These two use the output, unless it is float16, which holds too little of its range.
 Pull exp_pull(Arg x, Arg y) {
-  if (y.dtype() == DType::float16) return chained(x, expm1_back);
+  if (y.dtype() == DType::float16) return chained(x, expm1_pull);
   return [x, known = untraced(y)](Arg g) { return weighted(Weighted::exp, g, x, known); };
 }
 
@@ -89,15 +89,15 @@ Pull tan_pull(Arg x, Arg y) {
 Tensor one_minus_square(Arg x) { return (1 - x) * (1 + x); }
 
 // These write z + 1 as z - -1 and 1 - z as -(z - 1), since adding +0 would lose the sign of a zero.
-Tensor asin_back(Arg g, Arg x) {
+Tensor asin_pull(Arg g, Arg x) {
   if (!is_complex(x.dtype())) return g / sqrt(one_minus_square(x));
   return g / conj(sqrt(-(x - 1))) / conj(sqrt(x - -1));
 }
 
-Tensor acosh_back(Arg g, Arg x) { return g / conjugate(sqrt(x - 1)) / conjugate(sqrt(x - -1)); }
+Tensor acosh_pull(Arg g, Arg x) { return g / conjugate(sqrt(x - 1)) / conjugate(sqrt(x - -1)); }
 
-Tensor asinh_back(Arg g, Arg x) {
-  if (is_complex(x.dtype())) return asin_back(g, turned(x));
+Tensor asinh_pull(Arg g, Arg x) {
+  if (is_complex(x.dtype())) return asin_pull(g, turned(x));
   return g / abs(make_complex(x, ones({}, x.dtype())));
 }
 
@@ -107,26 +107,26 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
   switch (op) {
     case UnaryOp::neg: return negated;
     case UnaryOp::abs: return chained(x, [](Arg g, Arg v) { return g * sign(v); });
-    case UnaryOp::sign: return is_real ? flat : chained(x, complex_sign_back);
+    case UnaryOp::sign: return is_real ? flat : chained(x, complex_sign_pull);
     case UnaryOp::square: return chained(x, [](Arg g, Arg v) { return 2 * (g * conjugate(v)); });
     case UnaryOp::sqrt: return over(y, [](Arg v) { return 2 * v; });
     case UnaryOp::rsqrt: return chained(x, [](Arg g, Arg v) { return g / conjugate(-2 * sqrt(v)) / conjugate(v); });
     case UnaryOp::reciprocal: return [=](Arg g) { return weighted(Weighted::divisor_slope, g, ones({}, g.dtype()), x); };
     case UnaryOp::exp: return exp_pull(x, y);
-    case UnaryOp::expm1: return chained(x, expm1_back);
+    case UnaryOp::expm1: return chained(x, expm1_pull);
     case UnaryOp::log: return over(x);
     case UnaryOp::log1p: return over(x, [](Arg v) { return 1 + v; });
     case UnaryOp::sin: return is_real ? times(x, [](Arg v) { return cos(v); }) : weighing_turned(Weighted::cosh, x);
-    case UnaryOp::cos: return is_real ? times(x, [](Arg v) { return -sin(v); }) : chained(x, complex_cos_back);
+    case UnaryOp::cos: return is_real ? times(x, [](Arg v) { return -sin(v); }) : chained(x, complex_cos_pull);
     case UnaryOp::tan: return tan_pull(x, y);
-    case UnaryOp::asin: return chained(x, asin_back);
-    case UnaryOp::acos: return chained(x, [](Arg g, Arg v) { return -asin_back(g, v); });
+    case UnaryOp::asin: return chained(x, asin_pull);
+    case UnaryOp::acos: return chained(x, [](Arg g, Arg v) { return -asin_pull(g, v); });
     case UnaryOp::atan: return weighing(Weighted::atan_slope, x);
     case UnaryOp::sinh: return weighing(Weighted::cosh, x);
     case UnaryOp::cosh: return weighing(Weighted::sinh, x);
     case UnaryOp::tanh: return weighing(Weighted::sech_squared, x);
-    case UnaryOp::asinh: return chained(x, asinh_back);
-    case UnaryOp::acosh: return chained(x, acosh_back);
+    case UnaryOp::asinh: return chained(x, asinh_pull);
+    case UnaryOp::acosh: return chained(x, acosh_pull);
     case UnaryOp::atanh: return is_real ? over(x, one_minus_square) : weighing_turned(Weighted::atan_slope, x);
     case UnaryOp::erf: return weighing(Weighted::erf_slope, x);
     case UnaryOp::sigmoid: return weighing(Weighted::sigmoid_slope, x);
@@ -134,7 +134,7 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
     case UnaryOp::conj: return conjugate;
     case UnaryOp::real: return unchanged;
     case UnaryOp::imag: return is_real ? flat : Pull([](Arg g) { return make_complex(flat(g), g); });
-    case UnaryOp::angle: return is_real ? flat : chained(x, complex_angle_back);
+    case UnaryOp::angle: return is_real ? flat : chained(x, complex_angle_pull);
     case UnaryOp::floor: case UnaryOp::ceil: case UnaryOp::round: case UnaryOp::trunc:
     case UnaryOp::isnan: case UnaryOp::isinf: case UnaryOp::isfinite: case UnaryOp::logical_not: break;
   }
@@ -174,23 +174,23 @@ Pull binary_pull(BinaryOp op, bool by_left, Arg a, Arg b) {
   }
 }
 
-Backward unary_back(const step::Unary& step, const Context& context) {
-  return only_input(unary_pull(step.op, context.inputs[0], context.output));
+Backward unary_rule(const step::Unary& step, const Context& context) {
+  return only_input(unary_pull(step.op, context.inputs[0], context.outputs[0]));
 }
 
-Backward binary_back(const step::Binary& step, const Context& context) {
+Backward binary_rule(const step::Binary& step, const Context& context) {
   return each_input(context, [&](std::size_t k) {
     return binary_pull(step.op, k == 0, context.inputs[0], context.inputs[1]);
   });
 }
 
-Backward from_parts(const step::MakeComplex& /*step*/, const Context& context) {
+Backward make_complex_rule(const step::MakeComplex& /*step*/, const Context& context) {
   return each_input(context, [](std::size_t k) -> Pull {
     return [k](Arg g) { return k == 0 ? real(g) : imag(g); };
   });
 }
 
-Backward choice(const step::Where& step, const Context& context) {
+Backward where_rule(const step::Where& step, const Context& context) {
   return each_input(context, [&](std::size_t k) -> Pull {
     return [k, condition = step.condition](Arg g) {
       return k == 0 ? where(condition, g, 0) : where(condition, 0, g);
@@ -201,10 +201,7 @@ Backward choice(const step::Where& step, const Context& context) {
 }  // namespace
 
 void add_elementwise_rules(Rules& rules) {
-  rules.add(unary_back);
-  rules.add(binary_back);
-  rules.add(from_parts);
-  rules.add(choice);
+  rules.add(unary_rule, binary_rule, make_complex_rule, where_rule);
 }
 
 }  // namespace sparsor::detail

@@ -6,45 +6,34 @@
 
 #include "autodiff/rules/blocks.hpp"
 #include "autodiff/rules/rules.hpp"
-#include "backend/cpu/index/runs.hpp"
-#include "dense/reduce/folds.hpp"
 #include "dense/indexing.hpp"
-#include "backend/cpu/block_reader.hpp"
 #include "dense/record.hpp"
-#include "dense/reduce/segments.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
-#include "backend/cpu/reduce/recurrence.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-/// The recurrence of backend/cpu/reduce/recurrence.hpp. Its inputs are a, and b if there is one.
-struct Recur {
+/// The step of `backend::scan_affine`, whose inputs are a, and b if there is one. Its adjoint is
+/// the same scan backwards, so products get derivatives of any order.
+struct ScanAffine {
   IndexArray starts;
   bool reverse;
 };
 
-Tensor recur(const Recur& step, Leaves inputs) {
+Tensor scan_affine(const ScanAffine& step, Leaves inputs) {
   for (Tensor& input : inputs) input = contiguous(std::move(input));
   Tensor out = allocate("grad", inputs[0].shape(), inputs[0].dtype());
-  const Index width = row_width(out.shape());
-  const Recurrence recurrence{
-      out.dtype(), bytes(inputs[0]), inputs.size() > 1 ? bytes(inputs[1]) : nullptr, bytes(out),
-      width,       step.reverse};
-  parallel_for(width, kBlock, [&](Index column, Index end) {
-    parallel_for_runs(step.starts, grain_for(end - column), [&](Index first, Index last) {
-      for (Index run = first; run < last; ++run) {
-        run_recurrence(recurrence, step.starts[run], step.starts[run + 1], column, end - column);
-      }
-    });
-  });
+  const Strided b = raw(inputs.back());
+  backend::scan_affine(raw(inputs[0]), inputs.size() > 1 ? &b : nullptr, step.starts, step.reverse,
+                       raw(out));
   return record(step, std::move(inputs), std::move(out));
 }
 
-Backward recur_back(const Recur& step, const Context& context) {
-  return [step, a = context.inputs[0], y = context.output](const Tensor& g) {
-    const Tensor carried = recur({step.starts, !step.reverse}, {conjugate(a), g});
+Backward scan_affine_rule(const ScanAffine& step, const Context& context) {
+  return [step, a = context.inputs[0], y = context.outputs[0]](Cotangents g) {
+    const Tensor carried = scan_affine({step.starts, !step.reverse}, {conjugate(a), g[0]});
     return Leaves{carried * conjugate(y), carried};
   };
 }
@@ -69,7 +58,7 @@ Tensor winners(const Tensor& x, const Tensor& extreme) {
   return logical_or(equal(x, extreme), isnan(x));
 }
 
-Backward axes_back(const step::FoldAxes& step, const Context& context) {
+Backward fold_axes_rule(const step::FoldAxes& step, const Context& context) {
   const Tensor& x = context.inputs[0];
   if (step.fold == Fold::sum) {
     return only_input([shape = x.shape()](const Tensor& g) { return broadcasted(g, shape); });
@@ -84,27 +73,27 @@ Backward axes_back(const step::FoldAxes& step, const Context& context) {
       return keeps_rows ? in_blocks_of_rows(chain, cotangent, x) : chain(cotangent, x);
     });
   }
-  return only_input([step, x, y = context.output](const Tensor& g) {
+  return only_input([step, x, y = context.outputs[0]](const Tensor& g) {
     const Tensor chosen = winners(x, y);
     return where(chosen, g / fold_axes(Fold::sum, chosen, step.axes, g.dtype()), 0);
   });
 }
 
-Backward segments_back(const step::FoldSegments& step, const Context& context) {
+Backward fold_segments_rule(const step::FoldSegments& step, const Context& context) {
   const Tensor& x = context.inputs[0];
   const auto for_each_row = [starts = step.starts](const Tensor& by_run) {
-    return gather(by_run, ids_from_starts(starts), Repeats::maybe);
+    return gather(by_run, backend::ids_from_starts(starts), Repeats::maybe);
   };
   if (step.fold == Fold::sum) return only_input(for_each_row);
   const DType working = compute_dtype(x.dtype());
   if (step.fold == Fold::prod) {
     return only_input([=](const Tensor& g) {
       const Tensor factors = astype(x, working);
-      return for_each_row(g) * conjugate(recur({step.starts, false}, {factors}) *
-                                         recur({step.starts, true}, {factors}));
+      return for_each_row(g) * conjugate(scan_affine({step.starts, false}, {factors}) *
+                                         scan_affine({step.starts, true}, {factors}));
     });
   }
-  return only_input([=, y = context.output](const Tensor& g) {
+  return only_input([=, y = context.outputs[0]](const Tensor& g) {
     const Tensor chosen = winners(x, for_each_row(untraced(y)));
     Tensor ties = fold_segments(Fold::sum, astype(chosen, working), step.starts);
     if (step.other_ties) ties += *step.other_ties;
@@ -112,7 +101,7 @@ Backward segments_back(const step::FoldSegments& step, const Context& context) {
   });
 }
 
-Backward scan_back(const step::ScanAxis& step, const Context& context) {
+Backward scan_axis_rule(const step::ScanAxis& step, const Context& context) {
   const Scan scan = step.scan;
   const int axis = step.axis;
   if (scan.fold == Fold::sum) {
@@ -123,9 +112,10 @@ Backward scan_back(const step::ScanAxis& step, const Context& context) {
     const AxisList swap = swapped_axes(x.rank(), 0, axis);
     // An inclusive product is the exclusive one times x.
     const Tensor of_exclusive = scan.exclusive ? g : g * conjugate(x);
-    Tensor carried = permuted(recur({one_run(x.shape()[axis]), !scan.reverse},
-                                    {permuted(conjugate(x), swap), permuted(of_exclusive, swap)}),
-                              swap);
+    Tensor carried =
+        permuted(scan_affine({one_run(x.shape()[axis]), !scan.reverse},
+                             {permuted(conjugate(x), swap), permuted(of_exclusive, swap)}),
+                 swap);
     if (!scan.exclusive) carried += g;
     return std::move(carried) * conjugate(cumprod(x, axis, {true, scan.reverse}));
   });
@@ -134,10 +124,7 @@ Backward scan_back(const step::ScanAxis& step, const Context& context) {
 }  // namespace
 
 void add_reduction_rules(Rules& rules) {
-  rules.add(recur_back);
-  rules.add(axes_back);
-  rules.add(segments_back);
-  rules.add(scan_back);
+  rules.add(scan_affine_rule, fold_axes_rule, fold_segments_rule, scan_axis_rule);
 }
 
 }  // namespace sparsor::detail

@@ -8,14 +8,10 @@
 namespace sparsor::detail {
 namespace {
 
-struct Custom {
-  LeafRule rule;
-};
-
-Backward custom(const Custom& step, const Context& context) {
-  return [rule = step.rule, y = context.output,
-          inputs = Leaves(context.inputs.begin(), context.inputs.end())](const Tensor& g) {
-    return rule(g, y, inputs);
+Backward own_rule(const OwnRule& step, const Context& context) {
+  return [step, outputs = Leaves(context.outputs.begin(), context.outputs.end()),
+          inputs = Leaves(context.inputs.begin(), context.inputs.end())](Cotangents g) {
+    return step(g, outputs, inputs);
   };
 }
 
@@ -26,19 +22,19 @@ Backward each_input(const Context& context, FunctionRef<Pull(std::size_t)> make)
   for (std::size_t k = 0; k < pulls.size(); ++k) {
     if (context.follows(k)) pulls[k] = make(k);
   }
-  return [pulls = std::move(pulls)](const Tensor& g) {
+  return [pulls = std::move(pulls)](Cotangents g) {
     Leaves gradients(pulls.size());
     for (std::size_t k = 0; k < pulls.size(); ++k) {
-      if (pulls[k]) gradients[k] = pulls[k](g);
+      if (pulls[k]) gradients[k] = pulls[k](g[0]);
     }
     return gradients;
   };
 }
 
 Backward only_input(Pull pull) {
-  return [pull = std::move(pull)](const Tensor& g) {
+  return [pull = std::move(pull)](Cotangents g) {
     Leaves gradients;
-    gradients.push_back(pull(g));
+    gradients.push_back(pull(g[0]));
     return gradients;
   };
 }
@@ -52,14 +48,22 @@ const Rules& all_rules() {
     add_structure_rules(all);
     add_reduction_rules(all);
     add_product_rules(all);
-    all.add(custom);
+    all.add(own_rule);
     return all;
   }());
   return rules;
 }
 
+Leaves with_own_rule(Leaves outputs, const Leaves& inputs, OwnRule rule) {
+  record_outputs(std::move(rule), inputs, outputs);
+  return outputs;
+}
+
 Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
-  return record(Custom{std::move(rule)}, inputs, std::move(output));
+  const auto of_first = [rule = std::move(rule)](Cotangents g, const Leaves& y, const Leaves& x) {
+    return rule(g[0], y[0], x);
+  };
+  return record(OwnRule(of_first), inputs, std::move(output));
 }
 
 Tensor with_rule(Tensor output, const Leaves& inputs, LeafRule rule) {

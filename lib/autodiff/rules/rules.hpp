@@ -1,4 +1,5 @@
-// Derivative rules: for each kind of step, how a cotangent of its output becomes its inputs'.
+// Derivative rules: for each kind of step, how its outputs' cotangents become its inputs'.
+// Each is named after its step.
 //
 // Rules are written in recorded ops, so an outer tape can differentiate them in turn. A rule may
 // return a gradient in the broadcast shape or the promoted dtype; the tape fits it to the input.
@@ -23,14 +24,16 @@ namespace sparsor::detail {
 struct Context {
   std::span<const Tensor> inputs;
   std::span<const Slot> slots;
-  const Tensor& output;
+  std::span<const Tensor> outputs;
 
   bool follows(std::size_t input) const { return slots[input] != kConstant; }
 };
 
+/// One for each output of a step. That of an output which nothing used is zero.
+using Cotangents = std::span<const Tensor>;
 /// Gives one gradient for each input; those of constants are ignored.
-using Backward = std::function<Leaves(const Tensor& cotangent)>;
-/// Gives the gradient of one input.
+using Backward = std::function<Leaves(Cotangents)>;
+/// Gives the gradient of one input, for a step with one output.
 using Pull = std::function<Tensor(const Tensor& cotangent)>;
 
 /// Joins the pulls that `make` builds for the followed inputs.
@@ -40,11 +43,12 @@ Backward only_input(Pull pull);
 
 class Rules {
  public:
-  template <class Step>
-  void add(Backward (*rule)(const Step&, const Context&)) {
+  template <class Step, class... Others>
+  void add(Backward (*rule)(const Step&, const Context&), Others... others) {
     table_[typeid(Step)] = [rule](const std::any& step, const Context& context) {
       return rule(std::any_cast<const Step&>(step), context);
     };
+    (add(others), ...);
   }
 
   Backward backward(const std::any& step, const Context& context) const {
@@ -63,7 +67,9 @@ void add_structure_rules(Rules& rules);
 void add_reduction_rules(Rules& rules);
 void add_product_rules(Rules& rules);
 
-/// `with_rule`, for a rule that is the library's and not a user's.
+/// Records a step that brings its own rule, as those of the layers below this one do.
+using OwnRule = std::function<Leaves(Cotangents, const Leaves& outputs, const Leaves& inputs)>;
+Leaves with_own_rule(Leaves outputs, const Leaves& inputs, OwnRule rule);
 Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule);
 
 /// `conj`, which leaves a real view as it is.

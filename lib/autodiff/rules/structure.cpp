@@ -1,7 +1,7 @@
 // Derivatives of the steps that only move elements: each moves the cotangent back.
 #include "autodiff/rules/rules.hpp"
 #include "dense/indexing.hpp"
-#include "dense/reduce/segments.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
 
@@ -10,32 +10,32 @@ namespace {
 
 /// Fitting the cotangent to the input, which the tape does, is the whole rule.
 template <class Step>
-Backward fitted(const Step& /*step*/, const Context& /*context*/) {
+Backward identity_rule(const Step& /*step*/, const Context& /*context*/) {
   return only_input([](const Tensor& g) { return g; });
 }
 
-Backward reshape_back(const step::Reshape& /*step*/, const Context& context) {
+Backward reshape_rule(const step::Reshape& /*step*/, const Context& context) {
   return only_input(
       [shape = context.inputs[0].shape()](const Tensor& g) { return reshaped(g, shape); });
 }
 
-Backward permute_back(const step::Permute& step, const Context& /*context*/) {
+Backward permute_rule(const step::Permute& step, const Context& /*context*/) {
   return only_input([axes = step.axes](const Tensor& g) {
     return permuted(g, axes_of(axis_range(0, g.rank()), axes));
   });
 }
 
-Backward embed_back(const step::ThroughWindow& step, const Context& context) {
+Backward subview_rule(const step::Subview& step, const Context& context) {
   return only_input([step, shape = context.inputs[0].shape()](const Tensor& g) {
-    return embedded(g, step.window, shape);
+    return embedded(g, step.region, shape);
   });
 }
 
-Backward look_back(const step::Embed& step, const Context& /*context*/) {
-  return only_input([step](const Tensor& g) { return through_window(g, step.window); });
+Backward embed_rule(const step::Embed& step, const Context& /*context*/) {
+  return only_input([step](const Tensor& g) { return subview(g, step.region); });
 }
 
-Backward split(const step::Join& step, const Context& context) {
+Backward join_rule(const step::Join& step, const Context& context) {
   std::vector<Range> ranges;
   Index start = 0;
   for (const Tensor& part : context.inputs) {
@@ -47,29 +47,22 @@ Backward split(const step::Join& step, const Context& context) {
   });
 }
 
-Backward scatter_back(const step::Gather& step, const Context& context) {
+Backward gather_rule(const step::Gather& step, const Context& context) {
   return only_input([step, rows = context.inputs[0].shape()[0]](const Tensor& g) {
     return step.distinct ? scatter(g, step.positions, rows)
                          : fold_by_ids(Fold::sum, g, step.positions, rows);
   });
 }
 
-Backward gather_back(const step::Scatter& step, const Context& /*context*/) {
+Backward scatter_rule(const step::Scatter& step, const Context& /*context*/) {
   return only_input([step](const Tensor& g) { return gather(g, step.positions, Repeats::no); });
 }
 
 }  // namespace
 
 void add_structure_rules(Rules& rules) {
-  rules.add(fitted<step::Convert>);
-  rules.add(fitted<step::Broadcast>);
-  rules.add(reshape_back);
-  rules.add(permute_back);
-  rules.add(embed_back);
-  rules.add(look_back);
-  rules.add(split);
-  rules.add(scatter_back);
-  rules.add(gather_back);
+  rules.add(identity_rule<step::Convert>, identity_rule<step::Broadcast>, reshape_rule,
+            permute_rule, subview_rule, embed_rule, join_rule, gather_rule, scatter_rule);
 }
 
 }  // namespace sparsor::detail

@@ -20,12 +20,8 @@ struct WeightedStep {
 template <class... X>
 Tensor run_weighted(Weighted f, Arg w, const X&... x) {
   DType dtype = w.dtype();
-  Shape shape = w.shape();
-  ((dtype = promote(dtype, x.dtype()), shape = broadcast_shapes("grad", shape, x.shape())), ...);
-  const Kernel& kernel = find_kernel(f, dtype);
-  Tensor result = allocate("grad", shape, kernel.result);
-  run_elementwise(result, {{w, kernel.input}, {x, kernel.input}...}, kernel.loop, kernel.output,
-                  kernel.streaming_loop);
+  ((dtype = promote(dtype, x.dtype())), ...);
+  Tensor result = compute(signature(f, dtype), {w, x...});
   if (!is_traced(w) && !(is_traced(x) || ...)) return result;
   return record(WeightedStep{f}, {w, x...}, std::move(result));
 }
@@ -63,7 +59,7 @@ Tensor by_argument(Weighted f, std::size_t k, Arg g, const Leaves& inputs) {
                 : -2 * (weighted(f, g, x, divisor) / conjugate(divisor));
 }
 
-Backward weighted_back(const WeightedStep& step, const Context& context) {
+Backward weighted_rule(const WeightedStep& step, const Context& context) {
   const Leaves inputs(context.inputs.begin(), context.inputs.end());
   return each_input(context, [&, f = step.f](std::size_t k) -> Pull {
     return [=](Arg u) {
@@ -80,6 +76,6 @@ Tensor weighted(Weighted f, Arg w, Arg x) { return run_weighted(f, w, x); }
 
 Tensor weighted(Weighted f, Arg w, Arg a, Arg b) { return run_weighted(f, w, a, b); }
 
-void add_weighted_rules(Rules& rules) { rules.add(weighted_back); }
+void add_weighted_rules(Rules& rules) { rules.add(weighted_rule); }
 
 }  // namespace sparsor::detail

@@ -1,10 +1,9 @@
-// A cotangent times a derivative in one step, which neither cancels nor leaves the range on the
-// way.
+// A cotangent times a derivative in one step, which neither cancels nor leaves the range.
 #pragma once
 
 #include <sparsor/tensor.hpp>
 
-#include "backend/cpu/elementwise/loops.hpp"
+#include "ops/signature.hpp"
 
 namespace sparsor::detail {
 

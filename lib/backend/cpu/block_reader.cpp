@@ -1,9 +1,9 @@
 #include "backend/cpu/block_reader.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <numeric>
 
-#include "dense/access.hpp"
+#include "core/parallel/parallel.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -59,16 +59,13 @@ void paste_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
 
 }  // namespace
 
-Reader::Reader(const Tensor& x, const Shape& shape, DType dtype)
-    : data_(bytes(x)),
-      stored_(x.dtype()),
+BlockReader::BlockReader(const Strided& x, const Strided& model, DType dtype)
+    : data_(x.as<std::byte>()),
+      stored_(x.dtype),
       wanted_(dtype),
       cast_(dtype == stored_ ? nullptr : cast_loop(stored_, dtype)) {
-  for (int back = 1; back <= rank_of(shape) && x.size() > 0; ++back) {
-    const Index extent = shape[-back];
-    if (extent == 1) continue;
-    const bool repeats = back > x.rank() || x.shape()[-back] == 1;
-    const Index stride = repeats ? 0 : x.strides()[x.rank() - back];
+  const auto add_axis = [this](Index extent, Index stride) {
+    if (extent == 1) return;
     if (!extents_.empty() && stride == strides_.back() * extents_.back()) {
       extents_.back() *= extent;
     } else {
@@ -77,6 +74,11 @@ Reader::Reader(const Tensor& x, const Shape& shape, DType dtype)
     }
     size_ *= extent;
     if (stride != 0) period_ = size_;
+  };
+  if (x.shape.empty() || x.size == 0) add_axis(std::max<Index>(model.size, 1), x.size > 1 ? 1 : 0);
+  for (Index back = 1; size_ < model.size; ++back) {
+    const bool repeats = back > std::ssize(x.shape) || x.shape.end()[-back] == 1;
+    add_axis(model.shape.end()[-back], repeats ? 0 : x.strides.end()[-back]);
   }
   while (extents_.size() < 2) {
     strides_.push_back(extents_.empty() ? 1 : 0);
@@ -84,7 +86,7 @@ Reader::Reader(const Tensor& x, const Shape& shape, DType dtype)
   }
 }
 
-Index Reader::offset_of(Index position) const {
+Index BlockReader::offset_of(Index position) const {
   Index offset = 0;
   std::size_t axis = 0;
   for (; position >= extents_[axis]; position /= extents_[axis++]) {
@@ -93,14 +95,15 @@ Index Reader::offset_of(Index position) const {
   return offset + (position * strides_[axis]);
 }
 
-const std::byte* Reader::in_place(Index begin, Index count) const {
-  if (strides_[0] != 1 || (begin % extents_[0]) + count > extents_[0]) return nullptr;
+const std::byte* BlockReader::in_place(Index begin, Index count) const {
+  if (data_ == nullptr || strides_[0] != 1 || (begin % extents_[0]) + count > extents_[0])
+    return nullptr;
   return data_ + (offset_of(begin) * item_bytes(stored_));
 }
 
 /// Cuts a run into pieces of the two innermost axes, and calls f(done, offset, tile) on each.
 template <class F>
-void Reader::for_each_tile(Index begin, Index count, const F& f) const {
+void BlockReader::for_each_tile(Index begin, Index count, const F& f) const {
   const Index width = extents_[0];
   for (Index done = 0; done < count;) {
     const Index position = begin + done;
@@ -112,7 +115,9 @@ void Reader::for_each_tile(Index begin, Index count, const F& f) const {
   }
 }
 
-void Reader::gather(Index begin, Index count, std::byte* out) const {
+void BlockReader::gather(Index begin, Index count, std::byte* out) const {
+  auto* positions = reinterpret_cast<Index*>(out);
+  if (data_ == nullptr) return std::iota(positions, positions + count, begin);
   with_item(stored_, [&]<class Item>(Item) {
     for_each_tile(begin, count, [&](Index done, Index offset, Tile tile) {
       copy_tile(reinterpret_cast<Item*>(out) + done, reinterpret_cast<const Item*>(data_) + offset,
@@ -121,7 +126,7 @@ void Reader::gather(Index begin, Index count, std::byte* out) const {
   });
 }
 
-void Reader::write(Index begin, Index count, const void* in) const {
+void BlockReader::write(Index begin, Index count, const void* in) const {
   with_item(stored_, [&]<class Item>(Item) {
     for_each_tile(begin, count, [&](Index done, Index offset, Tile tile) {
       paste_tile(reinterpret_cast<Item*>(data_) + offset, static_cast<const Item*>(in) + done,
@@ -130,7 +135,7 @@ void Reader::write(Index begin, Index count, const void* in) const {
   });
 }
 
-void Reader::copy(Index begin, Index count, void* out) {
+void BlockReader::copy(Index begin, Index count, void* out) {
   if (cast_ == nullptr) {
     gather(begin, count, static_cast<std::byte*>(out));
     return;
@@ -143,7 +148,7 @@ void Reader::copy(Index begin, Index count, void* out) {
   cast_(out, &source, count);
 }
 
-const void* Reader::read(Index begin, Index count) {
+const void* BlockReader::read(Index begin, Index count) {
   if (const std::byte* source = cast_ == nullptr ? in_place(begin, count) : nullptr) return source;
   const Index phase = begin % period_;
   if (phase < block_begin_ || phase + count > block_begin_ + block_count_) {
@@ -163,7 +168,7 @@ const void* Reader::read(Index begin, Index count) {
   return block_.data() + ((phase - block_begin_) * item_bytes(wanted_));
 }
 
-Index Reader::best_count(Index begin) const {
+Index BlockReader::best_count(Index begin) const {
   if (extents_[0] < kLongRow) return kBlock;
   const Index rest_of_row = extents_[0] - (begin % extents_[0]);
   return strides_[0] == 1 && cast_ == nullptr ? rest_of_row : std::min(rest_of_row, kBlock);

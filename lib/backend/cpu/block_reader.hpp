@@ -1,24 +1,21 @@
-// The one iterator over strided memory. It hands out any run of a tensor's elements, in row-major
-// order, as a contiguous array of the dtype that a loop wants: in place where the tensor already is
+// The one iterator over strided memory. It hands out any run of its elements, in row-major
+// order, as a contiguous array of the dtype that a loop wants: in place where they already are
 // like that, and otherwise through a small block. So loops know no strides, broadcasts or casts.
 #pragma once
 
-#include <sparsor/tensor.hpp>
-
-#include "core/memory/array.hpp"
 #include "backend/cpu/elementwise/loops.hpp"
+#include "backend/cpu/tuning.hpp"
+#include "backend/strided.hpp"
+#include "core/shapes.hpp"
 
 namespace sparsor::detail {
 
-/// Elements in a block that stays in the first-level cache beside a few others.
-inline constexpr Index kBlock = 512;
-
-/// Each thread needs a Reader of its own.
-class Reader {
+/// Each thread needs a BlockReader of its own.
+class BlockReader {
  public:
-  /// Reads x as if it were broadcast to `shape` and converted to `dtype`. x must outlive this.
-  Reader(const Tensor& x, const Shape& shape, DType dtype);
-  Reader(const Tensor& x, DType dtype) : Reader(x, x.shape(), dtype) {}
+  /// Reads x as if it were broadcast to the shape of `model` and converted to `dtype`.
+  BlockReader(const Strided& x, const Strided& model, DType dtype);
+  BlockReader(const Strided& x, DType dtype) : BlockReader(x, x, dtype) {}
 
   /// Elements [begin, begin + count), valid until the next call.
   const void* read(Index begin, Index count);
@@ -28,7 +25,7 @@ class Reader {
   }
   /// Writes the same elements to `out`.
   void copy(Index begin, Index count, void* out);
-  /// The reverse, with no conversion, for a view of a tensor that was just allocated.
+  /// The reverse, with no conversion.
   void write(Index begin, Index count, const void* in) const;
 
   /// How many elements from `begin` on are best read in one call.

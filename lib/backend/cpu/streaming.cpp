@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/memory/array.hpp"
 #include "backend/cpu/target.hpp"
+#include "core/memory/array.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/streaming.cpp"
@@ -40,11 +40,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sparsor::detail {
 
-Outlet::~Outlet() {
+StreamingWriter::~StreamingWriter() {
   if (streams_) hwy::FlushStream();
 }
 
-void Outlet::write(void* destination, const void* block, Index bytes) const {
+void StreamingWriter::write(void* destination, const void* block, Index bytes) const {
   static const auto past_cache = SPARSOR_FOR_TARGET(stream_bytes);
   if (streams_) {
     past_cache(static_cast<std::uint8_t*>(destination), static_cast<const std::uint8_t*>(block),

@@ -6,13 +6,11 @@
 #include <sparsor/detail/buffer.hpp>
 #include <sparsor/dtype.hpp>
 
-#include "core/parallel/parallel.hpp"
+#include "core/plan_cache.hpp"
 
 namespace sparsor::detail {
 
 inline constexpr Index kCacheLine = 64;
-/// How many scattered reads ahead to prefetch, to hide a miss in every cache.
-inline constexpr Index kGatherAhead = 64;
 
 template <class T>
 class Array {
@@ -46,19 +44,6 @@ class IndexArray {
         buffer_(Buffer::allocate(size, wide_ ? sizeof(std::int64_t) : sizeof(std::int32_t))),
         data_(buffer_.data()) {}
 
-  /// The array of f(0), f(1) and so on, computed in parallel.
-  template <class F>
-  static IndexArray generate(Index size, Index bound, const F& f) {
-    IndexArray result(size, bound);
-    parallel_for(size, kGrain, [&](Index begin, Index end) {
-      const F item = f;  // a local copy, whose captures the stores cannot alias
-      result.visit([&]<class I>(I* out) {
-        for (Index i = begin; i < end; ++i) out[i] = static_cast<I>(item(i));
-      });
-    });
-    return result;
-  }
-
   Index size() const { return size_; }
   DType dtype() const { return wide_ ? DType::int64 : DType::int32; }
   const Buffer& buffer() const { return buffer_; }
@@ -67,8 +52,13 @@ class IndexArray {
   IndexArray first(Index count) const {
     IndexArray part = *this;
     part.size_ = count;
+    part.plans_ = nullptr;
     return part;
   }
+
+  /// Says that this array and its later copies will be used often, so a back end may keep plans.
+  void expect_reuse() { plans_ = std::make_shared<const PlanCache>(); }
+  const PlanCache* plans() const { return plans_.get(); }
 
   Index operator[](Index i) const {
     return wide_ ? static_cast<const std::int64_t*>(data_)[i]
@@ -94,6 +84,11 @@ class IndexArray {
   bool wide_ = false;
   Buffer buffer_;
   void* data_ = nullptr;
+  std::shared_ptr<const PlanCache> plans_;
+};
+
+struct Interval {
+  Index begin, end;
 };
 
 /// The first position in [low, high) where `is_past` holds, given that it holds from there on.
@@ -108,50 +103,6 @@ Index first_where(Index low, Index high, const F& is_past) {
     }
   }
   return low;
-}
-
-/// 0, 1, ..., count - 1.
-inline IndexArray counting(Index count) {
-  return IndexArray::generate(count, count, [](Index i) { return i; });
-}
-
-/// items[positions[0]], items[positions[1]] and so on, none above `bound`.
-inline IndexArray pick(const IndexArray& items, const IndexArray& positions, Index bound) {
-  return IndexArray::generate(positions.size(), bound,
-                              [&](Index i) { return items[positions[i]]; });
-}
-
-/// How many positions below each multiple of kGrain `keep` holds for; the total comes last.
-template <class F>
-std::vector<Index> count_where(Index count, const F& keep) {
-  return chunk_offsets(count, kGrain, [&](Index begin, Index end) {
-    Index kept = 0;
-    for (Index i = begin; i < end; ++i) kept += keep(i) ? 1 : 0;
-    return kept;
-  });
-}
-
-/// The positions below `count` for which `keep` holds, ascending.
-template <class F>
-IndexArray positions_where(Index count, const F& keep, const std::vector<Index>& offsets) {
-  IndexArray positions(offsets.back(), count);
-  parallel_for(count, kGrain, [&](Index begin, Index) {
-    positions.visit([&, holds = keep]<class I>(I* out) {
-      const I* stop = out + offsets[(begin / kGrain) + 1];
-      out += offsets[begin / kGrain];
-      // Writing before testing leaves no branch to mispredict.
-      for (Index i = begin; out < stop; ++i) {
-        *out = static_cast<I>(i);
-        out += holds(i) ? 1 : 0;
-      }
-    });
-  });
-  return positions;
-}
-
-template <class F>
-IndexArray positions_where(Index count, const F& keep) {
-  return positions_where(count, keep, count_where(count, keep));
 }
 
 }  // namespace sparsor::detail

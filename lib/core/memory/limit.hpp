@@ -2,8 +2,9 @@
 // before it is made: it would succeed, and the process would be killed on touching it.
 #pragma once
 
-#include <cstddef>
-#include <string_view>
+#include <new>
+
+#include "core/fail.hpp"
 
 namespace sparsor::detail {
 
@@ -14,6 +15,16 @@ void check_against_limit(std::string_view call, double bytes);
 inline void require_memory(std::string_view call, double bytes) {
   constexpr double kBelowAnyLimit = 1 << 16;
   if (bytes > kBelowAnyLimit) check_against_limit(call, bytes);
+}
+
+/// Running out of memory in a standard container, rather than in a Buffer, is a LimitError too.
+template <class F>
+decltype(auto) reporting_exhaustion(std::string_view call, const F& f) {
+  try {
+    return f();
+  } catch (const std::bad_alloc&) {
+    fail<LimitError>(call, "out of memory");
+  }
 }
 
 }  // namespace sparsor::detail

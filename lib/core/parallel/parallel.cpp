@@ -13,7 +13,7 @@
 
 #include <sparsor/runtime.hpp>
 
-#include "core/memory/exhaustion.hpp"
+#include "core/memory/limit.hpp"
 #include "core/sanitizers.hpp"
 #include "core/shapes.hpp"
 
@@ -83,6 +83,19 @@ void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body) 
   };
   (kThreadSanitizer ? run_on_plain_threads : run_in_arena)(chunks, run);
   if (error) reporting_exhaustion("allocate", [&] { std::rethrow_exception(error); });
+}
+
+void parallel_for_runs(const IndexArray& starts, Index grain,
+                       FunctionRef<void(Index, Index)> body) {
+  const Index runs = starts.size() - 1;
+  const auto run_at = [&](Index work) {
+    return first_where(0, runs, [&](Index s) { return starts[s] + s >= work; });
+  };
+  parallel_for(starts[runs] + runs, grain, [&](Index begin, Index end) {
+    const Index first = run_at(begin);
+    const Index last = run_at(end);
+    if (first < last) body(first, last);
+  });
 }
 
 std::vector<Index> chunk_offsets(Index count, Index grain,

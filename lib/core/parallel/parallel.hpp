@@ -4,10 +4,9 @@
 
 #include <vector>
 
-#include <sparsor/dtype.hpp>
-
 #include "core/float_mode.hpp"
 #include "core/function_ref.hpp"
+#include "core/memory/array.hpp"
 
 namespace sparsor::detail {
 
@@ -37,6 +36,10 @@ inline void parallel_for(Index count, Index grain, FunctionRef<void(Index, Index
     body(0, count);
   }
 }
+
+/// Calls body(first, last) on ranges of runs that hold about `grain` rows and runs between them.
+/// Run s is rows starts[s] to starts[s + 1].
+void parallel_for_runs(const IndexArray& starts, Index grain, FunctionRef<void(Index, Index)> body);
 
 /// Where each chunk's output starts, given how much each makes; the total comes last.
 std::vector<Index> chunk_offsets(Index count, Index grain,

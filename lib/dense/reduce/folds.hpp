@@ -1,10 +1,9 @@
-// Folding any set of a dense tensor's axes.
+// The recorded folds that every reduction is made of: over axes, and over runs of rows.
 #pragma once
 
 #include <sparsor/tensor.hpp>
 
-#include "core/shapes.hpp"
-#include "backend/cpu/reduce/fold_loops.hpp"
+#include "backend/reduce.hpp"
 
 namespace sparsor::detail {
 
@@ -13,5 +12,12 @@ Tensor fold_axes(Fold fold, const Tensor& x, const AxisList& axes, DType dtype);
 
 /// The shape with extent 1 on these axes.
 Shape collapsed(const Shape& shape, const AxisList& axes);
+
+/// Row s is rows starts[s] to starts[s + 1] of x folded into one, in x's dtype. A run of one row
+/// keeps its bits, and an empty run gives the identity.
+Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts);
+
+/// Row s folds the rows whose id is s. Ids come in any order; rows with -1 are left out.
+Tensor fold_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs);
 
 }  // namespace sparsor::detail

@@ -3,11 +3,9 @@
 #include <sparsor/unary.hpp>
 
 #include "core/fail.hpp"
-#include "dense/reduce/folds.hpp"
 #include "dense/indexing.hpp"
-#include "dense/positions.hpp"
 #include "dense/record.hpp"
-#include "dense/reduce/segments.hpp"
+#include "dense/reduce/folds.hpp"
 #include "dense/reduce/statistics.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
@@ -26,9 +24,9 @@ class DenseGroups final : public Groups {
 
   Tensor fold(Fold fold, DType dtype) const override { return fold_axes(fold, x_, axes_, dtype); }
 
-  Tensor fold(Fold fold, DType dtype, Term term, const Tensor& centres) const override {
-    const Tensor terms = term(astype(x_, dtype), centres);
-    return fold_axes(fold, terms, axes_, terms.dtype());
+  Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const override {
+    const Tensor items = mapped(astype(x_, dtype), centres);
+    return fold_axes(fold, items, axes_, items.dtype());
   }
 
  private:
@@ -42,10 +40,7 @@ Tensor scan(std::string_view call, Fold fold, const Tensor& x, int axis, ScanOpt
   const Tensor in = contiguous(astype(x, compute_dtype(dtype)));
   Tensor out = allocate(call, x.shape(), in.dtype());
   const Scan plan{fold, options.exclusive, options.reverse};
-  if (x.size() > 0) {
-    const auto [outer, rows, width] = around_axis(x.shape(), axis);
-    run_scan(plan, in.dtype(), bytes(out), bytes(in), outer, rows, width);
-  }
+  if (x.size() > 0) backend::scan(plan, raw(in), around_axis(x.shape(), axis), raw(out));
   if (is_traced(in)) out = record(step::ScanAxis{plan, axis}, {in}, std::move(out));
   return astype(std::move(out), dtype);
 }

@@ -3,14 +3,13 @@
 
 #include <sparsor/reductions.hpp>
 
+#include "backend/reduce.hpp"
 #include "core/function_ref.hpp"
-#include "core/shapes.hpp"
-#include "backend/cpu/reduce/fold_loops.hpp"
 
 namespace sparsor::detail {
 
 /// What to fold in place of each element, given the elements and a value for each one's group.
-using Term = FunctionRef<Tensor(const Tensor& elements, const Tensor& centre)>;
+using ElementMap = FunctionRef<Tensor(const Tensor& elements, const Tensor& centre)>;
 
 /// A tensor's elements, in groups of one size that each give one result.
 class Groups {
@@ -25,8 +24,8 @@ class Groups {
 
   /// The fold of each group's elements, read as `dtype`.
   virtual Tensor fold(Fold fold, DType dtype) const = 0;
-  /// The fold of a term of them. `centres` is shaped like a fold's result, or of rank 0.
-  virtual Tensor fold(Fold fold, DType dtype, Term term, const Tensor& centres) const = 0;
+  /// The fold of a function of them. `centres` is shaped like a fold's result, or of rank 0.
+  virtual Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const = 0;
 
  private:
   DType dtype_;

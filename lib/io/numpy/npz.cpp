@@ -2,11 +2,9 @@
 #include <sparsor/structure.hpp>
 
 #include "dense/access.hpp"
-#include "dense/constants.hpp"
-#include "dense/positions.hpp"
+#include "dense/indexing.hpp"
 #include "io/formats.hpp"
 #include "sparse/access.hpp"
-#include "sparse/assemble.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -24,7 +22,7 @@ Shape shape_in(Archive& archive) {
 
 Coordinates coordinates_in(Archive& archive, const Shape& shape) {
   if (archive.has("coords")) {
-    return IndexRows("coords", transpose(archive.array("coords")), shape).split();
+    return read_coordinates("coords", transpose(archive.array("coords")), shape);
   }
   require_matrix("row and col", shape);
   Coordinates coordinates{shape, 0, {}};
@@ -49,7 +47,7 @@ SparseTensor read_coo(Archive& archive, const Shape& shape) {
   }
   Scalar fill = 0;
   if (archive.has("fill_value")) fill = first_element(reshape(archive.array("fill_value"), {}));
-  return assemble(std::move(coordinates), std::move(values), fill);
+  return assemble({std::move(coordinates)}, std::move(values), fill);
 }
 
 SparseTensor read_compressed(Archive& archive, const Shape& shape, bool by_columns) {

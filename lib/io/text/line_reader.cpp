@@ -7,7 +7,7 @@
 
 namespace sparsor::detail {
 
-Lines::Lines(InputFile& file) : file_(file) {
+LineReader::LineReader(InputFile& file) : file_(file) {
   const std::string_view head = file.head();
   if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
     fail_at(1, "the text is UTF-16; save it as UTF-8 or ASCII");
@@ -19,7 +19,7 @@ Lines::Lines(InputFile& file) : file_(file) {
   if (head.starts_with("\xef\xbb\xbf")) file.read(mark.data(), mark.size());
 }
 
-void Lines::refill() {
+void LineReader::refill() {
   constexpr Index kLargestRead = Index{2} << 20;
   while (next_ == whole_ && !exhausted_) {
     const std::size_t kept = buffer_.size() - next_;
@@ -44,7 +44,7 @@ void Lines::refill() {
   }
 }
 
-std::optional<std::string_view> Lines::peek() {
+std::optional<std::string_view> LineReader::peek() {
   refill();
   if (next_ == whole_) return std::nullopt;
   const std::size_t length = buffer_.find('\n', next_) - next_;
@@ -52,7 +52,7 @@ std::optional<std::string_view> Lines::peek() {
   return std::string_view(buffer_).substr(next_, length);
 }
 
-void Lines::skip() {
+void LineReader::skip() {
   const std::size_t after = buffer_.find('\n', next_) + 1;
   header_bytes_ += static_cast<Index>(after - next_);
   if (header_bytes_ > kMostHeaderBytes) fail_at(number_, "the header is past the limit of 64 MiB");
@@ -60,13 +60,13 @@ void Lines::skip() {
   ++number_;
 }
 
-void Lines::put_back(const std::string& lines, Index first_number) {
+void LineReader::put_back(const std::string& lines, Index first_number) {
   buffer_.insert(next_, lines);
   whole_ += lines.size();
   number_ = first_number;
 }
 
-std::string_view Lines::take_block() {
+std::string_view LineReader::take_block() {
   refill();
   const std::size_t first = std::exchange(next_, whole_);
   return std::string_view(buffer_).substr(first, whole_ - first);

@@ -12,10 +12,10 @@ inline constexpr Index kMostLineBytes = Index{1} << 20;
 inline constexpr const char* kLineTooLong = "the line is past the limit of 1 MiB";
 inline constexpr Index kMostHeaderBytes = Index{64} << 20;
 
-class Lines {
+class LineReader {
  public:
   /// Skips a byte-order mark.
-  explicit Lines(InputFile& file);
+  explicit LineReader(InputFile& file);
 
   /// The next line of the header, without taking it; valid until the next call.
   std::optional<std::string_view> peek();

@@ -6,13 +6,12 @@
 
 #include "dense/access.hpp"
 #include "dense/views.hpp"
-#include "io/text/fields.hpp"
 #include "io/formats.hpp"
+#include "io/text/fields.hpp"
 #include "io/text/shape_text.hpp"
 #include "io/text/symmetry.hpp"
 #include "io/text/table.hpp"
 #include "sparse/access.hpp"
-#include "sparse/assemble.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -94,7 +93,7 @@ std::pair<Shape, Index> parse_sizes(std::string_view line, const Banner& banner,
   return {shape, count};
 }
 
-Loaded read_body(Lines& lines, const Banner& banner, const Shape& shape, Index count,
+Loaded read_body(LineReader& lines, const Banner& banner, const Shape& shape, Index count,
                  const ReadOptions& options) {
   TableLayout layout;
   layout.values = column_for(banner.values, options);
@@ -112,7 +111,7 @@ Loaded read_body(Lines& lines, const Banner& banner, const Shape& shape, Index c
   layout.index_base = options.index_base.value_or(1);
   layout.zero_diagonal = banner.symmetry == Symmetry::skew;
   Table table = read_table(lines, layout);
-  SparseTensor listed = assemble(std::move(table.coordinates), std::move(table.values), 0);
+  SparseTensor listed = assemble({std::move(table.coordinates)}, std::move(table.values));
   if (banner.symmetry == Symmetry::general) return listed;
   return mirror(lines.file().name(), listed, banner.symmetry);
 }
@@ -137,7 +136,7 @@ bool is_banner(std::string_view line) {
   return trimmed(line).starts_with('%') && banner_text(line).starts_with("matrixmarket");
 }
 
-Loaded read_matrix_market(Lines& lines, const ReadOptions& options) {
+Loaded read_matrix_market(LineReader& lines, const ReadOptions& options) {
   const Banner banner = parse_banner(lines.peek().value_or(""));
   lines.skip();
   std::optional<std::string_view> line = lines.peek();

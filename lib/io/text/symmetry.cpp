@@ -1,74 +1,58 @@
 #include "io/text/symmetry.hpp"
 
+#include <sparsor/binary.hpp>
+#include <sparsor/unary.hpp>
+
 #include "core/fail.hpp"
-#include "dense/access.hpp"
-#include "ops/arithmetic.hpp"
+#include "dense/subview.hpp"
+#include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/grouping.hpp"
-#include "backend/cpu/sort/merge.hpp"
+#include "sparse/pattern/align.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-template <class T>
-T mirrored(T value, Symmetry symmetry) {
-  if constexpr (ComplexNumber<T>) {
-    if (symmetry == Symmetry::hermitian) return std::conj(value);
-  }
-  if constexpr (Integer<T>) {
-    return symmetry == Symmetry::skew ? times(value, T{-1}) : value;
-  } else {
-    return symmetry == Symmetry::skew ? -value : value;
-  }
+Tensor mirrored(Tensor values, Symmetry symmetry) {
+  if (symmetry == Symmetry::symmetric) return values;
+  return apply(symmetry == Symmetry::skew ? UnaryOp::neg : UnaryOp::conj, std::move(values));
 }
 
 }  // namespace
 
 SparseTensor mirror(std::string_view file, const SparseTensor& listed, Symmetry symmetry) {
-  const Pattern& pattern = *pattern_of(listed);
-  Grouping flipped = group(on_axes(pattern, {1, 0}));
-  const Merge both(pattern, *std::exchange(flipped.pattern, nullptr));
-  const IndexArray listed_at = both.places(0);
-  const IndexArray image_at = both.places(1);
-  const std::vector<IndexArray>& axes = both.pattern()->axes;
-  const Index count = pattern.count;
-  Tensor values = allocate("load", {both.pattern()->count}, listed.dtype());
-  with_widest_type(listed.dtype(), [&]<class T>(T) {
-    const T* in = elements<T>(listed.values());
-    parallel_for(count, kGrain, [&, out = elements<T>(values)](Index begin, Index end) {
-      Index own = first_where(0, count, [&](Index e) { return listed_at[e] >= image_at[begin]; });
-      for (Index entry = begin; entry < end; ++entry) out[listed_at[entry]] = in[entry];
-      for (Index image = begin; image < end; ++image) {
-        const Index place = image_at[image];
-        while (own < count && listed_at[own] < place) ++own;
-        if (own == count || listed_at[own] != place) {
-          out[place] = mirrored(in[flipped.order ? (*flipped.order)[image] : image], symmetry);
-        } else if (axes[0][place] != axes[1][place]) {
-          fail<IoError>(file, "both ", Shape{axes[0][place] + 1, axes[1][place] + 1},
-                        " and its mirror image are listed, so the banner's symmetry would count "
-                        "them twice; if the file has both triangles, the banner must say general");
-        }
-      }
-    });
-  });
-  return make_sparse(both.pattern(), std::move(values));
+  const Scalar neutral = std::complex(-0.0, -0.0);  // adding +0 would change a listed -0
+  const PatternPtr& pattern = pattern_of(listed);
+  const SparseTensor image = [&] {
+    const IndexArray off_diagonal = backend::positions_where(
+        listed.nnz(), [&](Index e) { return pattern->axes[0][e] != pattern->axes[1][e]; });
+    backend::Unsorted flipped{of_entries(on_axes(*pattern, {1, 0}), off_diagonal)};
+    return assemble(std::move(flipped),
+                    mirrored(gather(listed.values(), off_diagonal, Repeats::no), symmetry),
+                    neutral);
+  }();
+  const SparseTensor both = make_sparse(pattern, listed.values(), neutral) + image;
+  if (both.nnz() < listed.nnz() + image.nnz()) {
+    const PatternPtr twice = align_intersection("load", pattern, pattern_of(image)).pattern;
+    fail<IoError>(file, "both ", Shape{twice->axes[0][0] + 1, twice->axes[1][0] + 1},
+                  " and its mirror image are listed, so the banner's symmetry would count "
+                  "them twice; if the file has both triangles, the banner must say general");
+  }
+  return make_sparse(pattern_of(both), both.values());
 }
 
 Tensor unpack_triangle(const Tensor& packed, Index n, Symmetry symmetry) {
-  Tensor matrix = allocate("load", {n, n}, packed.dtype());
   const Index skipped = symmetry == Symmetry::skew ? 1 : 0;
-  with_widest_type(packed.dtype(), [&]<class T>(T) {
-    const T* in = elements<T>(packed);
-    T* out = elements<T>(matrix);
-    for (Index column = 0; column < n; ++column) {
-      out[column * (n + 1)] = T{};
-      for (Index row = column + skipped; row < n; ++row, ++in) {
-        out[(column * n) + row] = mirrored(*in, symmetry);
-        out[(row * n) + column] = *in;
-      }
-    }
+  const Tensor both = joined({packed, mirrored(packed, symmetry)}, 0, {2 * packed.size()});
+  const IndexArray places = backend::tabulate(n * n, both.size(), [&](Index element) -> Index {
+    const Index row = element / n;
+    const Index column = element % n;
+    const Index left = std::min(row, column);
+    const Index down = std::abs(row - column) - skipped;
+    if (down < 0) return -1;
+    return (row < column ? packed.size() : 0) + (left * (n - skipped)) - (left * (left - 1) / 2) +
+           down;
   });
-  return matrix;
+  return reshaped(gather(both, places, Repeats::no), {n, n});
 }
 
 }  // namespace sparsor::detail

@@ -3,8 +3,8 @@
 
 #include <sparsor/io.hpp>
 
-#include "io/text/line_reader.hpp"
 #include "io/output_file.hpp"
+#include "io/text/line_reader.hpp"
 #include "sparse/pattern/pattern.hpp"
 
 namespace sparsor::detail {
@@ -35,7 +35,7 @@ struct Table {
 };
 
 /// Parses the rest of the file, in parallel.
-Table read_table(Lines& lines, const TableLayout& layout);
+Table read_table(LineReader& lines, const TableLayout& layout);
 
 /// Writes a line for each value, after its 1-based coordinates if there are any. Each number has
 /// the fewest digits that read back as the same float64.

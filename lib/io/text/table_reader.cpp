@@ -42,7 +42,7 @@ class Piece {
   }
 
   /// Parses up to `most` entries. If more follow, it returns the line of the next one.
-  std::optional<Index> parse(const Lines& lines, const TableLayout& layout, Index first_line,
+  std::optional<Index> parse(const LineReader& lines, const TableLayout& layout, Index first_line,
                              Index line_count, Index most) {
     const Index rank = layout.rank;
     // The shortest entry has a digit and a blank for each index, so blank lines reserve nothing.
@@ -69,7 +69,7 @@ class Piece {
       lines.fail_at(line, problem.what());
     }
     for (Index axis = 0; axis < rank; ++axis) {
-      axes.push_back(IndexArray::generate(
+      axes.push_back(backend::tabulate(
           count, largest[axis],
           [in = indices.data(), rank, axis](Index i) { return in[(i * rank) + axis]; }));
     }
@@ -144,7 +144,7 @@ std::vector<Piece> cut_into_pieces(std::string_view block) {
   return pieces;
 }
 
-std::vector<Piece> parse_pieces(Lines& lines, const TableLayout& layout) {
+std::vector<Piece> parse_pieces(LineReader& lines, const TableLayout& layout) {
   std::vector<Piece> all;
   Index total = 0;
   for (std::string_view block = lines.take_block(); !block.empty(); block = lines.take_block()) {
@@ -173,7 +173,8 @@ std::vector<Piece> parse_pieces(Lines& lines, const TableLayout& layout) {
   return all;
 }
 
-int decide_base(const Lines& lines, const TableLayout& layout, const std::vector<Piece>& pieces) {
+int decide_base(const LineReader& lines, const TableLayout& layout,
+                const std::vector<Piece>& pieces) {
   if (layout.index_base) return *layout.index_base;
   Index zero_line = kNoLine;
   Index extent_line = kNoLine;
@@ -209,7 +210,7 @@ ValueColumn column_for(ValueColumn declared, const ReadOptions& options) {
   return is_inexact(*options.dtype) ? ValueColumn::real : declared;
 }
 
-Table read_table(Lines& lines, const TableLayout& layout) {
+Table read_table(LineReader& lines, const TableLayout& layout) {
   std::vector<Piece> pieces = parse_pieces(lines, layout);
   const int base = decide_base(lines, layout, pieces);
   const Shape shape = layout.shape ? *layout.shape : enclosing_shape(pieces, layout.rank, base);

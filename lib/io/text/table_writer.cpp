@@ -1,7 +1,8 @@
 // Chunks of lines are formatted in parallel, a bounded batch at a time, and written in order.
 #include <charconv>
 
-#include "backend/cpu/block_reader.hpp"
+#include "backend/elementwise.hpp"
+#include "dense/access.hpp"
 #include "io/text/table.hpp"
 
 namespace sparsor::detail {
@@ -26,8 +27,8 @@ char* put(char* out, T number) {
 template <class T>
 void format_lines(std::string& lines, const std::vector<IndexArray>& axes, const Tensor& values,
                   Index begin, Index end) {
-  Reader reader(values, dtype_of<T>);
-  const T* numbers = reader.read<T>(begin, end - begin);
+  const Array<T> numbers(end - begin);
+  backend::copy(raw(values), {numbers.data(), dtype_of<T>, numbers.size()}, begin);
   const Index most = (end - begin) * (std::ssize(axes) + 2) * kMostNumberBytes;
   making_room("save: out of memory", [&] { lines.resize(most); });
   char* out = lines.data();

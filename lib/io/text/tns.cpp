@@ -7,12 +7,11 @@
 
 #include "core/dtypes.hpp"
 #include "dense/record.hpp"
-#include "io/text/fields.hpp"
 #include "io/formats.hpp"
+#include "io/text/fields.hpp"
 #include "io/text/shape_text.hpp"
 #include "io/text/table.hpp"
 #include "sparse/access.hpp"
-#include "sparse/assemble.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -41,7 +40,7 @@ struct Row {
 /// The first lines that have fields. They are read again as entries unless they are a header.
 class Opening {
  public:
-  explicit Opening(Lines& lines) : lines_(lines) {
+  explicit Opening(LineReader& lines) : lines_(lines) {
     constexpr std::size_t kLongestHeaderAndOneEntry = 5;
     for (auto line = lines.peek(); line && rows.size() < kLongestHeaderAndOneEntry;
          lines.skip(), line = lines.peek()) {
@@ -74,7 +73,7 @@ class Opening {
   std::vector<Row> rows;
 
  private:
-  Lines& lines_;
+  LineReader& lines_;
 };
 
 using Words = std::vector<std::string_view>;
@@ -137,7 +136,7 @@ int rank_from_entry(const Words& words, const TableLayout& layout, bool has_valu
 double last_of(const Tensor& values) { return untraced(values).at<double>({-1}); }
 
 /// Lines that were added since the file was saved do no harm, so there may be more entries.
-void require_whole(const Lines& lines, const TnsNotes& notes, const Tensor& values) {
+void require_whole(const LineReader& lines, const TnsNotes& notes, const Tensor& values) {
   const auto refuse = [&](const auto&... how) {
     lines.fail_at(lines.number() - 1, "the file is cut short: it ends ", how...,
                   "; if that is meant, delete its 'sparsor entries' comment");
@@ -167,7 +166,7 @@ void TnsNotes::read(std::string_view line, const ReadOptions& options) {
   }
 }
 
-SparseTensor read_tns(Lines& lines, const TnsNotes& notes, const ReadOptions& options) {
+SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options) {
   TableLayout layout;
   layout.values = column_for(options.has_values ? ValueColumn::real : ValueColumn::none, options);
   layout.shape = notes.shape ? notes.shape : options.shape;
@@ -188,7 +187,7 @@ SparseTensor read_tns(Lines& lines, const TnsNotes& notes, const ReadOptions& op
   opening.put_back_from(header_rows);
   Table table = read_table(lines, layout);
   require_whole(lines, notes, table.values);
-  return assemble(std::move(table.coordinates), std::move(table.values), 0);
+  return assemble({std::move(table.coordinates)}, std::move(table.values));
 }
 
 void write_tns(OutputFile& file, const SparseTensor& x) {

@@ -47,9 +47,9 @@ std::pair<PatternPtr, Source> expand(std::string_view call, const PatternPtr& pa
   const Index copies = element_count(call, grown_shape);
   const Index count = pattern->count * copies;
   const IndexArray origins =
-      IndexArray::generate(count, pattern->count, [copies](Index i) { return i / copies; });
+      backend::tabulate(count, pattern->count, [copies](Index i) { return i / copies; });
   const Coordinates offsets = unflatten(
-      IndexArray::generate(count, copies, [copies](Index i) { return i % copies; }), grown_shape);
+      backend::tabulate(count, copies, [copies](Index i) { return i % copies; }), grown_shape);
   Coordinates repeated{shape, count, std::vector<IndexArray>(rank)};
   for (std::size_t k = 0; k < grown.size(); ++k) repeated.axes[grown[k]] = offsets.axes[k];
   for (const int axis : other_axes(grown, rank)) {
@@ -70,6 +70,17 @@ Tensor values_at(const SparseTensor& x, const Source& source) {
 SparseTensor expanded(std::string_view call, const SparseTensor& x, const Shape& shape) {
   const auto [pattern, source] = expand(call, pattern_of(x), shape);
   return make_sparse(pattern, values_at(x, source), x.fill());
+}
+
+Union unite(std::string_view call, const SparseTensor& a, const SparseTensor& b) {
+  const Shape shape = broadcast_shapes(call, a.shape(), b.shape());
+  const SparseTensor x = expanded(call, a, shape);
+  const SparseTensor y = expanded(call, b, shape);
+  if (same_entries(*pattern_of(x), *pattern_of(y)))
+    return {pattern_of(shape == a.shape() ? x : y), x.values(), y.values()};
+  const auto [both, places, output] = backend::merge(*pattern_of(x), *pattern_of(y));
+  return {make_pattern(both), scatter(x.values(), places[0], both.count, x.fill()),
+          scatter(y.values(), places[1], both.count, y.fill())};
 }
 
 Alignment align_left(std::string_view call, const PatternPtr& a, const PatternPtr& b) {

@@ -33,6 +33,13 @@ Alignment align_left(std::string_view call, const PatternPtr& a, const PatternPt
 /// The elements that both store. Neither is expanded on the way.
 Alignment align_intersection(std::string_view call, const PatternPtr& a, const PatternPtr& b);
 
+/// Two tensors on the elements that either stores.
+struct Union {
+  PatternPtr pattern;
+  Tensor left, right;
+};
+Union unite(std::string_view call, const SparseTensor& a, const SparseTensor& b);
+
 inline Alignment swapped(const Alignment& plan) { return {plan.pattern, plan.right, plan.left}; }
 
 }  // namespace sparsor::detail

@@ -1,32 +1,10 @@
 #include "sparse/pattern/coordinates.hpp"
 
-#include <algorithm>
-
+#include "backend/elementwise.hpp"
 #include "core/fail.hpp"
 #include "dense/access.hpp"
-#include "backend/cpu/block_reader.hpp"
 
 namespace sparsor::detail {
-
-Coordinates allocate_coordinates(const Shape& shape, Index count) {
-  Coordinates result{shape, count, {}};
-  for (const Index extent : shape) result.axes.emplace_back(count, extent);
-  return result;
-}
-
-Coordinates on_axes(const Coordinates& coordinates, const AxisList& axes) {
-  Coordinates result{extents_of(coordinates.shape, axes), coordinates.count, {}};
-  for (const int axis : axes) result.axes.push_back(coordinates.axes[axis]);
-  return result;
-}
-
-Coordinates of_entries(const Coordinates& coordinates, const IndexArray& entries) {
-  Coordinates result{coordinates.shape, entries.size(), {}};
-  for (int axis = 0; axis < rank_of(coordinates.shape); ++axis) {
-    result.axes.push_back(pick(coordinates.axes[axis], entries, coordinates.shape[axis]));
-  }
-  return result;
-}
 
 Coordinates side_by_side(const Coordinates& left, const Coordinates& right) {
   Dims extents = dims_of(left.shape);
@@ -42,11 +20,9 @@ Coordinates join_lists(const std::vector<Coordinates>& lists, const Shape& shape
   Coordinates joined = allocate_coordinates(shape, total);
   Index start = 0;
   for (const Coordinates& list : lists) {
-    parallel_for(list.count, kGrain, [&](Index begin, Index end) {
-      for (int axis = 0; axis < rank_of(shape); ++axis) {
-        for (Index i = begin; i < end; ++i) joined.axes[axis].set(start + i, list.axes[axis][i]);
-      }
-    });
+    for (int axis = 0; axis < rank_of(shape); ++axis) {
+      backend::copy(raw(list.axes[axis]), raw(joined.axes[axis]).part(start, list.count));
+    }
     start += list.count;
   }
   return joined;
@@ -56,7 +32,7 @@ IndexArray flat_positions(std::string_view call, const Coordinates& coordinates)
   if (coordinates.axes.size() == 1) return coordinates.axes[0];
   const Index size = element_count(call, coordinates.shape);
   const Index* extents = coordinates.shape.begin();
-  return IndexArray::generate(coordinates.count, size, [&](Index entry) {
+  return backend::tabulate(coordinates.count, size, [&](Index entry) {
     Index position = 0;
     for (std::size_t axis = 0; axis < coordinates.axes.size(); ++axis) {
       position = (position * extents[axis]) + coordinates.axes[axis][entry];
@@ -70,7 +46,7 @@ Coordinates unflatten(const IndexArray& positions, const Shape& shape) {
   Coordinates result{shape, positions.size(), {}};
   const Dims strides = row_major_strides(shape);
   for (int axis = 0; axis < rank_of(shape); ++axis) {
-    result.axes.push_back(IndexArray::generate(
+    result.axes.push_back(backend::tabulate(
         positions.size(), shape[axis], [&, stride = strides[axis], extent = shape[axis]](Index i) {
           return positions[i] / stride % extent;
         }));
@@ -78,8 +54,7 @@ Coordinates unflatten(const IndexArray& positions, const Shape& shape) {
   return result;
 }
 
-IndexRows::IndexRows(std::string_view call, const Tensor& indices, const Shape& shape)
-    : call_(call), indices_(indices), shape_(shape) {
+void require_index_rows(std::string_view call, const Tensor& indices, const Shape& shape) {
   require_valid(call, shape);
   require_integers(call, "coordinates", indices);
   const int rank = rank_of(shape);
@@ -89,47 +64,21 @@ IndexRows::IndexRows(std::string_view call, const Tensor& indices, const Shape& 
   }
 }
 
-Coordinates IndexRows::split() const {
-  const int rank = rank_of(shape_);
-  Coordinates result = allocate_coordinates(shape_, count());
-  if (rank == 0) return result;
-  parallel_for(result.count, grain_for(rank), [&](Index begin, Index end) {
-    Reader reader(indices_, DType::int64);
-    const Index count = end - begin;
-    const auto* rows = reader.read<Index>(begin * rank, count * rank);
-    std::uint64_t signs = 0;  // negative for a coordinate below 0 or past the last
-    for (int axis = 0; axis < rank; ++axis) {
-      result.axes[axis].visit(
-          [=, &signs, last = static_cast<std::uint64_t>(shape_[axis] - 1)]<class I>(I* out) {
-            std::uint64_t found = 0;
-#pragma GCC unroll 4
-            for (Index i = 0; i < count; ++i) {
-              const auto coordinate = static_cast<std::uint64_t>(rows[(i * rank) + axis]);
-              found |= coordinate | (last - coordinate);
-              out[begin + i] = static_cast<I>(coordinate);
-            }
-            signs |= found;
-          });
-    }
-    if (static_cast<Index>(signs) < 0) fail_on_first_outside();
-  });
-  return result;
+void fail_outside(std::string_view call, const Tensor& indices, const Shape& shape,
+                  OutsideShape outside) {
+  const Tensor row =
+      view(indices, {shape.size()}, {indices.strides()[1]}, outside.entry * indices.strides()[0]);
+  fail<IndexError>(call, "coordinate ", Shape(row.to_vector<Index>()), " of entry ", outside.entry,
+                   " is outside shape ", shape);
 }
 
-void IndexRows::fail_on_first_outside() const {
-  const int rank = rank_of(shape_);
-  const auto is_inside = [](Index coordinate, Index extent) {
-    return coordinate >= 0 && coordinate < extent;
-  };
-  Reader reader(indices_, DType::int64);
-  const auto row = [&](Index entry) {
-    return std::span(reader.read<Index>(entry * rank, rank), rank);
-  };
-  Index entry = 0;
-  while (entry + 1 < count() && std::ranges::equal(row(entry), shape_, is_inside)) ++entry;
-  const std::span outside = row(entry);
-  fail<IndexError>(call_, "coordinate ", Shape(Dims(outside.begin(), outside.end())), " of entry ",
-                   entry, " is outside shape ", shape_);
+Coordinates read_coordinates(std::string_view call, const Tensor& indices, const Shape& shape) {
+  require_index_rows(call, indices, shape);
+  try {
+    return backend::split_rows(raw(indices), indices.shape()[0], shape, Negative::refused);
+  } catch (const OutsideShape& outside) {
+    fail_outside(call, indices, shape, outside);
+  }
 }
 
 }  // namespace sparsor::detail

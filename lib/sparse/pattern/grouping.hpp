@@ -5,7 +5,7 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
-#include "backend/cpu/reduce/fold_loops.hpp"
+#include "backend/reduce.hpp"
 #include "sparse/pattern/pattern.hpp"
 
 namespace sparsor::detail {
@@ -17,8 +17,6 @@ struct Grouping {
   std::optional<IndexArray> order;
   /// Where each group starts in that order; absent if every group has one entry.
   std::optional<IndexArray> starts;
-  /// Where `reorder` keeps its route; null if `order` is short or will not be used again.
-  std::shared_ptr<const PlanCache> routes{};
 };
 
 Grouping group(Coordinates coordinates);

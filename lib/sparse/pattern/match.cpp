@@ -1,7 +1,8 @@
 #include "sparse/pattern/match.hpp"
 
 #include "core/memory/limit.hpp"
-#include "backend/cpu/index/runs.hpp"
+#include "dense/access.hpp"
+#include "dense/reduce/folds.hpp"
 
 namespace sparsor::detail {
 
@@ -14,7 +15,7 @@ IndexArray find_all(const Pattern& pattern, const Coordinates& queries) {
   const int rank = pattern.rank();
   const bool by_rows = rank > 0 && is_listable(pattern.shape[0], pattern.count + queries.count);
   const IndexArray* starts = by_rows ? &pattern.row_starts() : nullptr;
-  return IndexArray::generate(queries.count, pattern.count, [&](Index q) {
+  return backend::tabulate(queries.count, pattern.count, [&](Index q) {
     const auto coordinate = [&](int axis) { return queries.axes[axis][q]; };
     if (!by_rows) return pattern.find(coordinate, 0, 0, pattern.count);
     return pattern.find(coordinate, 1, (*starts)[coordinate(0)], (*starts)[coordinate(0) + 1]);
@@ -27,16 +28,15 @@ Matches match(std::string_view call, const Coordinates& queries, const Grouping&
   const auto pairs_of = [&](Index q) {
     return found[q] < 0 ? 0 : start_of(found[q] + 1) - start_of(found[q]);
   };
-  double total = 0;
-  for (Index q = 0; q < queries.count; ++q) total += static_cast<double>(pairs_of(q));
-  require_room_for_entries(call, total, rank_of(queries.shape));
-
-  const IndexArray starts(queries.count + 1, static_cast<Index>(total));
-  starts.set(0, 0);
-  for (Index q = 0; q < queries.count; ++q) starts.set(q + 1, starts[q] + pairs_of(q));
-  const IndexArray owners = ids_from_starts(starts);
+  const IndexArray lengths =
+      backend::tabulate(queries.count, start_of(groups.pattern->count), pairs_of);
+  const Tensor total =
+      fold_axes(Fold::sum, as_tensor(lengths), {0}, DType::float64);  // may pass int64
+  require_room_for_entries(call, total.item<double>(), rank_of(queries.shape));
+  const IndexArray starts = backend::starts_from_lengths(lengths);
+  const IndexArray owners = backend::ids_from_starts(starts);
   return {owners,
-          IndexArray::generate(owners.size(), start_of(groups.pattern->count), [&](Index pair) {
+          backend::tabulate(owners.size(), start_of(groups.pattern->count), [&](Index pair) {
             const Index place = start_of(found[owners[pair]]) + pair - starts[owners[pair]];
             return groups.order ? (*groups.order)[place] : place;
           })};

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "sparse/pattern/coordinates.hpp"
 #include "core/plan_cache.hpp"
+#include "sparse/pattern/coordinates.hpp"
 
 namespace sparsor::detail {
 
@@ -56,6 +56,8 @@ inline PatternPtr empty_pattern(const Shape& shape) {
   return make_pattern(allocate_coordinates(shape, 0));
 }
 /// True if both have the same shape and coordinates, whether or not they share them.
-bool same_entries(const Pattern& a, const Pattern& b);
+inline bool same_entries(const Pattern& a, const Pattern& b) {
+  return &a == &b || (a.shape == b.shape && a.count == b.count && backend::equal(a, b));
+}
 
 }  // namespace sparsor::detail

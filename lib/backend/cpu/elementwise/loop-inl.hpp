@@ -1,7 +1,6 @@
-// Turns an op into its loops. An op is a struct with up to three kinds of static overloads:
+// Turns an op into its loops. The compiler vectorises its `scalar` overloads, unless Simd<Op> has:
 //
-//   scalar(x...)  the definition. Its overloads say which dtypes are accepted and what they give.
-//   vector(x...)  optional: the same on vectors. Without it, the compiler vectorises `scalar`.
+//   vector(x...)  the same on vectors.
 //   covers(x...)  optional: the lanes where `vector` is right. `scalar` mends the others.
 //
 // An element's result depends on that element alone: tails run through the padded vector body.
@@ -15,21 +14,26 @@
 #include <algorithm>
 
 #include "backend/cpu/elementwise/loops.hpp"
-#include "ops/traits.hpp"
 #include "backend/cpu/streaming.hpp"
 #include "backend/cpu/vectors-inl.hpp"
+#include "ops/list.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
 
+using namespace ops;
+
 enum class Writes { cached, streamed };
+
+template <class Op>
+struct Simd {};
 
 template <class Op, class Out, class... In>
 HWY_NOINLINE void step_with_mending(Out* out, const In*... in) {
   std::array<Out, kLanes<Out>> results;
   std::array<RealOf<Out>, kLanes<Out>> covered;
-  store(Op::vector(load(in)...), results.data());
-  store(hn::IfThenElseZero(Op::covers(load(in)...), hn::Set(Tag<Out>(), 1)), covered.data());
+  store(Simd<Op>::vector(load(in)...), results.data());
+  store(hn::IfThenElseZero(Simd<Op>::covers(load(in)...), hn::Set(Tag<Out>(), 1)), covered.data());
   for (Index i = 0; i < kLanes<Out>; ++i) {
     out[i] = covered[i] != 0 ? results[i] : Op::scalar(in[i]...);
   }
@@ -37,13 +41,13 @@ HWY_NOINLINE void step_with_mending(Out* out, const In*... in) {
 
 template <class Op, class Out, class... In>
 HWY_INLINE void step(Writes writes, Out* out, const In*... in) {
-  if constexpr (requires { Op::covers(load(in)...); }) {
-    if (HWY_UNLIKELY(!hn::AllTrue(Tag<Out>(), Op::covers(load(in)...)))) {
+  if constexpr (requires { Simd<Op>::covers(load(in)...); }) {
+    if (HWY_UNLIKELY(!hn::AllTrue(Tag<Out>(), Simd<Op>::covers(load(in)...)))) {
       step_with_mending<Op>(out, in...);
       return;
     }
   }
-  const VectorOf<Out> results = Op::vector(load(in)...);
+  const VectorOf<Out> results = Simd<Op>::vector(load(in)...);
   if (writes == Writes::cached) return store(results, out);
   (fetch_ahead(in, kLanes<In> * sizeof(In)), ...);
   stream(results, out);
@@ -65,9 +69,16 @@ HWY_NOINLINE void run_vectors(Writes writes, Index count, Out* out, const In*...
 template <class Op, class Out, class... In>
 constexpr bool has_vector_body() {
   if constexpr (kHasVectors && Inexact<Out> && (Inexact<In> && ...)) {
-    return requires(const In*... in) { Op::vector(load(in)...); };
+    return requires(const In*... in) { Simd<Op>::vector(load(in)...); };
   }
   return false;
+}
+
+/// Compilers vectorise bytes far better than bools.
+template <class T>
+HWY_INLINE T read(const T* in, Index i) {
+  if constexpr (std::same_as<T, bool>) return reinterpret_cast<const std::uint8_t*>(in)[i] != 0;
+  return in[i];
 }
 
 template <class Op, class Out, class... In>
@@ -83,53 +94,48 @@ HWY_INLINE void run([[maybe_unused]] Writes writes, Index count, Out* out, const
     std::copy_n(results.begin(), tail, out + body);
   } else {
     SPARSOR_INDEPENDENT_ITERATIONS
-    for (Index i = 0; i < count; ++i) out[i] = Op::scalar(in[i]...);
+    for (Index i = 0; i < count; ++i) out[i] = Op::scalar(read(in, i)...);
   }
 }
 
-/// Every operand has the same type. K, below, lists their positions.
-template <std::size_t, class T>
-using Nth = T;
+template <class Op, class Operands, class Positions>
+struct Untyped;
 
-template <Writes W, class Op, class Out, class In, std::size_t... K>
-void loop(void* out, const void* const* in, Index count) {
-  run<Op>(W, count, static_cast<Out*>(out), static_cast<const In*>(in[K])...);
-}
-
-template <class Op, class Stored, class T, std::size_t... K>
-constexpr Kernel kernel_of() {
-  using Out = decltype(Op::scalar(Nth<K, T>{}...));
-  const bool rounds_to_half = std::same_as<Stored, float16> && std::same_as<Out, float>;
-  Kernel kernel{&loop<Writes::cached, Op, Out, T, K...>, dtype_of<T>, dtype_of<Out>,
-                rounds_to_half ? DType::float16 : dtype_of<Out>};
-  if constexpr (has_vector_body<Op, Out, Nth<K, T>...>()) {
-    kernel.streaming_loop = &loop<Writes::streamed, Op, Out, T, K...>;
+template <class Op, class... In, std::size_t... K>
+struct Untyped<Op, List<In...>, std::index_sequence<K...>> {
+  template <Writes W, class Out>
+  static void loop(void* out, const void* const* in, Index count) {
+    run<Op>(W, count, static_cast<Out*>(out), static_cast<const In*>(in[K])...);
   }
-  return kernel;
-}
+};
 
-/// The op's kernel for tensors whose elements are of type Stored.
-template <class Op, class Stored>
-constexpr Kernel make_kernel() {
-  using T = typename Op::template Computes<Stored>;
-  if constexpr (requires(T x) { Op::scalar(x); }) {
-    return kernel_of<Op, Stored, T, 0>();
-  } else if constexpr (requires(T x) { Op::scalar(x, x); }) {
-    return kernel_of<Op, Stored, T, 0, 1>();
-  } else if constexpr (requires(T x) { Op::scalar(x, x, x); }) {
-    return kernel_of<Op, Stored, T, 0, 1, 2>();
-  } else {
-    return {};
+template <class Op, class... In>
+constexpr OpLoops loops_for(List<In...> /*operands*/) {
+  OpLoops loops;
+  if constexpr (sizeof...(In) > 0) {
+    using Out = decltype(Op::scalar(In{}...));
+    using Body = Untyped<Op, List<In...>, std::index_sequence_for<In...>>;
+    loops.cached = &Body::template loop<Writes::cached, Out>;
+    if constexpr (has_vector_body<Op, Out, In...>())
+      loops.streamed = &Body::template loop<Writes::streamed, Out>;
   }
+  return loops;
 }
 
 template <class Op>
-constexpr OpEntry make_entry() {
-  return {Op::kName, for_each_type([]<class T>(T) { return make_kernel<Op, T>(); })};
-}
+constexpr LoopsByDType kLoops =
+    for_each_type([]<class T>(T) { return loops_for<Op>(operands_of<Op, T>()); });
 
 template <class... Ops>
-inline constexpr std::array<OpEntry, sizeof...(Ops)> kTable{make_entry<Ops>()...};
+constexpr std::array<LoopsByDType, sizeof...(Ops)> table_of(List<Ops...> /*ops*/) {
+  return {kLoops<Ops>...};
+}
+
+template <class Family>
+const LoopsByDType* table() {
+  static constexpr auto kTable = table_of(Family{});
+  return kTable.data();
+}
 
 }  // namespace sparsor::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

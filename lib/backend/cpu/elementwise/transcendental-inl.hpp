@@ -1,16 +1,14 @@
-// The unary ops that rest on exp, log, sin or atan.
-// Real results are within 4 ULP, and complex ones within 8 epsilon of their modulus.
-#if defined(SPARSOR_TRANSCENDENTAL_OPS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SPARSOR_TRANSCENDENTAL_OPS_INL
-#undef SPARSOR_TRANSCENDENTAL_OPS_INL
+// Vector bodies of the unary ops that rest on exp, log, sin or atan.
+#if defined(SPARSOR_TRANSCENDENTAL_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SPARSOR_TRANSCENDENTAL_INL
+#undef SPARSOR_TRANSCENDENTAL_INL
 #else
-#define SPARSOR_TRANSCENDENTAL_OPS_INL
+#define SPARSOR_TRANSCENDENTAL_INL
 #endif
 
 #include "backend/cpu/elementwise/complex_math-inl.hpp"
-#include "ops/traits.hpp"
+#include "backend/cpu/elementwise/loop-inl.hpp"
 #include "backend/cpu/elementwise/real_math-inl.hpp"
-#include "ops/complex_math.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
@@ -36,9 +34,7 @@ HWY_INLINE V logarithm(V x) {
 
 // clang-format off
 
-struct Exp : Floating<"exp"> {
-  template <std::floating_point T> static T scalar(T x) { return std::exp(x); }
-  template <ComplexNumber T> static T scalar(T z) { return T(std::exp(widen(z))); }
+template <> struct Simd<Exp> {
   template <RealVector V> static MaskOf<V> covers(V x) { return x < splat<V>(88, 706); }
   template <RealVector V> static V vector(V x) { return hn::Exp(hn::DFromV<V>(), x); }
   template <class V> static MaskOf<V> covers(Split<V> z) {
@@ -51,17 +47,14 @@ struct Exp : Floating<"exp"> {
   }
 };
 
-struct Expm1 : Floating<"expm1"> {
-  template <std::floating_point T> static T scalar(T x) { return std::expm1(x); }
-  template <ComplexNumber T> static T scalar(T z) { return T(exp_plus(widen(z), -1)); }
+template <> struct Simd<Expm1> {
   template <RealVector V> static MaskOf<V> covers(V x) { return x < splat<V>(87, 706); }
   template <RealVector V> static V vector(V x) {
     return hn::CopySign(exp_minus_one(hn::Max(x, splat<V>(-50))), x);
   }
 };
 
-struct Log : Floating<"log"> {
-  template <Inexact T> static T scalar(T x) { return std::log(x); }
+template <> struct Simd<Log> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) { return logarithm(x); }
   template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate(z); }
@@ -78,9 +71,7 @@ struct Log : Floating<"log"> {
   }
 };
 
-struct Log1p : Floating<"log1p"> {
-  template <std::floating_point T> static T scalar(T x) { return std::log1p(x); }
-  template <ComplexNumber T> static T scalar(T z) { return complex_log1p(z); }
+template <> struct Simd<Log1p> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   /// log(1 + x), corrected by what rounding 1 + x dropped.
   template <RealVector V> static V vector(V x) {
@@ -90,20 +81,17 @@ struct Log1p : Floating<"log1p"> {
   }
 };
 
-struct Sin : Floating<"sin"> {
-  template <Inexact T> static T scalar(T x) { return std::sin(x); }
+template <> struct Simd<Sin> {
   template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_angle(x); }
   template <RealVector V> static V vector(V x) { return sin_cos(x).sin; }
 };
 
-struct Cos : Floating<"cos"> {
-  template <Inexact T> static T scalar(T x) { return std::cos(x); }
+template <> struct Simd<Cos> {
   template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_angle(x); }
   template <RealVector V> static V vector(V x) { return sin_cos(x).cos; }
 };
 
-struct Tan : Floating<"tan"> {
-  template <Inexact T> static T scalar(T x) { return std::tan(x); }
+template <> struct Simd<Tan> {
   template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_angle(x); }
   template <RealVector V> static V vector(V x) {
     const SinCos<V> parts = sin_cos(x);
@@ -111,28 +99,24 @@ struct Tan : Floating<"tan"> {
   }
 };
 
-struct Asin : Floating<"asin"> {
-  template <Inexact T> static T scalar(T x) { return std::asin(x); }
+template <> struct Simd<Asin> {
   template <RealVector V> static V vector(V x) {
     return nan_where(hn::Not(hn::Abs(x) <= splat<V>(1)), hn::Asin(hn::DFromV<V>(), x));
   }
 };
 
-struct Acos : Floating<"acos"> {
-  template <Inexact T> static T scalar(T x) { return std::acos(x); }
+template <> struct Simd<Acos> {
   template <RealVector V> static V vector(V x) {
     return nan_where(hn::Not(hn::Abs(x) <= splat<V>(1)), hn::Acos(hn::DFromV<V>(), x));
   }
 };
 
-struct Atan : Floating<"atan"> {
-  template <Inexact T> static T scalar(T x) { return std::atan(x); }
+template <> struct Simd<Atan> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) { return hn::Atan(hn::DFromV<V>(), x); }
 };
 
-struct Sinh : Floating<"sinh"> {
-  template <Inexact T> static T scalar(T x) { return std::sinh(x); }
+template <> struct Simd<Sinh> {
   template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_exponent(x); }
   template <RealVector V> static V vector(V x) {
     const V e = exp_minus_one(hn::Abs(x));
@@ -140,17 +124,15 @@ struct Sinh : Floating<"sinh"> {
   }
 };
 
-struct Cosh : Floating<"cosh"> {
-  template <Inexact T> static T scalar(T x) { return std::cosh(x); }
+template <> struct Simd<Cosh> {
   template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_exponent(x); }
   template <RealVector V> static V vector(V x) {
-    const V e = Exp::vector(hn::Abs(x));
+    const V e = Simd<Exp>::vector(hn::Abs(x));
     return hn::MulAdd(e, splat<V>(0.5), splat<V>(0.5) / e);
   }
 };
 
-struct Tanh : Floating<"tanh"> {
-  template <Inexact T> static T scalar(T x) { return std::tanh(x); }
+template <> struct Simd<Tanh> {
   template <RealVector V> static V vector(V x) { return hyperbolic_tangent(x); }
   template <class V> static MaskOf<V> covers(Split<V> z) {
     return hn::And(magnitude_below(z.re, 21, 170), is_moderate_angle(z.im));
@@ -167,46 +149,37 @@ struct Tanh : Floating<"tanh"> {
   }
 };
 
-struct Asinh : Floating<"asinh"> {
-  template <Inexact T> static T scalar(T x) { return std::asinh(x); }
+template <> struct Simd<Asinh> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) { return hn::Asinh(hn::DFromV<V>(), x); }
 };
 
-struct Acosh : Floating<"acosh"> {
-  template <Inexact T> static T scalar(T x) { return std::acosh(x); }
+template <> struct Simd<Acosh> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) {
     return nan_where(x < splat<V>(1), hn::Acosh(hn::DFromV<V>(), x));
   }
 };
 
-struct Atanh : Floating<"atanh"> {
-  template <Inexact T> static T scalar(T x) { return std::atanh(x); }
+template <> struct Simd<Atanh> {
   template <RealVector V> static MaskOf<V> covers(V x) {
     return hn::And(hn::IsFinite(x), hn::Abs(x) != splat<V>(1));
   }
   template <RealVector V> static V vector(V x) {
     const V a = hn::Abs(x);
-    const V doubled = Log1p::vector((a + a) / (splat<V>(1) - a));
+    const V doubled = Simd<Log1p>::vector((a + a) / (splat<V>(1) - a));
     return nan_where(a > splat<V>(1), hn::CopySign(doubled * splat<V>(0.5), x));
   }
 };
 
-struct Erf : Floating<"erf"> {
-  template <std::floating_point T> static T scalar(T x) { return std::erf(x); }
+template <> struct Simd<Erf> {
   template <RealVector V> static V vector(V x) { return error_function(x); }
 };
 
-struct Sigmoid : Floating<"sigmoid"> {
-  template <std::floating_point T> static T scalar(T x) {
-    const T e = std::exp(-std::abs(x));
-    return (x < 0 ? e : 1) / (1 + e);
-  }
-  template <ComplexNumber T> static T scalar(T z) { return complex_sigmoid(z); }
+template <> struct Simd<Sigmoid> {
   template <RealVector V> static MaskOf<V> covers(V x) { return x == x; }
   template <RealVector V> static V vector(V x) {
-    const V e = Exp::vector(hn::Neg(hn::Abs(x)));
+    const V e = Simd<Exp>::vector(hn::Neg(hn::Abs(x)));
     return hn::IfThenElse(x < splat<V>(0), e, splat<V>(1)) / (splat<V>(1) + e);
   }
 };

@@ -3,12 +3,21 @@
 
 #include <algorithm>
 
-#include "core/memory/array.hpp"
-#include "backend/cpu/gemm/blas_width.hpp"
 #include "backend/cpu/gemm/product.hpp"
+#include "backend/products.hpp"
+#include "core/fail.hpp"
+
+extern "C" void ilaver_(std::int32_t* major, std::int32_t* minor, std::int32_t* patch);
 
 namespace sparsor::detail {
 namespace {
+
+/// Sees how much of a wide slot LAPACK writes its version to.
+bool takes_wide_integers() {
+  alignas(std::int64_t) std::array<std::int32_t, 6> slots{-1, -1, -1, -1, -1, -1};
+  ilaver_(slots.data(), &slots[2], &slots[4]);
+  return slots[1] != -1;
+}
 
 CBLAS_TRANSPOSE flag(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
 
@@ -27,12 +36,17 @@ void with_routines(DType dtype, const F& f) {
 
 }  // namespace
 
-bool blas_takes(const Product& p) {
-  return is_inexact(p.dtype) && std::max({p.m, p.k, p.n, p.a.leading, p.b.leading}) <= INT32_MAX;
+void backend::require_narrow_blas(std::string_view call) {
+  static const bool is_wide = takes_wide_integers();
+  if (is_wide) {
+    fail<Error>(call,
+                "this program is linked to a BLAS and LAPACK with 64-bit integers, but "
+                "Sparsor needs ones with 32-bit integers");
+  }
 }
 
 void blas_product(const Product& p, void* out) {
-  require_narrow_blas("matmul");
+  backend::require_narrow_blas("matmul");
   const FloatModeScope default_mode;
   with_routines(p.dtype, [&]<class T>(T, auto gemm, auto gemv, auto one, auto zero) {
     const auto* a = static_cast<const T*>(p.a.data);
@@ -40,8 +54,7 @@ void blas_product(const Product& p, void* out) {
     auto* c = static_cast<T*>(out);
     const auto times_vector = [&](const T* matrix, Index leading, bool transposed, Index length,
                                   const T* vector, Index step) {
-      // Here OpenBLAS 0.3.21 reads one whole step past a complex vector, which only a Buffer
-      // allows.
+      // Here OpenBLAS 0.3.21 reads a whole step past a complex vector; only a Buffer allows that.
       Array<T> packed;
       if (ComplexNumber<T> && transposed) {
         packed = Array<T>(p.k);

@@ -24,8 +24,6 @@ struct Product {
 constexpr bool is_worth_blas(Index m, Index k, Index n) {
   return static_cast<double>(m * n) * static_cast<double>(k) >= 512;
 }
-/// True if BLAS has the dtype and can index the sizes.
-bool blas_takes(const Product& product);
 /// Writes the row-major result. BLAS has its own threads, so this is not for a parallel loop.
 void blas_product(const Product& product, void* out);
 /// Writes rows [first, last) of the row-major result, on this thread, in any dtype but float16.

@@ -4,8 +4,6 @@
 #include <array>
 #include <bit>
 
-#include "core/shapes.hpp"
-
 namespace sparsor::detail {
 namespace {
 
@@ -29,10 +27,8 @@ bool is_scattered(const IndexArray& positions) {
   return parts > kRuns * kRun / 3;
 }
 
-}  // namespace
-
 // A stable counting sort of the positions by block.
-std::optional<Route> plan_route(const IndexArray& positions, Index size) {
+std::optional<BlockedPositions> plan_blocks(const IndexArray& positions, Index size) {
   const Index count = positions.size();
   if (count < size / 2 || std::max(count, size) > INT32_MAX || !is_scattered(positions)) {
     return std::nullopt;
@@ -53,19 +49,41 @@ std::optional<Route> plan_route(const IndexArray& positions, Index size) {
   };
   for_each_position([](Index, Index, Index) {});
 
-  Route route{{count, size}, {count, count}, block, {0}};
+  BlockedPositions plan{{count, size}, {count, count}, block, {0}};
   std::int32_t total = 0;
   for (Index b = 0; b < ceil_div(size, block); ++b) {
     for (auto& chunk : slots) total += std::exchange(chunk[b], total);
-    route.starts.push_back(total);
+    plan.starts.push_back(total);
   }
   for_each_position(
-      [first = route.first.as<std::int32_t>(), second = route.second.as<std::int32_t>()](
+      [first = plan.first.as<std::int32_t>(), second = plan.second.as<std::int32_t>()](
           Index i, std::int32_t position, std::int32_t slot) {
         first[slot] = position;
         second[i] = slot;
       });
-  return route;
+  return plan;
+}
+
+}  // namespace
+
+const BlockedPositions* blocked(const IndexArray& positions, const Strided& vector) {
+  constexpr Index kLeastBytes = Index{12} << 20;  // measured where the TLB covers 8 MiB
+  if (positions.plans() == nullptr || vector.size * item_bytes(vector.dtype) < kLeastBytes)
+    return nullptr;
+  const auto& plan = positions.plans()->cached<std::optional<BlockedPositions>>(
+      {}, [&] { return plan_blocks(positions, vector.size); });
+  return plan ? &*plan : nullptr;
+}
+
+FactorRows within_caches(const FactorRows& factor) {
+  const Strided& x = factor.matrix;
+  const BlockedPositions* plan =
+      x.shape.empty() || x.size == x.shape[0] ? blocked(factor.rows, x) : nullptr;
+  if (plan == nullptr) return factor;
+  const Buffer room = Buffer::allocate(plan->first.size(), item_bytes(x.dtype));
+  const Strided halfway{room.data(), x.dtype, plan->first.size()};
+  backend::gather(x, plan->first, {}, halfway);
+  return {halfway, plan->second, room};
 }
 
 }  // namespace sparsor::detail

@@ -1,21 +1,9 @@
-#include "backend/cpu/index/runs.hpp"
+// Between the ways to describe runs of consecutive rows.
+#include "backend/index.hpp"
 
 namespace sparsor::detail {
 
-void parallel_for_runs(const IndexArray& starts, Index grain,
-                       FunctionRef<void(Index, Index)> body) {
-  const Index runs = run_count(starts);
-  const auto run_at = [&](Index work) {
-    return first_where(0, runs, [&](Index s) { return starts[s] + s >= work; });
-  };
-  parallel_for(starts[runs] + runs, grain, [&](Index begin, Index end) {
-    const Index first = run_at(begin);
-    const Index last = run_at(end);
-    if (first < last) body(first, last);
-  });
-}
-
-IndexArray starts_from_ids(const IndexArray& ids, Index runs) {
+IndexArray backend::starts_from_ids(const IndexArray& ids, Index runs) {
   const Index rows = ids.size();
   IndexArray starts(runs + 1, rows);
   parallel_for(rows + 1, kGrain, [&](Index begin, Index end) {
@@ -28,7 +16,23 @@ IndexArray starts_from_ids(const IndexArray& ids, Index runs) {
   return starts;
 }
 
-IndexArray ids_from_starts(const IndexArray& starts) {
+IndexArray backend::starts_from_lengths(const IndexArray& lengths) {
+  const std::vector<Index> offsets =
+      chunk_offsets(lengths.size(), kGrain, [&](Index first, Index last) {
+        Index rows = 0;
+        for (Index run = first; run < last; ++run) rows += lengths[run];
+        return rows;
+      });
+  IndexArray starts(lengths.size() + 1, offsets.back());
+  starts.set(0, 0);
+  parallel_for(lengths.size(), kGrain, [&](Index first, Index last) {
+    for (Index run = first, end = offsets[first / kGrain]; run < last; ++run)
+      starts.set(run + 1, end += lengths[run]);
+  });
+  return starts;
+}
+
+IndexArray backend::ids_from_starts(const IndexArray& starts) {
   const Index runs = run_count(starts);
   IndexArray ids(starts[runs], runs);
   parallel_for(ids.size(), kGrain, [&](Index begin, Index end) {

@@ -7,8 +7,8 @@
 
 #include <bit>
 
-#include "ops/arithmetic.hpp"
 #include "backend/cpu/target.hpp"
+#include "ops/arithmetic.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/reduce/fold_loops.cpp"
@@ -148,7 +148,7 @@ void fold_segments(void* out, const void* in, const IndexArray& starts, Index fi
 }
 
 template <Fold F>
-constexpr auto kKernels = for_each_type([]<class Stored>(Stored) -> FoldKernels {
+constexpr auto kLoops = for_each_type([]<class Stored>(Stored) -> FoldLoops {
   // Compilers vectorise bytes far better than bools.
   using T = std::conditional_t<std::same_as<Stored, bool>, std::uint8_t, Stored>;
   if constexpr (Ordered<T> || (ComplexNumber<T> && F <= Fold::prod)) {
@@ -159,8 +159,8 @@ constexpr auto kKernels = for_each_type([]<class Stored>(Stored) -> FoldKernels 
 });
 
 const auto* table() {
-  static constexpr std::array kFolds{kKernels<Fold::sum>, kKernels<Fold::prod>, kKernels<Fold::min>,
-                                     kKernels<Fold::max>};
+  static constexpr std::array kFolds{kLoops<Fold::sum>, kLoops<Fold::prod>, kLoops<Fold::min>,
+                                     kLoops<Fold::max>};
   return &kFolds;
 }
 
@@ -171,9 +171,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sparsor::detail {
 
-const FoldKernels& fold_kernels(Fold fold, DType dtype) {
-  static const auto* const kernels = SPARSOR_FOR_TARGET(table)();
-  return (*kernels)[static_cast<std::size_t>(fold)][static_cast<std::size_t>(dtype)];
+const FoldLoops& fold_loops(Fold fold, DType dtype) {
+  static const auto* const loops = SPARSOR_FOR_TARGET(table)();
+  return (*loops)[static_cast<std::size_t>(fold)][static_cast<std::size_t>(dtype)];
 }
 
 }  // namespace sparsor::detail

@@ -1,12 +1,9 @@
 // Folding rows into one: the step that every reduction is built from.
 #pragma once
 
-#include "core/memory/array.hpp"
-#include "core/dtypes.hpp"
+#include "backend/reduce.hpp"
 
 namespace sparsor::detail {
-
-enum class Fold { sum, prod, min, max };
 
 /// A block of `rows` rows, each of `width` elements, that start `stride` elements apart.
 struct Rows {
@@ -17,9 +14,9 @@ struct Rows {
 inline constexpr Index kWideRow = 64;
 
 /// The most rows to fold in one call. Folding the results again keeps the error logarithmic.
-constexpr Index leaf_rows(Index width) { return width >= kWideRow ? 64 : 8192 / width; }
+constexpr Index most_rows(Index width) { return width >= kWideRow ? 64 : 8192 / width; }
 
-struct FoldKernels {
+struct FoldLoops {
   /// Folds each of `count` consecutive blocks into one row of `out`.
   void (*blocks)(void* out, const void* in, Index count, Rows block) = nullptr;
   /// Folds rows starts[s] to starts[s + 1] of `in` into row s of `out`, for s in [first, last).
@@ -27,8 +24,6 @@ struct FoldKernels {
                    Index width) = nullptr;
 };
 
-/// No rows fold to the identity. A bool sum is "or" and a bool product "and". The dtype must not be
-/// float16, nor complex for min and max.
-const FoldKernels& fold_kernels(Fold fold, DType dtype);
+const FoldLoops& fold_loops(Fold fold, DType dtype);
 
 }  // namespace sparsor::detail

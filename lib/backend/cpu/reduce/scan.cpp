@@ -3,9 +3,9 @@
 // A long sum is cut into blocks whose totals are scanned first, so that it runs in parallel and its
 // error grows with the block's length, not the axis's. Products run in order: a block's own product
 // could overflow where the running one does not.
-#include "backend/cpu/reduce/scan.hpp"
-
-#include "core/shapes.hpp"
+#include "backend/cpu/tuning.hpp"
+#include "backend/reduce.hpp"
+#include "core/parallel/parallel.hpp"
 #include "ops/arithmetic.hpp"
 
 namespace sparsor::detail {
@@ -23,18 +23,18 @@ using Total =
 constexpr Index kAbreast = 2;
 
 /// `lanes` lines, `lane_step` apart, of `rows` elements that are `row_step` apart.
-struct Lines {
+struct Lanes {
   Index first, rows, row_step, lanes, lane_step;
 };
 
 /// Calls write(position, lane, total) for each element, and finish(lane, total) for each line.
-/// `Lanes` is their number, or kMostLanes for any number of neighbours.
-template <Fold F, Index Lanes, bool Exclusive, class T, class Write, class Finish>
-void scan_lines(const T* in, Lines lines, const Write& write, const Finish& finish) {
+/// `Count` is their number, or kMostLanes for any number of neighbours.
+template <Fold F, Index Count, bool Exclusive, class T, class Write, class Finish>
+void scan_lines(const T* in, Lanes lines, const Write& write, const Finish& finish) {
   using Sum = Total<F, T>;
-  const Index lanes = Lanes == kMostLanes ? lines.lanes : Lanes;
-  const Index lane_step = Lanes == kMostLanes ? 1 : lines.lane_step;
-  std::array<Sum, Lanes> running;
+  const Index lanes = Count == kMostLanes ? lines.lanes : Count;
+  const Index lane_step = Count == kMostLanes ? 1 : lines.lane_step;
+  std::array<Sum, Count> running;
   // The first element is taken as it is: a complex infinity times 1 would be NaN.
   for (Index lane = 0; lane < lanes; ++lane) {
     const Index at = lines.first + (lane * lane_step);
@@ -69,7 +69,7 @@ void scan_typed(bool reverse, T* out, const T* in, Index outer, Index rows, Inde
         const Index column = task % strips * kMostLanes;
         const Index row = task / strips % blocks * block_rows;
         const Index top = (task / strips / blocks * rows) + (reverse ? rows - 1 - row : row);
-        const Lines lines{(top * width) + column, std::min(block_rows, rows - row),
+        const Lanes lines{(top * width) + column, std::min(block_rows, rows - row),
                           reverse ? -width : width, std::min(kMostLanes, width - column), rows};
         const Index line = (task / strips * width) + column;
         const auto write_lane = [=](Index at, Index lane, Sum total) {
@@ -103,18 +103,49 @@ void scan_typed(bool reverse, T* out, const T* in, Index outer, Index rows, Inde
   }
 }
 
+/// One run's rows in a strip of columns. `at` is the place of the first, in the scan's direction.
+template <class T>
+void scan_affine_run(const T* a, const T* b, T* out, Index at, Index rows, Index step,
+                     Index columns) {
+  if (rows > 0) std::fill_n(out + at, columns, b != nullptr ? T{0} : T{1});
+  // The second row is copied, since multiplying an infinity by the start could give NaN.
+  if (rows > 1) std::copy_n((b != nullptr ? b : a) + at, columns, out + at + step);
+  for (Index row = 2; row < rows; ++row) {
+    at += step;
+    for (Index i = at; i < at + columns; ++i) {
+      out[i + step] = b != nullptr ? plus(b[i], times(a[i], out[i])) : times(a[i], out[i]);
+    }
+  }
+}
+
 }  // namespace
 
-void run_scan(Scan scan, DType dtype, void* out, const void* in, Index outer, Index rows,
-              Index width) {
-  with_type(dtype, [&]<class T>(T) {
+void backend::scan(Scan scan, const Strided& x, AroundAxis layout, const Strided& out) {
+  with_type(x.dtype, [&]<class T>(T) {
     if constexpr (Inexact<T> || std::same_as<T, std::int64_t>) {
       constexpr std::array kScans{&scan_typed<Fold::sum, false, T>, &scan_typed<Fold::sum, true, T>,
                                   &scan_typed<Fold::prod, false, T>,
                                   &scan_typed<Fold::prod, true, T>};
       kScans[(scan.fold == Fold::prod ? 2 : 0) + (scan.exclusive ? 1 : 0)](
-          scan.reverse, static_cast<T*>(out), static_cast<const T*>(in), outer, rows, width);
+          scan.reverse, out.as<T>(), x.as<T>(), layout.outer, layout.rows, layout.width);
     }
+  });
+}
+
+void backend::scan_affine(const Strided& a, const Strided* b, const IndexArray& starts,
+                          bool reverse, const Strided& out) {
+  const Index width = out.size > 0 ? out.size / out.shape[0] : 0;
+  parallel_for(width, kBlock, [&](Index column, Index end) {
+    parallel_for_runs(starts, grain_for(end - column), [&](Index first, Index last) {
+      with_computed_type(a.dtype, [&]<class T>(T) {
+        for (Index run = first; run < last; ++run) {
+          const Index top = reverse ? starts[run + 1] - 1 : starts[run];
+          scan_affine_run<T>(a.as<T>(), b != nullptr ? b->as<T>() : nullptr, out.as<T>(),
+                             (top * width) + column, starts[run + 1] - starts[run],
+                             reverse ? -width : width, end - column);
+        }
+      });
+    });
   });
 }
 

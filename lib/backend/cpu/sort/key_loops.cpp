@@ -62,10 +62,10 @@ bool pack_any_rows(const Index* rows, Index count, std::span<const Index> extent
 }
 
 void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index begin, Index end,
-            const Outlet& outlet) {
+            const StreamingWriter& writer) {
   const Key mask = (Key{1} << bits) - 1;
   out.visit([&]<class I>(I* items) {
-    outlet.fill(items, {begin, end}, [&](I* block, Index first, Index last) {
+    writer.fill(items, {begin, end}, [&](I* block, Index first, Index last) {
       unpack_typed(keys + (first - begin), shift, mask, block, last - first);
     });
   });
@@ -129,9 +129,9 @@ bool pack_rows(const Index* rows, Index count, std::span<const Index> extents,
 }
 
 void unpack_bits(const Key* keys, int shift, int bits, const IndexArray& out, Index begin,
-                 Index end, const Outlet& outlet) {
+                 Index end, const StreamingWriter& writer) {
   static const auto loop = SPARSOR_FOR_TARGET(unpack);
-  loop(keys, shift, bits, out, begin, end, outlet);
+  loop(keys, shift, bits, out, begin, end, writer);
 }
 
 void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller) {

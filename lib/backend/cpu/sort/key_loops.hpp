@@ -15,7 +15,7 @@ bool pack_rows(const Index* rows, Index count, std::span<const Index> extents,
                std::span<const Index> shifts, Key* keys);
 /// out[begin + k] = `bits` bits of keys[k], from bit `shift` up.
 void unpack_bits(const Key* keys, int shift, int bits, const IndexArray& out, Index begin,
-                 Index end, const Outlet& outlet);
+                 Index end, const StreamingWriter& writer);
 
 /// The most items that are ordered by counting. That many are read, since it works on whole
 /// vectors.

@@ -6,7 +6,7 @@
 #include <bit>
 #include <functional>
 
-#include "core/memory/array.hpp"
+#include "backend/index.hpp"
 
 namespace sparsor::detail {
 

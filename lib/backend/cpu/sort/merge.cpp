@@ -1,39 +1,34 @@
-// Both patterns are cut at the same coordinates into pieces of about equal length. A first pass
-// finds each entry's place within its piece. Once the pieces' lengths are known, a second pass
-// moves the coordinates to their places.
-#include "backend/cpu/sort/merge.hpp"
-
+// Both lists are cut at the same coordinates into pieces of about equal length, so that a place in
+// a piece fits 16 bits and a piece fits the first-level cache. A first pass finds each entry's
+// place. Once the pieces' lengths are known, a second pass moves the entries to their places.
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
-#include "backend/cpu/streaming.hpp"
+#include "backend/cpu/elementwise/loops.hpp"
 #include "backend/cpu/sort/packing.hpp"
+#include "backend/sort.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-using Cut = Merge::Cut;
-using Place = Merge::Place;
+/// A number of entries from the front of each list.
+using Cut = std::array<Index, 2>;
+using Place = std::uint16_t;
 
+constexpr Index kPiece = 768;
 /// A piece gains one entry where its cut would part two equal ones.
-constexpr Index kPiece = Merge::kMostInPiece - 1;
+constexpr Index kMostInPiece = kPiece + 1;
 /// Each step of a merge waits for the one before, so this many pieces take their steps in turn.
 constexpr Index kAbreast = 4;
 constexpr Index kPiecesInChunk = 16 * kAbreast;
 
 using Cuts = std::array<Cut, kAbreast + 1>;
 using Lengths = std::array<Index, kAbreast>;
-
-/// Negative, zero or positive as entry i of a comes before, with or after entry j of b.
-Index compare(const Pattern& a, Index i, const Pattern& b, Index j) {
-  for (int axis = 0; axis < a.rank(); ++axis) {
-    if (const Index gap = a.axes[axis][i] - b.axes[axis][j]; gap != 0) return gap;
-  }
-  return 0;
-}
+using PieceBytes = std::array<std::byte, kMostInPiece * kLargestItemBytes>;
 
 /// The cut, at or after `from`, that has about `taken` entries before it and parts no equal ones.
-Cut cut_after(const Pattern& a, const Pattern& b, Cut from, Index taken) {
+Cut cut_after(const Coordinates& a, const Coordinates& b, Cut from, Index taken) {
   if (taken >= a.count + b.count) return {a.count, b.count};
   const Index i =
       first_where(std::max(from[0], taken - b.count), std::min(taken - from[1], a.count),
@@ -46,7 +41,7 @@ Cut cut_after(const Pattern& a, const Pattern& b, Cut from, Index taken) {
 /// Merges pieces by their packed keys, with no branch to mispredict.
 class PackedMerger {
  public:
-  PackedMerger(const Pattern& a, const Pattern& b) : a_(a), b_(b), packing_(a.shape) {}
+  PackedMerger(const Coordinates& a, const Coordinates& b) : a_(a), b_(b), packing_(a.shape) {}
 
   Lengths run(const Cuts& cuts, Place* left, Place* right) {
     for (Index k = 0; k < kAbreast; ++k) pieces_[k].load(packing_, a_, b_, cuts[k], cuts[k + 1]);
@@ -58,7 +53,8 @@ class PackedMerger {
  private:
   /// Its keys are a's, kNoKey, b's and kNoKey again.
   struct Piece {
-    void load(const Packing& packing, const Pattern& a, const Pattern& b, Cut from, Cut to) {
+    void load(const Packing& packing, const Coordinates& a, const Coordinates& b, Cut from,
+              Cut to) {
       constexpr Key kNoKey = ~Key{0};
       ends = {to[0] - from[0], to[0] - from[0] + 1 + to[1] - from[1]};
       packing.pack(a, from[0], to[0], keys.data());
@@ -82,8 +78,8 @@ class PackedMerger {
       std::copy(places.begin() + ends[0] + 1, places.begin() + ends[1], right);
     }
 
-    std::array<Key, Merge::kMostInPiece + 2> keys;
-    std::array<Place, Merge::kMostInPiece + 2> places;
+    std::array<Key, kMostInPiece + 2> keys;
+    std::array<Place, kMostInPiece + 2> places;
     Cut ends;
   };
 
@@ -109,7 +105,7 @@ class PackedMerger {
     return lengths;
   }
 
-  const Pattern &a_, &b_;
+  const Coordinates &a_, &b_;
   Packing packing_;
   std::array<Piece, kAbreast> pieces_;
 };
@@ -130,75 +126,121 @@ struct PlainMerger {
     return lengths;
   }
 
-  const Pattern &a, &b;
+  const Coordinates &a, &b;
 };
+
+/// Where the entries of two lists, sides 0 and 1, stand in their union.
+class MergePlan {
+ public:
+  MergePlan(const Coordinates& a, const Coordinates& b)
+      : cuts_((ceil_div(a.count + b.count, kAbreast * kPiece) * kAbreast) + 1),
+        offsets_(cuts_.size()),
+        places_{Array<Place>(a.count), Array<Place>(b.count)} {
+    cuts_[0] = {};
+    offsets_[0] = 0;
+    Packing::fits(a.shape) ? find_places<PackedMerger>(a, b) : find_places<PlainMerger>(a, b);
+    std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+  }
+
+  Index count() const { return offsets_[cuts_.size() - 1]; }
+
+  /// Fills `out` through make(piece, length, block), which writes one piece's items.
+  template <class Make>
+  void fill(const Strided& out, const Make& make) const {
+    for_pieces([&, item = item_bytes(out.dtype)](Index begin, Index end) {
+      const StreamingWriter writer(out.size * item);
+      alignas(kCacheLine) PieceBytes block;
+      for (Index piece = begin; piece < end; ++piece) {
+        const Index length = offsets_[piece + 1] - offsets_[piece];
+        make(piece, length, static_cast<void*>(&block));
+        writer.write(out.at(offsets_[piece]), &block, length * item);
+      }
+    });
+  }
+
+  /// Copies a piece's share of one side's items to their places in `block`.
+  template <class In, class Out>
+  void put(int side, Index piece, const In* items, Out* block) const {
+    const Place* places = places_[side].data();
+    const Index end = cuts_[piece + 1][side];
+#pragma GCC unroll 8
+    for (Index e = cuts_[piece][side]; e < end; ++e) block[places[e]] = static_cast<Out>(items[e]);
+  }
+
+  IndexArray places(int side) const {
+    IndexArray whole(places_[side].size(), count());
+    for_pieces([&](Index begin, Index end) {
+      for (Index piece = begin; piece < end; ++piece) {
+        for (Index e = cuts_[piece][side]; e < cuts_[piece + 1][side]; ++e) {
+          whole.set(e, offsets_[piece] + places_[side][e]);
+        }
+      }
+    });
+    return whole;
+  }
+
+ private:
+  void for_pieces(FunctionRef<void(Index, Index)> body) const {
+    parallel_for(cuts_.size() - 1, kPiecesInChunk, body);
+  }
+
+  template <class Merger>
+  void find_places(const Coordinates& a, const Coordinates& b) {
+    for_pieces([&](Index begin, Index end) {
+      Merger merger{a, b};
+      Cuts cuts;
+      cuts.back() = cut_after(a, b, {}, begin * kPiece);
+      for (Index first = begin; first < end; first += kAbreast) {
+        cuts[0] = cuts.back();
+        for (Index k = 1; k <= kAbreast; ++k) {
+          cuts[k] = cuts_[first + k] = cut_after(a, b, cuts[k - 1], (first + k) * kPiece);
+        }
+        std::ranges::copy(merger.run(cuts, places_[0].data(), places_[1].data()),
+                          &offsets_[first + 1]);
+      }
+    });
+  }
+
+  Array<Cut> cuts_;
+  Array<Index> offsets_;
+  std::array<Array<Place>, 2> places_;
+};
+
+/// Both operands are spelled out one piece at a time, in cache.
+Buffer apply_merged(const MergePlan& plan, const backend::MergedOp& merged) {
+  const Signature& op = merged.op;
+  Buffer output = Buffer::allocate(plan.count(), item_bytes(op.output));
+  with_item(op.inputs[0], [&]<class T>(T) {
+    const std::array fills{std::vector(kMostInPiece, *merged.fills[0].as<T>()),
+                           std::vector(kMostInPiece, *merged.fills[1].as<T>())};
+    plan.fill({output.data(), op.output, plan.count()}, [&](Index piece, Index length,
+                                                            void* block) {
+      alignas(kCacheLine) std::array<PieceBytes, 2> sides;
+      for (const int side : {0, 1}) {
+        std::memcpy(&sides[side], fills[side].data(), length * sizeof(T));
+        plan.put(side, piece, merged.values[side].as<T>(), reinterpret_cast<T*>(&sides[side]));
+      }
+      loops_of(op).cached(block, std::array<const void*, 2>{&sides[0], &sides[1]}.data(), length);
+    });
+  });
+  return output;
+}
 
 }  // namespace
 
-Merge::Merge(const Pattern& a, const Pattern& b)
-    : cuts_((ceil_div(a.count + b.count, kAbreast * kPiece) * kAbreast) + 1),
-      offsets_(cuts_.size()),
-      places_{Array<Place>(a.count), Array<Place>(b.count)} {
-  cuts_[0] = {};
-  offsets_[0] = 0;
-  if (Packing::fits(a.shape)) {
-    find_places<PackedMerger>(a, b);
-  } else {
-    find_places<PlainMerger>(a, b);
-  }
-  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
-  pattern_ = make_pattern(united(a, b));
-}
-
-void Merge::for_pieces(FunctionRef<void(Index, Index)> body) const {
-  parallel_for(pieces(), kPiecesInChunk, body);
-}
-
-template <class Merger>
-void Merge::find_places(const Pattern& a, const Pattern& b) {
-  for_pieces([&](Index begin, Index end) {
-    Merger merger{a, b};
-    Cuts cuts;
-    cuts.back() = cut_after(a, b, {}, begin * kPiece);
-    for (Index first = begin; first < end; first += kAbreast) {
-      cuts[0] = cuts.back();
-      for (Index k = 1; k <= kAbreast; ++k) {
-        cuts[k] = cuts_[first + k] = cut_after(a, b, cuts[k - 1], (first + k) * kPiece);
-      }
-      std::ranges::copy(merger.run(cuts, places_[0].data(), places_[1].data()),
-                        &offsets_[first + 1]);
-    }
-  });
-}
-
-Coordinates Merge::united(const Pattern& a, const Pattern& b) const {
-  Coordinates both = allocate_coordinates(a.shape, offset(pieces()));
-  for_pieces([&](Index begin, Index end) {
-    for (int axis = 0; axis < a.rank(); ++axis) {
-      both.axes[axis].visit([&]<class I>(I* out) {
-        const Outlet outlet(both.count * sizeof(I));
-        std::array<I, kMostInPiece> block;
-        for (Index piece = begin; piece < end; ++piece) {
-          a.axes[axis].visit([&](const auto* in) { put(0, piece, in, block.data()); });
-          b.axes[axis].visit([&](const auto* in) { put(1, piece, in, block.data()); });
-          outlet.write(out + offset(piece), block.data(), length(piece) * sizeof(I));
-        }
+backend::Merged backend::merge(const Coordinates& a, const Coordinates& b, const MergedOp* op) {
+  const MergePlan plan(a, b);
+  const Coordinates both = allocate_coordinates(a.shape, plan.count());
+  for (std::size_t axis = 0; axis < both.axes.size(); ++axis) {
+    both.axes[axis].visit([&]<class I>(I*) {
+      plan.fill(raw(both.axes[axis]), [&](Index piece, Index, void* block) {
+        a.axes[axis].visit([&](const auto* in) { plan.put(0, piece, in, static_cast<I*>(block)); });
+        b.axes[axis].visit([&](const auto* in) { plan.put(1, piece, in, static_cast<I*>(block)); });
       });
-    }
-  });
-  return both;
-}
-
-IndexArray Merge::places(int side) const {
-  IndexArray whole(places_[side].size(), offset(pieces()));
-  for_pieces([&](Index begin, Index end) {
-    for (Index piece = begin; piece < end; ++piece) {
-      for (Index e = cuts_[piece][side]; e < cuts_[piece + 1][side]; ++e) {
-        whole.set(e, offset(piece) + places_[side][e]);
-      }
-    }
-  });
-  return whole;
+    });
+  }
+  if (op != nullptr) return {.both = both, .output = apply_merged(plan, *op)};
+  return {both, {plan.places(0), plan.places(1)}};
 }
 
 }  // namespace sparsor::detail

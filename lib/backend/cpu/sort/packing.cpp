@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "dense/access.hpp"
 #include "backend/cpu/block_reader.hpp"
 #include "backend/cpu/sort/key_loops.hpp"
 
@@ -36,10 +35,10 @@ void Packing::pack(const Coordinates& coordinates, Index begin, Index end, Key* 
 }
 
 void Packing::unpack(const Key* keys, Index begin, Index end, const Coordinates& out,
-                     const Outlet& outlet) const {
+                     const StreamingWriter& writer) const {
   for (int axis = 0; axis < rank_of(shape_); ++axis) {
     unpack_bits(keys, static_cast<int>(shifts_[axis]), bits_for(shape_[axis]), out.axes[axis],
-                begin, end, outlet);
+                begin, end, writer);
   }
 }
 
@@ -49,24 +48,17 @@ KeySource Packing::keys_of(const Coordinates& coordinates) const {
           }};
 }
 
-KeySource Packing::keys_of(const IndexRows& rows) const {
-  const auto read = [shifts = shifts_, rows](Index begin, Index end, Key* out) {
-    const Index rank = rank_of(rows.shape());
-    Reader reader(rows.indices(), DType::int64);
+KeySource Packing::keys_of(const Strided& rows) const {
+  const auto read = [packing = *this, rows](Index begin, Index end, Key* out) {
+    const Index rank = rank_of(packing.shape_);
+    BlockReader reader(rows, DType::int64);
     const auto* listed =
         rank > 0 ? reader.read<Index>(begin * rank, (end - begin) * rank) : nullptr;
-    if (!pack_rows(listed, end - begin, rows.shape(), shifts, out)) rows.fail_on_first_outside();
+    if (pack_rows(listed, end - begin, packing.shape_, packing.shifts_, out)) return;
+    backend::split_rows(rows, rows.shape[0], packing.shape_,
+                        Negative::refused);  // throws at the first
   };
-  const Tensor& indices = rows.indices();
-  return {rows.count(), read, bytes(indices), indices.strides()[0] * item_bytes(indices.dtype())};
-}
-
-Array<Key> Packing::pack_and_free(Coordinates& coordinates) const {
-  Array<Key> keys(coordinates.count);
-  parallel_for(keys.size(), kGrain,
-               [&](Index begin, Index end) { pack(coordinates, begin, end, &keys[begin]); });
-  coordinates.axes.clear();
-  return keys;
+  return {rows.shape[0], read, rows.data, rows.strides[0] * item_bytes(rows.dtype)};
 }
 
 }  // namespace sparsor::detail

@@ -3,7 +3,6 @@
 
 #include "backend/cpu/sort/keys.hpp"
 #include "backend/cpu/streaming.hpp"
-#include "sparse/pattern/coordinates.hpp"
 
 namespace sparsor::detail {
 
@@ -14,14 +13,13 @@ class Packing {
 
   /// The result keeps what it reads alive.
   KeySource keys_of(const Coordinates& coordinates) const;
-  KeySource keys_of(const IndexRows& rows) const;
-  /// Takes the coordinates' arrays, so that their memory is free for the sort.
-  Array<Key> pack_and_free(Coordinates& coordinates) const;
+  /// From a user's rows of integers, which it checks as `split_rows` does.
+  KeySource keys_of(const Strided& rows) const;
   /// The keys of entries [begin, end), on this thread.
   void pack(const Coordinates& coordinates, Index begin, Index end, Key* out) const;
   /// Writes entries [begin, end) of `out` from their keys.
   void unpack(const Key* keys, Index begin, Index end, const Coordinates& out,
-              const Outlet& outlet) const;
+              const StreamingWriter& writer) const;
 
  private:
   Shape shape_;

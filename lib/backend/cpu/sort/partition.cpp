@@ -4,8 +4,6 @@
 #include <atomic>
 #include <numeric>
 
-#include "backend/cpu/index/runs.hpp"
-#include "core/shapes.hpp"
 #include "backend/cpu/streaming.hpp"
 
 namespace sparsor::detail {
@@ -89,13 +87,14 @@ class ChunkPages {
       : room_(room), page_size_(page_size), counts_(buckets), ends_(buckets) {}
 
   /// The count must be a whole block, except in a bucket's last call.
-  void append(Index bucket, const Entry<Item>* entries, Index count, const Outlet& outlet) {
+  void append(Index bucket, const Entry<Item>* entries, Index count,
+              const StreamingWriter& writer) {
     if ((counts_[bucket] & (page_size_ - 1)) == 0) {
       ends_[bucket] = room_ + (size() * page_size_);
       owners_.push_back(bucket);
     }
     counts_[bucket] += count;
-    outlet.write(std::exchange(ends_[bucket], ends_[bucket] + count), entries,
+    writer.write(std::exchange(ends_[bucket], ends_[bucket] + count), entries,
                  count * sizeof *entries);
   }
 
@@ -127,7 +126,7 @@ template <class Item>
 class OpenBlocks {
  public:
   OpenBlocks(ChunkPages<Item>& pages, Index buckets, Index result_bytes)
-      : pages_(pages), outlet_(result_bytes), held_(buckets * kKeysInBlock), slots_(buckets) {
+      : pages_(pages), writer_(result_bytes), held_(buckets * kKeysInBlock), slots_(buckets) {
     for (Index b = 0; b < buckets; ++b) slots_[b] = b * kKeysInBlock;
   }
 
@@ -165,11 +164,11 @@ class OpenBlocks {
  private:
   [[gnu::noinline]] void send(Index bucket) {
     const Index first = bucket * kKeysInBlock;
-    pages_.append(bucket, &held_[first], std::exchange(slots_[bucket], first) - first, outlet_);
+    pages_.append(bucket, &held_[first], std::exchange(slots_[bucket], first) - first, writer_);
   }
 
   ChunkPages<Item>& pages_;
-  Outlet outlet_;
+  StreamingWriter writer_;
   Array<Entry<Item>> held_;
   Array<std::uint32_t> slots_;
 };

@@ -5,19 +5,11 @@
 #include <array>
 #include <cstring>
 
-#include "core/parallel/appender.hpp"
 #include "backend/cpu/sort/cached_sort.hpp"
 #include "backend/cpu/streaming.hpp"
 
 namespace sparsor::detail {
 namespace {
-
-KeySource stored(const Array<Key>& keys) {
-  const auto read = [all = keys.data()](Index begin, Index end, Key* out) {
-    std::copy(all + begin, all + end, out);
-  };
-  return {keys.size(), read, keys.data(), sizeof(Key)};
-}
 
 template <class Item>
 std::vector<Bucket<Item>> partition_again(const Bucket<Item>& bucket) {
@@ -36,7 +28,10 @@ std::vector<Bucket<Item>> partition_again(const Bucket<Item>& bucket) {
       for (const Entry<Item> entry : bucket.pages[b]) joined.set(at++, entry);
     }
   });
-  return partition(stored(keys), items.data());
+  const auto read = [&](Index begin, Index end, Key* out) {
+    std::copy(&keys[begin], &keys[end], out);
+  };
+  return partition({keys.size(), read, keys.data(), sizeof(Key)}, items.data());
 }
 
 /// Splits the buckets that do not fit the cache, unless their keys are all equal.
@@ -72,37 +67,38 @@ void join_pages(const Bucket<Item>& bucket, Entry<Item>* out) {
 
 }  // namespace
 
-bool is_ascending(const KeySource& source, Ties ties) {
-  const auto descends = [ties](Key a, Key b) { return ties == Ties::allowed ? a > b : a >= b; };
-  return all_chunks(source.count, [&](Index begin, Index end) {
+Ascent ascent_of(const KeySource& keys) {
+  std::atomic<bool> has_ties = false;
+  const bool ascends = all_chunks(keys.count, [&](Index begin, Index end) {
     constexpr Index kKeys = 1024;
-    std::array<Key, kKeys + 1> keys;
+    std::array<Key, kKeys + 1> some;
     for (; begin < end; begin += kKeys) {
-      const Index count = std::min(kKeys + 1, source.count - begin);
-      source.read(begin, begin + count, keys.data());
-      const auto* stop = keys.cbegin() + count;
-      if (std::adjacent_find(keys.cbegin(), stop, descends) != stop) return false;
+      const Index count = std::min(kKeys + 1, keys.count - begin);
+      keys.read(begin, begin + count, some.data());
+      const auto* stop = some.cbegin() + count;
+      const auto* level = std::adjacent_find(some.cbegin(), stop, std::greater_equal());
+      if (!std::is_sorted(level, stop)) return false;
+      if (level != stop) has_ties.store(true, std::memory_order_relaxed);
     }
     return true;
   });
+  if (!ascends) return Ascent::none;
+  return has_ties ? Ascent::with_ties : Ascent::strict;
 }
 
 template <class Item>
 RadixSort<Item>::RadixSort(const KeySource& keys, const Item* items)
-    : count_(keys.count), stretches_(split_long(partition(keys, items))) {}
+    : stretches_(split_long(partition(keys, items))) {}
 
 template <class Item>
-Index RadixSort<Item>::finish(FunctionRef<Index(Keyed<Item>, Entry<Item>*)> shorten,
-                              FunctionRef<void(Keyed<Item>, Index)> write) const {
-  return parallel_append(std::ssize(stretches_), count_, [&](Appender& appender) {
+Index RadixSort<Item>::finish(FunctionRef<void(Keyed<Item>, Index, Appender&)> use) const {
+  std::vector<Index> firsts{0};
+  for (const Bucket<Item>& stretch : stretches_) firsts.push_back(firsts.back() + stretch.count);
+  return parallel_append(std::ssize(stretches_), firsts.back(), [&](Appender& appender) {
     CachedSort<Item> sorter;
     while (const std::optional<Index> task = appender.take_task()) {
-      const Bucket<Item>& stretch = stretches_[*task];
-      Entry<Item>* const room = sorter.room_for(stretch.count).data();
-      join_pages(stretch, room);
-      Keyed<Item> sorted = sorter.sort();
-      sorted.count = shorten(sorted, room);
-      write(sorted, appender.place(sorted.count));
+      join_pages(stretches_[*task], sorter.room_for(stretches_[*task].count).data());
+      use(sorter.sort(), firsts[*task], appender);
     }
   });
 }
@@ -110,20 +106,17 @@ Index RadixSort<Item>::finish(FunctionRef<Index(Keyed<Item>, Entry<Item>*)> shor
 template class RadixSort<std::int32_t>;
 template class RadixSort<std::int64_t>;
 
-SortedKeys sort_keys(Array<Key> keys) {
-  const Index count = keys.size();
-  if (is_ascending(stored(keys), Ties::allowed)) return {std::move(keys), std::nullopt};
-  const IndexArray order(count, count);
+std::optional<IndexArray> order_of(const KeySource& keys) {
+  if (ascent_of(keys) != Ascent::none) return std::nullopt;
+  const IndexArray order(keys.count, keys.count);
   order.visit([&]<class I>(I* positions) {
-    const RadixSort<I> sort(stored(keys), nullptr);
-    sort.finish([](Keyed<I> stretch, Entry<I>*) { return stretch.count; },
-                [&](Keyed<I> stretch, Index at) {
-                  const Outlet outlet(count * sizeof(Entry<I>));
-                  outlet.write(&keys[at], stretch.keys, stretch.count * sizeof(Key));
-                  outlet.write(positions + at, stretch.items, stretch.count * sizeof(I));
-                });
+    RadixSort<I>(keys, nullptr).finish([&](Keyed<I> stretch, Index, Appender& appender) {
+      StreamingWriter(keys.count * sizeof(Entry<I>))
+          .write(positions + appender.place(stretch.count), stretch.items,
+                 stretch.count * sizeof(I));
+    });
   });
-  return {keys, order};
+  return order;
 }
 
 }  // namespace sparsor::detail

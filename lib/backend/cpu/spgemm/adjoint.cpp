@@ -1,6 +1,6 @@
 // The left adjoint of the sparse product. A table by column finds the entries of C's current row.
-#include "ops/arithmetic.hpp"
 #include "backend/cpu/spgemm/plan.hpp"
+#include "ops/arithmetic.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -23,14 +23,14 @@ void run_task(const Pairings<I>& pairings, const ProductPlan::Task& task, const 
 
 }  // namespace
 
-void left_adjoint_values(const ProductPatterns& patterns, const CompressedRows& c, DType dtype,
-                         const void* c_values, const void* b_values, void* a_values) {
+void backend::spgemm_adjoint(const ProductPatterns& patterns, const CompressedRows& product,
+                             const Strided& c, const Strided& b, const Strided& out) {
   const ProductPlan plan(patterns, ProductPlan::SplitBy::entries);
-  with_computed_type(dtype, [&]<class T>(T) {
+  with_computed_type(c.dtype, [&]<class T>(T) {
     with_pairings(plan, [&](const auto& pairings) {
       parallel_for(std::ssize(plan.tasks()), 1, [&](Index t, Index) {
-        run_task(pairings, plan.tasks()[t], c, patterns.width, static_cast<const T*>(c_values),
-                 static_cast<const T*>(b_values), static_cast<T*>(a_values));
+        run_task(pairings, plan.tasks()[t], product, patterns.width, c.as<T>(), b.as<T>(),
+                 out.as<T>());
       });
     });
   });

@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "core/shapes.hpp"
-
 namespace sparsor::detail {
 namespace {
 

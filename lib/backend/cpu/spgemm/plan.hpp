@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "backend/cpu/index/runs.hpp"
-#include "backend/cpu/spgemm/spgemm.hpp"
+#include "backend/cpu/tuning.hpp"
+#include "backend/products.hpp"
 
 namespace sparsor::detail {
 
@@ -82,7 +82,7 @@ class Pairings {
  private:
   static IndexArray widened(const IndexArray& array) {
     if (array.dtype() == dtype_of<I>) return array;
-    return IndexArray::generate(array.size(), INT64_MAX, [&](Index i) { return array[i]; });
+    return backend::tabulate(array.size(), INT64_MAX, [&](Index i) { return array[i]; });
   }
 
   [[gnu::noinline]] Interval within(Interval b_row, Interval columns) const {

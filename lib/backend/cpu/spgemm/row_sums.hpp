@@ -8,10 +8,8 @@
 #include <bit>
 #include <cstring>
 
-#include "core/memory/array.hpp"
-#include "core/shapes.hpp"
-#include "ops/arithmetic.hpp"
 #include "backend/cpu/sort/key_loops.hpp"
+#include "ops/arithmetic.hpp"
 
 namespace sparsor::detail {
 

@@ -1,15 +1,15 @@
+// C = A B by Gustavson's method, over the triples (i, k, j) with A[i][k] and B[k][j] both stored.
+//
 // Each task writes its rows into room for an upper bound on their entries, and the gaps are closed
 // afterwards, so every triple is visited once. Where that room would be far more than the operands
 // and the result need, a first run only counts.
-#include "backend/cpu/spgemm/spgemm.hpp"
-
 #include <memory>
 #include <mutex>
 
-#include "core/memory/limit.hpp"
-#include "backend/cpu/streaming.hpp"
 #include "backend/cpu/spgemm/plan.hpp"
 #include "backend/cpu/spgemm/row_sums.hpp"
+#include "backend/cpu/streaming.hpp"
+#include "core/memory/limit.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -160,10 +160,10 @@ class Assembly {
                      const std::vector<Index>& offsets) const {
     Entries closed(offsets.back(), index_, dtype_);
     parallel_for(std::ssize(tasks_), 1, [&](Index t, Index) {
-      const Outlet outlet(offsets.back() * (closed.index + closed.item));
+      const StreamingWriter writer(offsets.back() * (closed.index + closed.item));
       const Index count = offsets[t + 1] - offsets[t];
-      outlet.write(closed.column_at(offsets[t]), spaced.column_at(room[t]), count * closed.index);
-      outlet.write(closed.value_at(offsets[t]), spaced.value_at(room[t]), count * closed.item);
+      writer.write(closed.column_at(offsets[t]), spaced.column_at(room[t]), count * closed.index);
+      writer.write(closed.value_at(offsets[t]), spaced.value_at(room[t]), count * closed.item);
     });
     return closed;
   }
@@ -191,16 +191,16 @@ class Assembly {
 
 }  // namespace
 
-ProductEntries multiply_sparse(const ProductPatterns& patterns, DType dtype, const void* a_values,
-                               const void* b_values) {
+ProductEntries backend::spgemm(const ProductPatterns& patterns, const Strided& a,
+                               const Strided& b) {
   const ProductPlan plan(patterns, ProductPlan::SplitBy::columns);
-  return with_computed_type(dtype, [&]<class T>(T) {
+  return with_computed_type(a.dtype, [&]<class T>(T) {
     return with_pairings(plan, [&]<class I>(const Pairings<I>& pairings) {
-      Multiplier<T, I> multiplier(plan, pairings, a_values, b_values);
+      Multiplier<T, I> multiplier(plan, pairings, a.data, b.data);
       const auto run = [&](const Task& task, void* columns, void* values, Index* row_ends) {
         return multiplier.run(task, static_cast<I*>(columns), static_cast<T*>(values), row_ends);
       };
-      return Assembly(plan, dtype_of<I>, dtype, run).compute();
+      return Assembly(plan, dtype_of<I>, a.dtype, run).compute();
     });
   });
 }

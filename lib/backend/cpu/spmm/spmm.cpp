@@ -1,15 +1,15 @@
+// spmm and sddmm, in one pass over the entries.
+//
 // The entries are cut into chunks of a fixed length. A chunk writes the rows that start in it, and
 // leaves its share of an earlier row as a carry; the carries are added in order afterwards.
 //
 // The time goes into fetching scattered factor rows, so the fast paths prefetch them and keep a
 // row's sums in registers. They cover 32-bit indices and one or two factors.
-#include "backend/cpu/spmm/spmm.hpp"
-
-#include "backend/cpu/index/runs.hpp"
-#include "core/shapes.hpp"
-#include "ops/arithmetic.hpp"
+#include "backend/cpu/elementwise/loops.hpp"
+#include "backend/cpu/spmm/entry_product.hpp"
 #include "backend/cpu/streaming.hpp"
 #include "backend/cpu/target.hpp"
+#include "ops/arithmetic.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/spmm/spmm.cpp"
@@ -27,7 +27,7 @@ struct FastFactors {
   FastFactors(const EntryProduct& product, Index first, Index last)
       : width(product.width), final_entry(product.entries - 1), begin(first), end(last) {
     for (std::size_t f = 0; f < Count; ++f) {
-      data[f] = static_cast<const T*>(product.factors[f].data);
+      data[f] = static_cast<const T*>(product.factors[f].matrix.data);
       rows[f] = product.factors[f].rows.as<std::int32_t>();
     }
   }
@@ -66,8 +66,8 @@ struct FastFactors {
 
 /// Sums tiles of `Vectors` vectors of one output row, from `column` on, and then narrower ones.
 template <Index Vectors, class T, std::size_t Count>
-HWY_INLINE void spread_tiles(const FastFactors<T, Count>& factors, const T* values, Index first,
-                             Index last, Index column, T* out) {
+HWY_INLINE void spmm_tiles(const FastFactors<T, Count>& factors, const T* values, Index first,
+                           Index last, Index column, T* out) {
   if constexpr (Vectors == 0) {
     for (; column < factors.width; ++column) {
       T total{};
@@ -92,17 +92,17 @@ HWY_INLINE void spread_tiles(const FastFactors<T, Count>& factors, const T* valu
       }
       for (Index v = 0; v < Vectors; ++v) store(totals[v], out + column + (v * kLanes<T>));
     }
-    spread_tiles<Vectors / 2>(factors, values, first, last, column, out);
+    spmm_tiles<Vectors / 2>(factors, values, first, last, column, out);
   }
 }
 
 template <class T, std::size_t Count>
-HWY_NOINLINE void spread_fast(FastFactors<T, Count> factors, const T* values,
-                              const IndexArray& starts, Index first_row, Index last_row, T* out) {
+HWY_NOINLINE void spmm_fast(FastFactors<T, Count> factors, const T* values,
+                            const IndexArray& starts, Index first_row, Index last_row, T* out) {
   constexpr Index kVectors = kHasVectors && std::floating_point<T> ? 8 : 0;
   for (Index row = first_row; row < last_row; ++row, out += factors.width) {
-    spread_tiles<kVectors>(factors, values, std::max(starts[row], factors.begin),
-                           std::min(starts[row + 1], factors.end), 0, out);
+    spmm_tiles<kVectors>(factors, values, std::max(starts[row], factors.begin),
+                         std::min(starts[row + 1], factors.end), 0, out);
   }
 }
 
@@ -112,14 +112,14 @@ HWY_INLINE void multiply_rows(const EntryProduct& product, Index entry, T scale,
                               T* __restrict out) {
   std::fill_n(out, product.width, scale);
   for (const FactorRows& factor : product.factors) {
-    const T* row = static_cast<const T*>(factor.data) + (factor.rows[entry] * product.width);
+    const T* row = factor.matrix.as<T>() + (factor.rows[entry] * product.width);
     for (Index r = 0; r < product.width; ++r) out[r] = times(out[r], row[r]);
   }
 }
 
 template <class T>
-void spread_general(const EntryProduct& product, const T* values, const IndexArray& starts,
-                    Index first_row, Index last_row, Index begin, Index end, T* __restrict out) {
+void spmm_general(const EntryProduct& product, const T* values, const IndexArray& starts,
+                  Index first_row, Index last_row, Index begin, Index end, T* __restrict out) {
   const Array<T> term(product.width);
   for (Index row = first_row; row < last_row; ++row, out += product.width) {
     std::fill_n(out, product.width, T{});
@@ -139,28 +139,28 @@ std::size_t fast_factors(const EntryProduct& product) {
 }
 
 template <class T>
-void spread_chunk(const EntryProduct& product, const void* entries, const IndexArray& starts,
-                  Index first_row, Index last_row, Index begin, Index end, void* destination) {
+void spmm_chunk(const EntryProduct& product, const void* entries, const IndexArray& starts,
+                Index first_row, Index last_row, Index begin, Index end, void* destination) {
   const auto* values = static_cast<const T*>(entries);
   auto* out = static_cast<T*>(destination);
   const std::size_t count = fast_factors(product);
   if (count == 1 && product.width == 1) {
     const FactorRows& x = product.factors[0];
-    Spmv<T>(values, x.rows.as<std::int32_t>(), static_cast<const T*>(x.data), starts,
-            {first_row, last_row}, {begin, end})
+    Spmv<T>(values, x.rows.as<std::int32_t>(), x.matrix.as<T>(), starts, {first_row, last_row},
+            {begin, end})
         .run(out);
   } else if (count == 1) {
-    spread_fast<T, 1>({product, begin, end}, values, starts, first_row, last_row, out);
+    spmm_fast<T, 1>({product, begin, end}, values, starts, first_row, last_row, out);
   } else if (count == 2) {
-    spread_fast<T, 2>({product, begin, end}, values, starts, first_row, last_row, out);
+    spmm_fast<T, 2>({product, begin, end}, values, starts, first_row, last_row, out);
   } else {
-    spread_general(product, values, starts, first_row, last_row, begin, end, out);
+    spmm_general(product, values, starts, first_row, last_row, begin, end, out);
   }
 }
 
 /// The case of width 1, in which a factor's row is one number.
 template <class T, std::size_t Count>
-HWY_NOINLINE void sample_numbers(FastFactors<T, Count> factors, T* out) {
+HWY_NOINLINE void sddmm_numbers(FastFactors<T, Count> factors, T* out) {
   factors.width = 1;  // so that the compiler knows
   const auto make = [factors](T* __restrict block, Index begin, Index end) {
     const Index ahead = std::min(kGatherAhead, factors.final_entry + 1 - end);
@@ -171,12 +171,13 @@ HWY_NOINLINE void sample_numbers(FastFactors<T, Count> factors, T* out) {
       block[e - begin] = factors.product(e, 0);
     }
   };
-  Outlet((factors.final_entry + 1) * sizeof(T)).fill(out, {factors.begin, factors.end}, make);
+  StreamingWriter((factors.final_entry + 1) * sizeof(T))
+      .fill(out, {factors.begin, factors.end}, make);
 }
 
 template <class T, std::size_t Count>
-HWY_NOINLINE void sample_fast(FastFactors<T, Count> factors, T* out) {
-  if (factors.width == 1) return sample_numbers(factors, out);
+HWY_NOINLINE void sddmm_fast(FastFactors<T, Count> factors, T* out) {
+  if (factors.width == 1) return sddmm_numbers(factors, out);
   for (Index e = factors.begin; e < factors.end; ++e) {
     factors.template prefetch<2 * kCacheLine>(e, 0);
     T total{};
@@ -194,10 +195,10 @@ HWY_NOINLINE void sample_fast(FastFactors<T, Count> factors, T* out) {
 }
 
 template <class T>
-void sample_chunk(const EntryProduct& product, Index begin, Index end, void* destination) {
+void sddmm_chunk(const EntryProduct& product, Index begin, Index end, void* destination) {
   auto* out = static_cast<T*>(destination);
-  if (fast_factors(product) == 1) return sample_fast<T, 1>({product, begin, end}, out);
-  if (fast_factors(product) == 2) return sample_fast<T, 2>({product, begin, end}, out);
+  if (fast_factors(product) == 1) return sddmm_fast<T, 1>({product, begin, end}, out);
+  if (fast_factors(product) == 2) return sddmm_fast<T, 2>({product, begin, end}, out);
   const Array<T> term(product.width);
   for (Index e = begin; e < end; ++e) {
     multiply_rows(product, e, T{1}, term.data());
@@ -208,7 +209,7 @@ void sample_chunk(const EntryProduct& product, Index begin, Index end, void* des
 
 constexpr auto kChunkLoops = for_each_type([]<class Stored>(Stored) {
   using T = Computed<Stored>;
-  return std::pair(&spread_chunk<T>, &sample_chunk<T>);
+  return std::pair(&spmm_chunk<T>, &sddmm_chunk<T>);
 });
 
 const auto* table() { return kChunkLoops.data(); }
@@ -232,8 +233,9 @@ Index chunk_entries(Index width) { return std::max<Index>(grain_for(ceil_div(wid
 
 }  // namespace
 
-void run_spread(const EntryProduct& product, const void* values, const IndexArray& starts,
-                void* out) {
+void backend::spmm(const Strided& values, const IndexArray& starts,
+                   const std::vector<FactorRows>& factors, const Strided& out) {
+  const EntryProduct product(factors, values, out.shape[1]);
   const auto loop = chunk_loops(product.dtype).first;
   const Index rows = run_count(starts);
   const Index row_bytes = product.width * item_bytes(product.dtype);
@@ -250,25 +252,27 @@ void run_spread(const EntryProduct& product, const void* values, const IndexArra
   parallel_for(product.entries + 1, grain, [&](Index begin, Index end) {
     const Index first = first_row_from(begin);
     const Index last = first_row_from(end);
-    if (first < last) loop(product, values, starts, first, last, begin, end, row_of(out, first));
+    if (first < last)
+      loop(product, values.data, starts, first, last, begin, end, row_of(out.data, first));
     if (starts[first] > begin) {
       carried_rows[begin / grain] = first - 1;
-      loop(product, values, starts, first - 1, first, begin, end,
+      loop(product, values.data, starts, first - 1, first, begin, end,
            row_of(carries.data(), begin / grain));
     }
   });
   const FloatModeScope default_mode;
-  const Loop add = find_kernel(BinaryOp::add, product.dtype).loop;
+  const Loop add = loops_of(signature(BinaryOp::add, product.dtype)).cached;
   for (Index chunk = 0; chunk < std::ssize(carried_rows); ++chunk) {
     if (carried_rows[chunk] < 0) continue;
-    std::byte* row = row_of(out, carried_rows[chunk]);
+    std::byte* row = row_of(out.data, carried_rows[chunk]);
     add(row, std::array<const void*, 2>{row, row_of(carries.data(), chunk)}.data(), product.width);
   }
 }
 
-void run_sample(const EntryProduct& product, void* out) {
+void backend::sddmm(const std::vector<FactorRows>& factors, const Strided& out) {
+  const EntryProduct product(factors, out, factors[0].matrix.shape[1]);
   parallel_for(product.entries, chunk_entries(product.width), [&](Index begin, Index end) {
-    chunk_loops(product.dtype).second(product, begin, end, out);
+    chunk_loops(product.dtype).second(product, begin, end, out.data);
   });
 }
 

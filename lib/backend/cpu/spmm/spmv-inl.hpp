@@ -1,7 +1,8 @@
-// y[i] = sum over the entries e of row i of values[e] * x[columns[e]], in two ways. Where columns
-// are scattered, the time goes into fetching x. Where they are near those of the row before, as in
-// a banded matrix or a mesh, it goes into the chain of additions and the guess of where each row
-// ends.
+// y[i] = sum over the entries e of row i of values[e] * x[columns[e]].
+//
+// The time goes into fetching x. Special case: where columns are near those of the row before, as
+// in a banded matrix, it goes into the chain of additions and the guess of where each row ends, and
+// making the products apart from their sums is 1.2 to 1.6 times as fast.
 #if defined(SPARSOR_SPMV_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SPARSOR_SPMV_INL
 #undef SPARSOR_SPMV_INL
@@ -11,11 +12,10 @@
 
 #include <algorithm>
 
-#include "backend/cpu/index/runs.hpp"
-#include "core/shapes.hpp"
-#include "ops/arithmetic.hpp"
-#include "backend/cpu/spmm/spmm.hpp"
+#include "backend/cpu/tuning.hpp"
 #include "backend/cpu/vectors-inl.hpp"
+#include "backend/index.hpp"
+#include "ops/arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
@@ -37,15 +37,14 @@ class Spmv {
 
   void run(T* out) const {
     if constexpr (kHasVectors && std::floating_point<T>) {
-      if (is_local()) {
-        const bool has_short_rows = entries_.end - entries_.begin < 8 * (rows_.end - rows_.begin);
-        return has_short_rows ? run_local<8>(out) : run_local<24>(out);
-      }
+      if (is_local()) return run_local(out);
     }
     run_scattered(out);
   }
 
  private:
+  static constexpr Index kStep = 24;
+
   Index row_end(Index row) const { return std::min(starts_[row + 1], entries_.end); }
 
   /// True if most of a few rows end on a column near where the row before them does.
@@ -83,45 +82,43 @@ class Spmv {
   }
 
   /// Makes a block of products at a time, whatever rows they belong to, and then sums them by row.
-  template <Index Step>
   HWY_NOINLINE void run_local(T* __restrict out) const {
-    constexpr Index kTerms = 128;
-    std::array<T, kTerms + (2 * Step)> terms{};
+    constexpr Index kProducts = 128;
+    std::array<T, kProducts + (2 * kStep)> products{};
     Interval block{entries_.begin, entries_.begin};
     for (Index row = rows_.begin, e = entries_.begin; row < rows_.end; ++row) {
       const Index stop = row_end(row);
-      T total = sum_terms<Step>(&terms[e - block.begin], std::min(stop, block.end) - e);
+      T total = sum_products(&products[e - block.begin], std::min(stop, block.end) - e);
       while (stop > block.end) {
-        block = {block.end, std::min(block.end + kTerms, entries_.end)};
-        multiply(block, terms.data());
-        total += sum_terms<Step>(terms.data(), std::min(stop, block.end) - block.begin);
+        block = {block.end, std::min(block.end + kProducts, entries_.end)};
+        multiply(block, products.data());
+        total += sum_products(products.data(), std::min(stop, block.end) - block.begin);
       }
       *out++ = total;
       e = stop;
     }
   }
 
-  HWY_INLINE void multiply(Interval block, T* __restrict terms) const {
+  HWY_INLINE void multiply(Interval block, T* __restrict products) const {
     constexpr Index kStride = 16;
     Index e = block.begin;
-    for (; may_look_ahead_ && e + kStride <= block.end; e += kStride, terms += kStride) {
+    for (; may_look_ahead_ && e + kStride <= block.end; e += kStride, products += kStride) {
       prefetch_entries<kStride>(e + kStreamAhead);
-      for (Index k = 0; k < kStride; ++k) terms[k] = values_[e + k] * x_[columns_[e + k]];
+      for (Index k = 0; k < kStride; ++k) products[k] = values_[e + k] * x_[columns_[e + k]];
     }
-    for (; e < block.end; ++e) *terms++ = values_[e] * x_[columns_[e]];
+    for (; e < block.end; ++e) *products++ = values_[e] * x_[columns_[e]];
   }
 
-  /// It reads `Step` terms at a time and masks those past `count`, so most rows take one turn.
-  template <Index Step>
-  static HWY_INLINE T sum_terms(const T* terms, Index count) {
+  /// It reads `kStep` products at a time and masks those past `count`, so most rows take one turn.
+  static HWY_INLINE T sum_products(const T* products, Index count) {
     const Tag<T> d;
     const hn::RebindToSigned<Tag<T>> counts;
     auto totals = hn::Zero(d);
     do {
       const auto left = hn::Set(counts, static_cast<hn::TFromD<decltype(counts)>>(count));
-      for (Index k = 0; k < Step; k += kLanes<T>, terms += kLanes<T>, count -= kLanes<T>) {
-        totals =
-            totals + hn::IfThenElseZero(hn::RebindMask(d, hn::Iota(counts, k) < left), load(terms));
+      for (Index k = 0; k < kStep; k += kLanes<T>, products += kLanes<T>, count -= kLanes<T>) {
+        totals = totals +
+                 hn::IfThenElseZero(hn::RebindMask(d, hn::Iota(counts, k) < left), load(products));
       }
     } while (count > 0);
     return hn::GetLane(hn::SumOfLanes(d, totals));

@@ -1,123 +1,103 @@
-#include "backend/cpu/spmm/unsorted.hpp"
-
+// out[rows[e]] += values[e] * x[sources[e]], with the rows in no order and 32-bit indices.
+//
+// Special case: a vector times a matrix is 1.4 to 1.7 times as fast this way as by sorting the
+// values, and 2.4 times where the result outgrows the caches.
 #include <algorithm>
 
-#include "backend/cpu/index/runs.hpp"
+#include "backend/cpu/index/blocked_positions.hpp"
+#include "backend/cpu/tuning.hpp"
+#include "backend/reduce.hpp"
 #include "ops/arithmetic.hpp"
-#include "backend/cpu/streaming.hpp"
 
 namespace sparsor::detail {
 namespace {
 
 template <class T>
-struct Terms {
-  Terms(const EntryProduct& product, const void* values)
-      : scales(static_cast<const T*>(values)),
-        x(static_cast<const T*>(product.factors[0].data)),
-        sources(product.factors[0].rows.as<std::int32_t>()) {}
-
-  T factor(Index e) const { return x[sources[e]]; }
-  T operator()(Index e) const { return times(scales[e], factor(e)); }
+struct Products {
+  T operator()(Index e) const { return times(values[e], x[sources[e]]); }
   void fetch(Index e) const {
-    __builtin_prefetch(scales + e);
+    __builtin_prefetch(values + e);
     __builtin_prefetch(sources + e);
   }
 
-  const T *scales, *x;
+  const T *values, *x;
   const std::int32_t* sources;
 };
 
-/// Terms that are made already.
 template <class T>
-struct StoredTerms {
-  T operator()(Index e) const { return terms[e]; }
-  void fetch(Index e) const { __builtin_prefetch(terms + e); }
+struct StoredProducts {
+  T operator()(Index e) const { return products[e]; }
+  void fetch(Index e) const { __builtin_prefetch(products + e); }
 
-  const T* terms;
+  const T* products;
 };
 
-/// Calls update(out[rows[e]], term(e), e) in order, and fetches ahead all that this reads.
-template <class Cell, class Term, class Update>
-[[gnu::noinline]] void update_scattered(Cell* out, const IndexArray& rows, Interval entries,
-                                        Term term, Update update) {
-  constexpr Index kStride = std::min<Index>(8, kCacheLine / sizeof term(0));
+/// Calls update(out[rows[e]], product(e)) in order, and fetches ahead all that this reads.
+template <class T, class Product, class Update>
+[[gnu::noinline]] void update_scattered(T* out, const IndexArray& rows, Interval entries,
+                                        Product product, Update update) {
+  constexpr Index kStride = std::min<Index>(8, kCacheLine / sizeof(T));
   const auto* targets = rows.as<std::int32_t>();
   Index e = entries.begin;
   for (const Index stop = std::min(entries.end, rows.size() - kStreamAhead); e + kStride <= stop;) {
     __builtin_prefetch(targets + e + kStreamAhead);
-    term.fetch(e + kStreamAhead);
+    product.fetch(e + kStreamAhead);
 #pragma GCC unroll 8
     for (Index k = 0; k < kStride; ++k, ++e) {
       __builtin_prefetch(out + targets[e + kGatherAhead], 1);
-      update(out[targets[e]], term(e), e);
+      update(out[targets[e]], product(e));
     }
   }
-  for (; e < entries.end; ++e) update(out[targets[e]], term(e), e);
+  for (; e < entries.end; ++e) update(out[targets[e]], product(e));
 }
 
-constexpr auto kAdd = []<class T>(T& total, T term, Index) { total = plus(total, term); };
+constexpr auto kAdd = []<class T>(T& total, T product) { total = plus(total, product); };
 
-Interval share_of(Index entries, Index part, Index parts) {
-  return {entries * part / parts, entries * (part + 1) / parts};
+/// Each share of the entries adds into a private copy of the result.
+template <class T>
+void add_into_copies(Products<T> products, const IndexArray& rows, Index copies,
+                     const Strided& out) {
+  const Array<T> totals(copies * out.size);
+  parallel_for(copies, 1, [&](Index copy, Index) {
+    std::fill_n(&totals[copy * out.size], out.size, T{});
+    update_scattered(&totals[copy * out.size], rows,
+                     {rows.size() * copy / copies, rows.size() * (copy + 1) / copies}, products,
+                     kAdd);
+  });
+  backend::fold(Fold::sum, {totals.data(), out.dtype, totals.size()}, {1, copies, out.size}, out);
+}
+
+template <class T>
+void add_by_blocks(Products<T> products, const BlockedPositions& plan, const Strided& out) {
+  const Array<T> halfway(plan.second.size());
+  parallel_for(halfway.size(), kGrain, [&](Index begin, Index end) {
+    update_scattered(halfway.data(), plan.second, {begin, end}, products,
+                     [](T& slot, T product) { slot = product; });
+  });
+  parallel_for(out.size, plan.block_size, [&](Index begin, Index end) {
+    const Index block = begin / plan.block_size;
+    std::fill(out.as<T>() + begin, out.as<T>() + end, T{});
+    update_scattered(out.as<T>(), plan.first, {plan.starts[block], plan.starts[block + 1]},
+                     StoredProducts<T>{halfway.data()}, kAdd);
+  });
 }
 
 }  // namespace
 
-void spread_in_parts(const EntryProduct& product, const void* values, const IndexArray& rows,
-                     Index parts, Index length, void* out) {
-  with_computed_type(product.dtype, [&]<class T>(T) {
-    parallel_for(parts, 1, [&](Index part, Index) {
-      T* totals = static_cast<T*>(out) + (part * length);
-      std::fill_n(totals, length, T{});
-      update_scattered(totals, rows, share_of(product.entries, part, parts),
-                       Terms<T>(product, values), kAdd);
-    });
+bool backend::try_unsorted_spmv(const Strided& values, const IndexArray& rows, const FactorRows& x,
+                                const Strided& out) {
+  if (rows.dtype() != DType::int32 || x.rows.dtype() != DType::int32) return false;
+  // Private copies pay while they are small beside the entries.
+  const Index copies = std::min<Index>(values.size / std::max(out.size, kGrain) / 2, 64);
+  const BlockedPositions* plan = blocked(rows, out);
+  if (plan == nullptr && copies < 2) return false;
+  const FactorRows near = within_caches(x);
+  with_computed_type(out.dtype, [&]<class T>(T) {
+    const Products<T> products{values.as<T>(), near.matrix.as<T>(), near.rows.as<std::int32_t>()};
+    return plan != nullptr ? add_by_blocks(products, *plan, out)
+                           : add_into_copies(products, rows, copies, out);
   });
-}
-
-void spread_and_sample_in_parts(const EntryProduct& product, const void* values,
-                                const FactorRows& other, Index parts, Index length, void* out,
-                                void* samples) {
-  with_computed_type(product.dtype, [&]<class T>(T) {
-    struct Cell {
-      T other, total;
-    };
-    const Terms<T> terms(product, values);
-    parallel_for(parts, 1, [&](Index part, Index) {
-      const Array<Cell> cells(length);
-      std::transform(static_cast<const T*>(other.data), static_cast<const T*>(other.data) + length,
-                     cells.begin(), [](T number) { return Cell{number, T{}}; });
-      const auto run = [&](T* block, Index begin, Index end) {
-        update_scattered(cells.data(), other.rows, {begin, end}, terms,
-                         [=](Cell& cell, T term, Index e) {
-                           const T sample = times(cell.other, terms.factor(e));
-                           cell.total = plus(cell.total, term);
-                           block[e - begin] = sample;
-                         });
-      };
-      Outlet(product.entries * sizeof(T))
-          .fill(static_cast<T*>(samples), share_of(product.entries, part, parts), run);
-      std::ranges::transform(cells, static_cast<T*>(out) + (part * length), &Cell::total);
-    });
-  });
-}
-
-void spread_by_route(const EntryProduct& product, const void* values, const Route& route,
-                     Index length, void* out) {
-  with_computed_type(product.dtype, [&]<class T>(T) {
-    const Array<T> terms(product.entries);
-    parallel_for(product.entries, kGrain, [&](Index begin, Index end) {
-      update_scattered(terms.data(), route.second, {begin, end}, Terms<T>(product, values),
-                       [](T& slot, T term, Index) { slot = term; });
-    });
-    auto* totals = static_cast<T*>(out);
-    parallel_for(length, route.block_size, [&](Index begin, Index end) {
-      const Index block = begin / route.block_size;
-      std::fill(totals + begin, totals + end, T{});
-      update_scattered(totals, route.first, {route.starts[block], route.starts[block + 1]},
-                       StoredTerms<T>{terms.data()}, kAdd);
-    });
-  });
+  return true;
 }
 
 }  // namespace sparsor::detail

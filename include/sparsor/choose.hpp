@@ -1,0 +1,20 @@
+// Choosing each element by a condition or between bounds.
+#pragma once
+
+#include <sparsor/sparse_tensor.hpp>
+
+#pragma GCC visibility push(default)
+namespace sparsor {
+
+/// minimum(maximum(x, low), high). The gradient passes wherever x is within the bounds or on one.
+Tensor clip(const Tensor& x, Scalar low, Scalar high);
+SparseTensor clip(const SparseTensor& x, Scalar low, Scalar high);
+
+/// `if_true` where the condition is not zero, and `if_false` elsewhere.
+Tensor where(const Tensor& condition, const Tensor& if_true, const Tensor& if_false);
+Tensor where(const Tensor& condition, const Tensor& if_true, Scalar if_false);
+Tensor where(const Tensor& condition, Scalar if_true, const Tensor& if_false);
+Tensor where(const Tensor& condition, Scalar if_true, Scalar if_false);
+
+}  // namespace sparsor
+#pragma GCC visibility pop

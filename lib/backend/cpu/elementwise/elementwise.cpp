@@ -1,0 +1,119 @@
+// Runs a loop over whole arrays. Operands come through readers, and results leave through a block
+// where they are narrowed or written past the cache.
+#include "backend/elementwise.hpp"
+
+#include "backend/cpu/block_reader.hpp"
+#include "backend/cpu/streaming.hpp"
+#include "core/parallel/parallel.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+using Operands = std::array<Strided, kMostOperands>;
+using Pointers = std::array<const void*, kMostOperands>;
+
+template <class L>
+void run_through_block(const Signature& op, const L& loop, Pointers in, const Strided& out,
+                       const StreamingWriter& writer) {
+  alignas(kCacheLine) std::array<std::byte, StreamingWriter::kBlockBytes> block;
+  const void* const results = block.data();
+  const Loop narrow = op.output == out.dtype ? nullptr : cast_loop(op.output, out.dtype);
+  const Index most = std::ssize(block) / item_bytes(op.output);
+  for (Index done = 0; done < out.size; done += most) {
+    const Index count = std::min(most, out.size - done);
+    const Pointers present = in;
+    for (std::size_t k = 0; k < op.arity; ++k) {
+      fetch_ahead(in[k], count * item_bytes(op.inputs[k]));
+      in[k] = static_cast<const std::byte*>(in[k]) + (count * item_bytes(op.inputs[k]));
+    }
+    loop(block.data(), present.data(), count);
+    if (narrow != nullptr) {
+      narrow(out.at(done), &results, count);
+    } else {
+      writer.write(out.at(done), results, count * item_bytes(out.dtype));
+    }
+  }
+}
+
+template <class L>
+void run(const Signature& op, const L& loop, Loop streamed, const Operands& operands,
+         const Strided& out) {
+  bool is_ready = true;
+  Index streamed_bytes = out.size * item_bytes(out.dtype);
+  for (std::size_t k = 0; k < op.arity; ++k) {
+    const Strided& x = operands[k];
+    is_ready &= x.is_contiguous && x.size == out.size && x.dtype == op.inputs[k];
+    if (x.data == out.data) streamed_bytes = 0;  // its lines are in cache already
+  }
+  const bool uses_block = op.output != out.dtype || StreamingWriter::streams(streamed_bytes);
+  parallel_for(out.size, kGrain, [&](Index begin, Index end) {
+    Pointers in{};
+    // Special case: making readers would take several times as long as a small op does.
+    if (is_ready && !uses_block) {
+      for (std::size_t k = 0; k < op.arity; ++k) in[k] = operands[k].at(begin);
+      return loop(out.at(begin), in.data(), end - begin);
+    }
+    std::vector<BlockReader> readers;
+    readers.reserve(op.arity);
+    for (std::size_t k = 0; k < op.arity; ++k) readers.emplace_back(operands[k], out, op.inputs[k]);
+    const StreamingWriter writer(streamed_bytes);
+    for (Index count = 0; begin < end; begin += count) {
+      count = end - begin;
+      for (const BlockReader& reader : readers) count = std::min(count, reader.best_count(begin));
+      for (std::size_t k = 0; k < op.arity; ++k) in[k] = readers[k].read(begin, count);
+      if (!uses_block) {
+        loop(out.at(begin), in.data(), count);
+      } else if (streamed != nullptr &&
+                 reinterpret_cast<std::uintptr_t>(out.at(begin)) % kCacheLine == 0) {
+        streamed(out.at(begin), in.data(), count);
+      } else {
+        run_through_block(op, loop, in, out.part(begin, count), writer);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void backend::elementwise(const Signature& op, const Operands& operands, const Strided& out) {
+  const OpLoops& loops = loops_of(op);
+  run(op, loops.cached, op.output == out.dtype ? loops.streamed : nullptr, operands, out);
+}
+
+void backend::map(LoopRef loop, DType input, const Strided& x, const Strided& out) {
+  run({.name = "map", .arity = 1, .inputs = {input}, .output = out.dtype}, loop, nullptr, {x}, out);
+}
+
+void backend::copy(const Strided& from, const Strided& to, Index first) {
+  parallel_for(to.size, kGrain, [&](Index begin, Index end) {
+    // Special case: reading one element would take several times as long through a reader.
+    if (from.size == 1 && to.size == 1 && from.data != nullptr)
+      return cast_loop(from.dtype, to.dtype)(to.data, &from.data, 1);
+    BlockReader reader(from, to.dtype);
+    if (to.is_contiguous) return reader.copy(first + begin, end - begin, to.at(begin));
+    BlockReader(to, to.dtype).write(begin, end - begin, reader.read(first + begin, end - begin));
+  });
+}
+
+Index backend::rows_in_block(const Strided& x) {
+  // A few results of this size fit the second-level cache, and malloc keeps them on its thread.
+  constexpr Index kBlockBytes = Index{1} << 15;
+  constexpr Index kStaysInCache = Index{1} << 21;
+  if (x.size < kStaysInCache / item_bytes(x.dtype)) return 0;
+  return kBlockBytes / item_bytes(x.dtype) / (x.size / x.shape[0]);
+}
+
+void backend::join_blocks(Index block_rows,
+                          FunctionRef<std::pair<Strided, Buffer>(Index, Index)> make,
+                          const Strided& out) {
+  const Index item = item_bytes(out.dtype);
+  parallel_for(out.shape[0], 8 * block_rows, [&](Index begin, Index end) {
+    const StreamingWriter writer(out.size * item);
+    for (; begin < end; begin += block_rows) {
+      const auto [block, owner] = make(begin, std::min(begin + block_rows, end));
+      writer.write(out.at(begin * (out.size / out.shape[0])), block.data, block.size * item);
+    }
+  });
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,116 @@
+// Moving rows by their positions. The time goes into scattered reads, which are prefetched.
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cpu/index/blocked_positions.hpp"
+#include "backend/cpu/streaming.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// Positions up to `count + ahead` must be readable.
+template <class Item, class I>
+[[gnu::noinline]] void gather_block(Item* __restrict out, const Item* in, const I* positions,
+                                    Index count, Index ahead, const Item& fill) {
+  I signs = 0;
+  for (Index i = 0; i < count; ++i) signs |= positions[i] | positions[i + ahead];
+  if (signs >= 0) {
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i) {
+      __builtin_prefetch(in + positions[i + ahead]);
+      out[i] = in[positions[i]];
+    }
+    return;
+  }
+  const std::array sources{in, &fill};
+  for (Index i = 0; i < count; ++i) {
+    __builtin_prefetch(in + std::abs(positions[i + ahead]));
+    // Which entries are missing cannot be predicted, so this must not branch.
+    const auto missing = static_cast<std::make_unsigned_t<I>>(positions[i]) >> (8 * sizeof(I) - 1);
+    out[i] = sources[missing][positions[i] + static_cast<I>(missing)];
+  }
+}
+
+template <class Item, class I>
+void gather_items(Item* out, const Item* in, const I* positions, Index count, const Item& fill) {
+  parallel_for(count, kGrain, [&](Index first, Index last) {
+    StreamingWriter(count * sizeof(Item))
+        .fill(out, {first, last}, [&](Item* block, Index begin, Index end) {
+          fetch_ahead(positions + begin, (end - begin) * sizeof(I));
+          gather_block(block, in, positions + begin, end - begin,
+                       std::min(kGatherAhead, count - end), fill);
+        });
+  });
+}
+
+/// Where each element of a row lies, in elements from the row's first.
+Array<Index> offsets_in_row(const Strided& x, Index width) {
+  Array<Index> offsets(width);
+  offsets[0] = 0;
+  for (Index axis = std::ssize(x.shape) - 1, done = 1; axis > 0; done *= x.shape[axis--]) {
+    for (Index i = done; i < done * x.shape[axis]; ++i)
+      offsets[i] = offsets[i - done] + x.strides[axis];
+  }
+  return offsets;
+}
+
+template <class Item>
+void gather_rows(Item* out, const Strided& x, const IndexArray& positions, Index width,
+                 const Item& fill) {
+  const Array<Index> offsets = x.is_contiguous ? Array<Index>() : offsets_in_row(x, width);
+  parallel_for(positions.size(), grain_for(width), [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      if (positions[i] < 0) {
+        std::fill_n(out + (i * width), width, fill);
+      } else if (x.is_contiguous) {
+        std::copy_n(x.as<Item>() + (positions[i] * width), width, out + (i * width));
+      } else {
+        const Item* row = x.as<Item>() + (positions[i] * x.strides[0]);
+        std::ranges::transform(offsets, out + (i * width), [row](Index at) { return row[at]; });
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void backend::gather(const Strided& x, const IndexArray& positions, const Item& fill,
+                     const Strided& out) {
+  if (out.size == 0) return;
+  const Index width = out.size / positions.size();
+  with_item(x.dtype, [&]<class T>(T missing) {
+    std::memcpy(&missing, &fill, sizeof missing);
+    if (width > 1 || !x.is_contiguous || x.size == 0)
+      return gather_rows(out.as<T>(), x, positions, width, missing);
+    const FactorRows near = within_caches({x, positions});
+    near.rows.visit([&](const auto* from) {
+      gather_items(out.as<T>(), near.matrix.as<const T>(), from, out.size, missing);
+    });
+  });
+}
+
+void backend::scatter(const Strided& x, const IndexArray& positions, const Strided& out) {
+  if (x.size == 0) return;
+  const Index width = x.size / positions.size();
+  if (const BlockedPositions* plan = width == 1 ? blocked(positions, out) : nullptr) {
+    const Buffer halfway = Buffer::allocate(x.size, item_bytes(x.dtype));
+    scatter(x, plan->second, {halfway.data(), x.dtype, x.size});
+    return scatter({halfway.data(), x.dtype, x.size}, plan->first, out);
+  }
+  with_item(x.dtype, [&]<class T>(T) {
+    parallel_for(positions.size(), grain_for(width),
+                 [&, width, in = x.as<const T>(), to = out.as<T>()](Index begin, Index end) {
+                   for (Index i = begin; i < end; ++i) {
+                     const Index row = positions[i];
+                     if (row < 0) continue;
+                     if (width == 1) {
+                       to[row] = in[i];
+                     } else {
+                       std::copy_n(in + (i * width), width, to + (row * width));
+                     }
+                   }
+                 });
+  });
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,30 @@
+// The primitives that treat each element by itself.
+#pragma once
+
+#include "backend/strided.hpp"
+#include "core/function_ref.hpp"
+#include "ops/signature.hpp"
+
+namespace sparsor::detail::backend {
+
+/// out = op(operands...). The operands broadcast to out's shape, and one of them may be `out`
+/// itself. They are converted to the op's inputs, and its output to out's dtype.
+void elementwise(const Signature& op, const std::array<Strided, kMostOperands>& operands,
+                 const Strided& out);
+
+using LoopRef = FunctionRef<void(void* out, const void* const* in, Index count)>;
+/// The same for a user's loop over one operand, which it reads as `input`.
+void map(LoopRef loop, DType input, const Strided& x, const Strided& out);
+
+/// Fills `to`, in any layout and dtype, with the elements of `from` in row-major order, starting
+/// with number `first`. Numbers convert as `convert_number` says. The two must not overlap.
+void copy(const Strided& from, const Strided& to, Index first = 0);
+
+/// How many of x's rows a chain of ops should take at once, to keep its temporaries in cache; 0 if
+/// it may as well take the whole.
+Index rows_in_block(const Strided& x);
+/// Fills `out` from make(first, last), which gives those rows, contiguous, on any thread.
+void join_blocks(Index block_rows, FunctionRef<std::pair<Strided, Buffer>(Index, Index)> make,
+                 const Strided& out);
+
+}  // namespace sparsor::detail::backend

@@ -1,0 +1,137 @@
+// The primitives that make index arrays, and that move elements by them. Positions are trusted to
+// be in range. Index arrays are plans: they are made on the host, so the templates here serve all
+// back ends.
+#pragma once
+
+#include "backend/strided.hpp"
+#include "core/parallel/parallel.hpp"
+#include "core/scalar.hpp"
+#include "core/shapes.hpp"
+
+namespace sparsor::detail {
+
+/// The coordinates of some entries, one array for each axis.
+struct Coordinates {
+  Shape shape;
+  Index count = 0;
+  std::vector<IndexArray> axes;
+};
+
+inline Coordinates allocate_coordinates(const Shape& shape, Index count) {
+  Coordinates result{shape, count, {}};
+  for (const Index extent : shape) result.axes.emplace_back(count, extent);
+  return result;
+}
+
+/// Negative, zero or positive as entry i of a comes before, with or after entry j of b.
+inline Index compare(const Coordinates& a, Index i, const Coordinates& b, Index j,
+                     std::size_t first_axis = 0) {
+  for (std::size_t axis = first_axis; axis < a.axes.size(); ++axis) {
+    if (const Index gap = a.axes[axis][i] - b.axes[axis][j]; gap != 0) return gap;
+  }
+  return 0;
+}
+
+/// Run s of some rows is rows starts[s] to starts[s + 1].
+inline Index run_count(const IndexArray& starts) { return starts.size() - 1; }
+
+enum class Negative { refused, from_end };
+/// What a primitive throws at the first of a user's coordinates that is outside the shape.
+struct OutsideShape {
+  Index entry;
+};
+
+namespace backend {
+
+/// The array of f(0), f(1) and so on, none above `bound`.
+template <class F>
+IndexArray tabulate(Index size, Index bound, const F& f) {
+  IndexArray result(size, bound);
+  parallel_for(size, kGrain, [&](Index begin, Index end) {
+    const F item = f;  // a local copy, whose captures the stores cannot alias
+    result.visit([&]<class I>(I* out) {
+      for (Index i = begin; i < end; ++i) out[i] = static_cast<I>(item(i));
+    });
+  });
+  return result;
+}
+
+/// The positions below `count` for which `keep` holds, ascending.
+template <class F>
+IndexArray positions_where(Index count, const F& keep) {
+  const std::vector<Index> offsets = chunk_offsets(count, kGrain, [&](Index begin, Index end) {
+    Index kept = 0;
+    for (Index i = begin; i < end; ++i) kept += keep(i) ? 1 : 0;
+    return kept;
+  });
+  IndexArray positions(offsets.back(), count);
+  parallel_for(count, kGrain, [&](Index begin, Index) {
+    positions.visit([&, holds = keep]<class I>(I* out) {
+      const I* stop = out + offsets[(begin / kGrain) + 1];
+      out += offsets[begin / kGrain];
+      // Writing before testing leaves no branch to mispredict.
+      for (Index i = begin; out < stop; ++i) {
+        *out = static_cast<I>(i);
+        out += holds(i) ? 1 : 0;
+      }
+    });
+  });
+  return positions;
+}
+
+/// The positions of the true elements of a contiguous mask.
+IndexArray nonzero(const Strided& mask);
+
+/// Where each run starts, given each row's run as an ascending number below `runs`.
+IndexArray starts_from_ids(const IndexArray& ids, Index runs);
+IndexArray starts_from_lengths(const IndexArray& lengths);
+/// Each row's run.
+IndexArray ids_from_starts(const IndexArray& starts);
+
+/// `count` rows of integers, with one for each axis of the shape, as one array for each axis.
+Coordinates split_rows(const Strided& rows, Index count, const Shape& shape, Negative negative);
+/// The reverse, as int64.
+void join_rows(const Coordinates& coordinates, const Strided& out);
+/// True if two lists of one shape and length agree.
+bool equal(const Coordinates& a, const Coordinates& b);
+
+/// Row i of `out` is row positions[i] of x, or `fill` where that is -1.
+void gather(const Strided& x, const IndexArray& positions, const Item& fill, const Strided& out);
+/// Row i of x, which is contiguous, replaces row positions[i] of `out` unless that is -1. No
+/// position repeats.
+void scatter(const Strided& x, const IndexArray& positions, const Strided& out);
+
+}  // namespace backend
+
+/// 0, 1, ..., count - 1.
+inline IndexArray counting(Index count) {
+  return backend::tabulate(count, count, [](Index i) { return i; });
+}
+
+/// The starts of a single run of so many rows.
+inline IndexArray one_run(Index rows) {
+  return backend::tabulate(2, rows, [rows](Index s) { return s * rows; });
+}
+
+/// items[positions[0]], items[positions[1]] and so on, none above `bound`.
+inline IndexArray pick(const IndexArray& items, const IndexArray& positions, Index bound) {
+  return backend::tabulate(positions.size(), bound, [&](Index i) { return items[positions[i]]; });
+}
+
+/// The coordinates of these entries alone.
+inline Coordinates of_entries(const Coordinates& coordinates, const IndexArray& entries) {
+  Coordinates result{coordinates.shape, entries.size(), {}};
+  for (int axis = 0; axis < rank_of(coordinates.shape); ++axis) {
+    result.axes.push_back(pick(coordinates.axes[axis], entries, coordinates.shape[axis]));
+  }
+  return result;
+}
+
+/// The coordinates on these axes alone.
+inline Coordinates on_axes(const Coordinates& coordinates, const AxisList& axes) {
+  Coordinates result{extents_of(coordinates.shape, axes), coordinates.count, {}};
+  for (const int axis : axes) result.axes.push_back(coordinates.axes[axis]);
+  return result;
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,60 @@
+// The primitives that multiply and sum. All operands of one have the same dtype, never float16.
+#pragma once
+
+#include "backend/index.hpp"
+
+namespace sparsor::detail {
+
+/// A contiguous [n, width] matrix, and the row of it that each entry of a sparse tensor names.
+struct FactorRows {
+  Strided matrix;
+  IndexArray rows;
+  Buffer owner{};  ///< keeps the matrix alive, if nothing else does
+};
+
+struct CompressedRows {
+  IndexArray starts, columns;
+};
+
+/// The patterns of A and B in a sparse product.
+struct ProductPatterns {
+  CompressedRows a, b;
+  /// The number of B's columns. Each thread takes scratch space in proportion to it.
+  Index width;
+};
+
+/// The entries of C = A B, sorted.
+struct ProductEntries {
+  IndexArray rows, columns;
+  Buffer values;
+};
+
+namespace backend {
+
+/// True if `gemm` can take the matrices on x's last two axes as they lie.
+bool suits_gemm(const Strided& x);
+/// The product of each pair of matrices. All three have the same batch axes, and none is empty.
+void gemm(const Strided& a, const Strided& b, const Strided& out);
+/// Error if the BLAS and LAPACK that the program runs with take 64-bit integers, since any call
+/// would then crash. They can have the same symbols as those that Sparsor was built with.
+SPARSOR_EXPORTED void require_narrow_blas(std::string_view call);
+
+/// out[i][r] = the sum over the entries e of run i of values[e] F1[e][r] F2[e][r] ..., where F[e]
+/// is the row of a factor that e names. This is SpMV, SpMM, MTTKRP and tensor times matrix.
+void spmm(const Strided& values, const IndexArray& starts, const std::vector<FactorRows>& factors,
+          const Strided& out);
+/// The same for one vector, with entry e adding to rows[e] in any order. It does nothing, and
+/// returns false, if the caller would do better to sort the entries.
+bool try_unsorted_spmv(const Strided& values, const IndexArray& rows, const FactorRows& x,
+                       const Strided& out);
+/// out[e] = the sum over r of F1[e][r] F2[e][r] ...: the sampled product, which is spmm's adjoint.
+void sddmm(const std::vector<FactorRows>& factors, const Strided& out);
+
+/// C[i][j] = the sum over k of A[i][k] B[k][j]. LimitError if C has too many entries.
+ProductEntries spgemm(const ProductPatterns& patterns, const Strided& a, const Strided& b);
+/// out[i][k] = the sum over j of C[i][j] B[k][j], on A's pattern, where C has the product's.
+void spgemm_adjoint(const ProductPatterns& patterns, const CompressedRows& product,
+                    const Strided& c, const Strided& b, const Strided& out);
+
+}  // namespace backend
+}  // namespace sparsor::detail

@@ -1,0 +1,55 @@
+// The primitives that put elements and coordinates in order. All are stable.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "backend/index.hpp"
+#include "ops/signature.hpp"
+
+namespace sparsor::detail::backend {
+
+/// The positions that sort each line along x's last axis, as int64. NaN comes last.
+void argsort(const Strided& x, const Strided& out);
+
+/// Entries in any order, with repeats.
+struct Unsorted {
+  Coordinates coordinates;
+  /// In place of the coordinates' arrays: a user's rows of integers, as `split_rows` takes them.
+  std::optional<Strided> rows{};
+  /// Contiguous values, which the sort may take along and sum. If so, it calls `release_values`
+  /// as soon as it no longer reads them.
+  std::optional<Strided> values{};
+  std::function<void()> release_values{};
+};
+
+struct Sorted {
+  Coordinates distinct;
+  /// Where each entry came from; absent if none moved, or if there are `sums`.
+  std::optional<IndexArray> order{};
+  /// Where each run of equal entries starts; absent if no two are equal, or if there are `sums`.
+  std::optional<IndexArray> starts{};
+  /// The bits that `order` and `fold_segments` would give, if the values were taken along.
+  std::optional<Buffer> sums{};
+};
+
+Sorted sort(Unsorted entries);
+
+/// Both operands of an op, in the dtypes that it reads, with a fill for the entries that one lacks.
+struct MergedOp {
+  const Signature& op;
+  std::array<Strided, 2> values, fills;
+};
+
+struct Merged {
+  Coordinates both;
+  /// Without an op: where each operand's entries stand in `both`.
+  std::array<IndexArray, 2> places{};
+  /// With one: its output at each entry of `both`.
+  Buffer output{};
+};
+
+/// The union of two sorted lists of distinct coordinates in one shape.
+Merged merge(const Coordinates& a, const Coordinates& b, const MergedOp* op = nullptr);
+
+}  // namespace sparsor::detail::backend
