@@ -6,7 +6,7 @@
 #include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/align.hpp"
+#include "sparse/align.hpp"
 
 namespace sparsor {
 

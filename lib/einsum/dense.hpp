@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "einsum/subscripts.hpp"
 #include "dense/subview.hpp"
+#include "einsum/subscripts.hpp"
 
 namespace sparsor::detail {
 

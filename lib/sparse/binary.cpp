@@ -3,7 +3,7 @@
 #include "dense/record.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/align.hpp"
+#include "sparse/align.hpp"
 
 namespace sparsor {
 

@@ -6,7 +6,7 @@
 #include "dense/elementwise.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/align.hpp"
+#include "sparse/align.hpp"
 
 namespace sparsor {
 

@@ -8,7 +8,7 @@
 #include "dense/access.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/align.hpp"
+#include "sparse/align.hpp"
 #include "sparse/pattern/match.hpp"
 
 namespace sparsor::detail {

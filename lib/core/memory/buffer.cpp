@@ -4,9 +4,9 @@
 #include <sparsor/detail/buffer.hpp>
 #include <sparsor/runtime.hpp>
 
-#include "core/memory/array.hpp"
 #include "core/dtypes.hpp"
 #include "core/fail.hpp"
+#include "core/memory/array.hpp"
 #include "core/memory/limit.hpp"
 #include "core/memory/page_pool.hpp"
 

@@ -7,8 +7,8 @@
 #include <sparsor/convert.hpp>
 
 #include "dense/record.hpp"
-#include "io/numpy/archive.hpp"
 #include "io/input_file.hpp"
+#include "io/numpy/archive.hpp"
 
 namespace sparsor::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "core/dtypes.hpp"
-#include "io/text/fields.hpp"
 #include "io/input_file.hpp"
+#include "io/text/fields.hpp"
 #include "io/text/shape_text.hpp"
 
 namespace sparsor::detail {

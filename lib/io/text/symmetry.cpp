@@ -7,7 +7,7 @@
 #include "dense/subview.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/align.hpp"
+#include "sparse/align.hpp"
 
 namespace sparsor::detail {
 namespace {

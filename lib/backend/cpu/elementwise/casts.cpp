@@ -1,9 +1,9 @@
 // Conversion loops between every pair of dtypes, compiled for each instruction set.
 #include <cstring>
 
-#include "core/convert_number.hpp"
 #include "backend/cpu/elementwise/loops.hpp"
 #include "backend/cpu/target.hpp"
+#include "core/convert_number.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/elementwise/casts.cpp"

@@ -1,8 +1,8 @@
 // c[i][j] = sum over p of a[i][p] b[p][j], for integers and for matrices too small for BLAS to pay.
 // The innermost loop runs along whichever axis of b is contiguous.
-#include "ops/arithmetic.hpp"
 #include "backend/cpu/gemm/product.hpp"
 #include "backend/cpu/target.hpp"
+#include "ops/arithmetic.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/gemm/plain.cpp"

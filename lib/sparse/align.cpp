@@ -1,4 +1,4 @@
-#include "sparse/pattern/align.hpp"
+#include "sparse/align.hpp"
 
 #include <algorithm>
 
