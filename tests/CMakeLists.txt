@@ -37,7 +37,7 @@ else()
 endif()
 
 # Between them, these split every parallel loop of the library. ThreadSanitizer runs them.
-set(threaded_suites "^(concurrency|large_inputs|scattered|sorting|reductions|scans|solve$|sparse_|matrix_market|contractions)")
+set(threaded_suites "^(concurrency|large_inputs|scattered|sorting|reductions|scans|solve$|sparse_|matrix_market|matmul|einsum|dense_solve)")
 
 foreach(source ${test_sources})
   get_filename_component(suite ${source} NAME_WE)

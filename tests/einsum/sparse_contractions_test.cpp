@@ -48,8 +48,10 @@ BOOST_AUTO_TEST_CASE(einsum_with_any_mix_of_operands) {
 BOOST_AUTO_TEST_CASE(matmul_with_vectors_and_batches) {
   Rng rng(2);
   const std::vector<std::pair<Shape, Shape>> shapes{
-      {{4, 5}, {5, 3}},          {{4, 5}, {5}},    {{5}, {5, 3}},   {{5}, {5}}, {{2, 4, 5}, {5, 3}},
-      {{2, 1, 4, 5}, {3, 5, 2}}, {{4, 1}, {1, 3}}, {{4, 0}, {0, 3}}};
+      {{4, 5}, {5, 3}}, {{4, 5}, {5}},          {{5}, {5, 3}},
+      {{5}, {5}},       {{2, 4, 5}, {5, 3}},    {{2, 1, 4, 5}, {3, 5, 2}},
+      {{4, 1}, {1, 3}}, {{4, 0}, {0, 3}},       {{5}, {2, 5, 3}},
+      {{2, 4, 5}, {5}}, {{4, 5}, {2, 3, 5, 2}}, {{3, 4, 5}, {2, 1, 5, 1}}};
   for (const DType dtype : kAllDTypes) {
     for (const auto& [left, right] : shapes) {
       const SparseTensor a = random_stored(rng, left, dtype);

@@ -16,8 +16,10 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
     LABELS threaded PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
 endif()
 
+add_test(NAME headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_headers.sh ${PROJECT_SOURCE_DIR}/include
+  ${CMAKE_CXX_COMPILER} -isystem$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers_test.sh ${PROJECT_SOURCE_DIR})
 if(BUILD_SHARED_LIBS)
   add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh $<TARGET_FILE:sparsor>
-    $<$<BOOL:${SPARSOR_WITH_SOLVE}>:$<TARGET_FILE:sparsor_solve>>)
+    $<$<BOOL:${SPARSOR_WITH_SOLVE}>:$<TARGET_FILE:sparsor_solve>> COMMAND_EXPAND_LISTS)
 endif()

@@ -72,4 +72,11 @@ Tensor einsum_serially(const std::string& subscripts, const std::vector<Tensor>&
                   });
 }
 
+Check is_contraction(const Tensor& got, const std::string& subscripts,
+                     const std::vector<Tensor>& operands) {
+  const double roundings = got.dtype() == DType::float16 ? 1 : 64;
+  return near(got, einsum_serially(subscripts, operands, got.dtype()),
+              roundings * epsilon_of(got.dtype()), 1);
+}
+
 }  // namespace sparsor::test

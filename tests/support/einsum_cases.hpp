@@ -17,4 +17,8 @@ std::vector<EinsumCase> einsum_cases(Rng& rng, Index most_extent);
 Tensor einsum_serially(const std::string& subscripts, const std::vector<Tensor>& operands,
                        DType result);
 
+/// `got` is that to within rounding.
+Check is_contraction(const Tensor& got, const std::string& subscripts,
+                     const std::vector<Tensor>& operands);
+
 }  // namespace sparsor::test
