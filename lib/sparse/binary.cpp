@@ -57,7 +57,9 @@ std::pair<PatternPtr, Tensor> on_union(BinaryOp op, const SparseTensor& a, const
   }
   // Special case: a merge that applies the op on its way is @UNION@ times as fast.
   const Signature& types = signature(op, promote(a.dtype(), b.dtype()));
-  const auto read = [&](const Tensor& x) { return astype(x, types.inputs[0]); };
+  const auto read = [&](const Tensor& x) {
+    return x.dtype() == types.inputs[0] ? x : converted_copy(name(op), x, types.inputs[0]);
+  };
   const std::array parts{read(a.values()), read(b.values()), read(fill_of(a)), read(fill_of(b))};
   const backend::MergedOp merged{
       types, {raw(parts[0]), raw(parts[1])}, {raw(parts[2]), raw(parts[3])}};
