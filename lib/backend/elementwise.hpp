@@ -9,8 +9,7 @@ namespace sparsor::detail::backend {
 
 /// out = op(operands...). The operands broadcast to out's shape, and one of them may be `out`
 /// itself. They are converted to the op's inputs, and its output to out's dtype.
-void elementwise(const Signature& op, const std::array<Strided, kMostOperands>& operands,
-                 const Strided& out);
+void elementwise(const Signature& op, std::span<const Strided> operands, const Strided& out);
 
 using LoopRef = FunctionRef<void(void* out, const void* const* in, Index count)>;
 /// The same for a user's loop over one operand, which it reads as `input`.

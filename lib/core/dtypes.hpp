@@ -45,10 +45,8 @@ constexpr bool is_integer(DType dtype) { return kind(dtype) == Kind::integer; }
 constexpr bool is_inexact(DType dtype) { return kind(dtype) >= Kind::real; }
 constexpr bool is_complex(DType dtype) { return kind(dtype) == Kind::complex; }
 
-constexpr Index item_bytes(DType dtype) {
-  constexpr std::array<Index, kDTypeCount> kBytes{1, 4, 8, 2, 4, 8, 8, 16};
-  return kBytes[static_cast<std::size_t>(dtype)];
-}
+inline constexpr std::array<Index, kDTypeCount> kItemBytes{1, 4, 8, 2, 4, 8, 8, 16};
+constexpr Index item_bytes(DType dtype) { return kItemBytes[static_cast<std::size_t>(dtype)]; }
 
 /// The dtype of the real part.
 constexpr DType real_dtype(DType dtype) {

@@ -4,7 +4,6 @@
 
 #include "backend/elementwise.hpp"
 #include "core/fail.hpp"
-#include "core/memory/limit.hpp"
 #include "core/scalar.hpp"
 
 namespace sparsor::detail {
@@ -23,8 +22,7 @@ Tensor TensorAccess::view(const Tensor& x, const Shape& shape, const Dims& strid
 
 Tensor allocate(std::string_view call, const Shape& shape, DType dtype) {
   const Index size = element_count(call, shape);
-  require_memory(call, static_cast<double>(size) * static_cast<double>(item_bytes(dtype)));
-  return TensorAccess::over(Buffer::allocate(size, item_bytes(dtype)), dtype, shape, size);
+  return TensorAccess::over(allocate_items(call, size, dtype), dtype, shape, size);
 }
 
 Tensor broadcast_view(const Tensor& x, const Shape& shape) {

@@ -4,13 +4,30 @@
 #include <sparsor/tensor.hpp>
 
 #include "backend/strided.hpp"
+#include "core/memory/limit.hpp"
 #include "core/shapes.hpp"
 
 namespace sparsor::detail {
 
+inline Buffer allocate_items(std::string_view call, Index count, DType dtype) {
+  require_memory(call, static_cast<double>(count) * static_cast<double>(item_bytes(dtype)));
+  return Buffer::allocate(count, item_bytes(dtype));
+}
+
 struct TensorAccess {
   static Tensor over(Buffer buffer, DType dtype, const Shape& shape, Index size) {
     return {std::move(buffer), dtype, shape, size};
+  }
+  /// An uninitialised tensor in the shape of a contiguous one.
+  static Tensor like(std::string_view call, const Tensor& model, DType dtype) {
+    Tensor result;
+    result.buffer_ = allocate_items(call, model.size_, dtype);
+    result.data_ = result.buffer_.data();
+    result.shape_ = model.shape_;
+    result.strides_ = model.strides_;
+    result.size_ = model.size_;
+    result.dtype_ = dtype;
+    return result;
   }
   static Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset);
   static std::byte* data(const Tensor& x) { return x.data_; }

@@ -1,15 +1,45 @@
 // The dispatcher of all elementwise ops, and the rules of binary ops that sparse tensors share.
 #pragma once
 
+#include <optional>
+
 #include <sparsor/binary.hpp>
 
-#include "ops/signature.hpp"
+#include "backend/elementwise.hpp"
+#include "dense/access.hpp"
 
 namespace sparsor::detail {
 
 /// The op on operands that broadcast together, unrecorded. The result takes the memory of an
 /// expiring operand if one fits, which is then moved from.
-Tensor compute(const Signature& op, std::initializer_list<Argument> operands);
+template <std::size_t N>  // NOLINTNEXTLINE(modernize-avoid-c-arrays): braces give only these a
+                          // length
+                          Tensor compute(const Signature& op, const Argument (&operands)[N]) {
+  const auto inputs = [&]<std::size_t... K>(std::index_sequence<K...>) {
+    return std::array{raw(operands[K].tensor)...};
+  }(std::make_index_sequence<N>());
+  const Tensor& first = operands[0].tensor;
+  std::optional<Shape> broadcast;
+  for (const auto& [x, expiring] : std::span(operands).subspan(1)) {
+    const Shape& shape = broadcast ? *broadcast : first.shape();
+    if (shape != x.shape()) broadcast = broadcast_shapes(op.name, shape, x.shape());
+  }
+  const Shape& shape = broadcast ? *broadcast : first.shape();
+  for (const auto& [x, expiring] : operands) {
+    if (expiring == nullptr || x.dtype() != op.result || !is_writable(x) || x.shape() != shape)
+      continue;
+    backend::elementwise(op, inputs, raw(x));
+    TensorAccess::set_trace(*expiring, nullptr);
+    return std::move(*expiring);
+  }
+  return [&] {  // apart, so that the result is made in the caller's place
+    Tensor result = broadcast || !first.is_contiguous()
+                        ? allocate(op.name, shape, op.result)
+                        : TensorAccess::like(op.name, first, op.result);
+    backend::elementwise(op, inputs, raw(result));
+    return result;
+  }();
+}
 
 /// True where |a - b| <= atol + rtol |b|, or a == b. ValueError for a tolerance below 0.
 Tensor is_close(std::string_view call, const Tensor& a, const Tensor& b, double rtol, double atol);

@@ -29,7 +29,8 @@ Tensor generated(InternalOp op, const Shape& shape, DType dtype, T... parameters
     fail<DTypeError>(types.name, "needs a float or complex dtype, not ", dtype);
   Tensor result = allocate(types.name, shape, dtype);
   const Index count = result.size() * (is_complex(dtype) ? 2 : 1);
-  backend::elementwise(types, {positions_below(count), Strided{&parameters, dtype_of<T>, 1}...},
+  backend::elementwise(types,
+                       std::array{positions_below(count), Strided{&parameters, dtype_of<T>, 1}...},
                        {bytes(result), real_dtype(dtype), count});
   return result;
 }
@@ -68,7 +69,7 @@ Tensor eye(Index n, DType dtype) {
 
 Tensor random_uniform(const Shape& shape, std::uint64_t seed, DType dtype) {
   // With no more digits than the dtype has, nothing rounds up to 1.
-  const int digits = real_dtype(dtype) == DType::float32 ? 24 : 53;
+  const Index digits = real_dtype(dtype) == DType::float32 ? 24 : 53;
   return generated(InternalOp::uniform, shape, dtype, stream_of(seed, 0),
                    dtype == DType::float16 ? 11 : digits);
 }

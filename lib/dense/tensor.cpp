@@ -52,8 +52,10 @@ Tensor& Tensor::operator=(Tensor&& other) & noexcept {
 
 void Tensor::become_empty() noexcept {
   data_ = nullptr;
-  shape_ = {0};
-  strides_ = {1};
+  // Made in place: assigning from a temporary stalls on the stores that have just filled it.
+  std::destroy_at(&shape_);
+  new (&shape_) Shape{0};
+  strides_.push_back(1);
   size_ = 0;
   dtype_ = DType::float64;
   contiguous_ = true;

@@ -49,8 +49,8 @@ struct Linspace : Exact<"linspace"> {
 };
 
 struct Uniform : Exact<"random_uniform"> {
-  template <class T> using Operands = List<Index, Index, std::int32_t>;
-  static double scalar(Index position, Index origin, std::int32_t digits) { return RandomBits(origin).fraction(position, digits); }
+  template <class T> using Operands = List<Index, Index, Index>;
+  static double scalar(Index position, Index origin, Index digits) { return RandomBits(origin).fraction(position, digits); }
 };
 
 /// By Box and Muller, from two streams.

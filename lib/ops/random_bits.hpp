@@ -16,10 +16,10 @@ class RandomBits {
 
   std::uint64_t operator()(std::uint64_t i) const { return mix(origin_ + (i * kGoldenGamma)); }
 
-  /// Uniform in [0, 1), on a grid of `digits` binary digits.
-  double fraction(std::uint64_t i, int digits) const {
-    return static_cast<double>((*this)(i) >> (64 - digits)) /
-           static_cast<double>(std::uint64_t{1} << digits);
+  /// Uniform in [0, 1), on a grid of `digits` binary digits, up to 53.
+  double fraction(std::uint64_t i, std::int64_t digits) const {
+    const std::uint64_t leading = (*this)(i) >> (64 - digits) << (53 - digits);
+    return static_cast<double>(static_cast<std::int64_t>(leading)) * 0x1p-53;
   }
 
   /// Uniform in [0, bound). Draws that would favour low numbers are mixed again.

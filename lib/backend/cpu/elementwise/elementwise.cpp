@@ -9,7 +9,7 @@
 namespace sparsor::detail {
 namespace {
 
-using Operands = std::array<Strided, kMostOperands>;
+using Operands = std::span<const Strided>;
 using Pointers = std::array<const void*, kMostOperands>;
 
 template <class L>
@@ -36,23 +36,14 @@ void run_through_block(const Signature& op, const L& loop, Pointers in, const St
 }
 
 template <class L>
-void run(const Signature& op, const L& loop, Loop streamed, const Operands& operands,
-         const Strided& out) {
-  bool is_ready = true;
-  Index streamed_bytes = out.size * item_bytes(out.dtype);
-  for (std::size_t k = 0; k < op.arity; ++k) {
-    const Strided& x = operands[k];
-    is_ready &= x.is_contiguous && x.size == out.size && x.dtype == op.inputs[k];
-    if (x.data == out.data) streamed_bytes = 0;  // its lines are in cache already
-  }
+[[gnu::noinline]] void run(const Signature& op, const L& loop, Loop streamed, Operands operands,
+                           const Strided& out) {
+  // The lines of a result that replaces an operand are in cache already.
+  const bool replaces = std::ranges::count(operands, out.data, &Strided::data) > 0;
+  const Index streamed_bytes = replaces ? 0 : out.size * item_bytes(out.dtype);
   const bool uses_block = op.output != out.dtype || StreamingWriter::streams(streamed_bytes);
   parallel_for(out.size, kGrain, [&](Index begin, Index end) {
     Pointers in{};
-    // Special case: making readers would take several times as long as a small op does.
-    if (is_ready && !uses_block) {
-      for (std::size_t k = 0; k < op.arity; ++k) in[k] = operands[k].at(begin);
-      return loop(out.at(begin), in.data(), end - begin);
-    }
     std::vector<BlockReader> readers;
     readers.reserve(op.arity);
     for (std::size_t k = 0; k < op.arity; ++k) readers.emplace_back(operands[k], out, op.inputs[k]);
@@ -75,13 +66,25 @@ void run(const Signature& op, const L& loop, Loop streamed, const Operands& oper
 
 }  // namespace
 
-void backend::elementwise(const Signature& op, const Operands& operands, const Strided& out) {
+void backend::elementwise(const Signature& op, Operands operands, const Strided& out) {
   const OpLoops& loops = loops_of(op);
-  run(op, loops.cached, op.output == out.dtype ? loops.streamed : nullptr, operands, out);
+  // Special case: a small op on operands that need no reader is three times as fast without them.
+  bool is_ready = out.size <= kGrain && op.output == out.dtype;
+  Pointers in;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    const Strided& x = operands[k];
+    is_ready = is_ready && x.is_contiguous && x.size == out.size && x.dtype == op.inputs[k];
+    in[k] = x.data;
+  }
+  if (!is_ready)
+    return run(op, loops.cached, op.output == out.dtype ? loops.streamed : nullptr, operands, out);
+  const FloatModeScope default_mode;
+  loops.cached(out.data, in.data(), out.size);
 }
 
 void backend::map(LoopRef loop, DType input, const Strided& x, const Strided& out) {
-  run({.name = "map", .arity = 1, .inputs = {input}, .output = out.dtype}, loop, nullptr, {x}, out);
+  run({.name = "map", .arity = 1, .inputs = {input}, .output = out.dtype}, loop, nullptr, {&x, 1},
+      out);
 }
 
 void backend::copy(const Strided& from, const Strided& to, Index first) {
