@@ -45,7 +45,7 @@ const PatternPtr& SparseAccess::pattern(const SparseTensor& x) {
 SparseTensor assemble(backend::Unsorted entries, Tensor values, const Scalar& fill) {
   const DType dtype = values.dtype();
   // Special case: values that travel with their keys need no scattered pass to fetch them, which
-  // makes construction @ASSEMBLE@ times as fast. A tape needs that pass as a step.
+  // makes construction 1.6 times as fast. A tape needs that pass as a step.
   if (!is_traced(values)) {
     values = contiguous(std::move(values));
     entries.values = raw(values);
