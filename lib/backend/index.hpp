@@ -93,7 +93,7 @@ Coordinates split_rows(const Strided& rows, Index count, const Shape& shape, Neg
 /// The reverse, as int64.
 void join_rows(const Coordinates& coordinates, const Strided& out);
 /// True if two lists of one shape and length agree.
-bool equal(const Coordinates& a, const Coordinates& b);
+SPARSOR_EXPORTED bool equal(const Coordinates& a, const Coordinates& b);
 
 /// Row i of `out` is row positions[i] of x, or `fill` where that is -1.
 void gather(const Strided& x, const IndexArray& positions, const Item& fill, const Strided& out);

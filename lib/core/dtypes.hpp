@@ -63,7 +63,7 @@ constexpr DType compute_dtype(DType dtype) {
 constexpr DType total_dtype(DType dtype) { return is_inexact(dtype) ? dtype : DType::int64; }
 
 /// The dtype that two tensors are brought to.
-DType promote(DType a, DType b);
+SPARSOR_EXPORTED DType promote(DType a, DType b);
 /// The dtype that a tensor and a plain number are brought to.
 DType promote(DType tensor, const Scalar& number);
 

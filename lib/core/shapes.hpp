@@ -8,6 +8,8 @@
 
 #include <sparsor/shape.hpp>
 
+#include "core/export.hpp"
+
 namespace sparsor::detail {
 
 inline constexpr int kMaxRank = 32;
@@ -57,7 +59,7 @@ AxisList led_by(const AxisList& axes, int rank);
 AxisList axes_of(const AxisList& wanted, const AxisList& list);
 AxisList concatenated(std::initializer_list<AxisList> lists);
 /// The shape with another extent on one axis.
-Shape with_extent(const Shape& shape, int axis, Index extent);
+SPARSOR_EXPORTED Shape with_extent(const Shape& shape, int axis, Index extent);
 /// The extents of these axes, in this order.
 Shape extents_of(const Shape& shape, const AxisList& axes);
 

@@ -40,7 +40,7 @@ struct TensorAccess {
 };
 
 /// A contiguous tensor whose elements the caller has yet to write.
-Tensor allocate(std::string_view call, const Shape& shape, DType dtype);
+SPARSOR_EXPORTED Tensor allocate(std::string_view call, const Shape& shape, DType dtype);
 
 /// x's memory under another shape and strides, starting `offset` elements on.
 inline Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset = 0) {

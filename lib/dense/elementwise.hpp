@@ -14,7 +14,7 @@ namespace sparsor::detail {
 /// expiring operand if one fits, which is then moved from.
 template <std::size_t N>  // NOLINTNEXTLINE(modernize-avoid-c-arrays): braces give only these a
                           // length
-                          Tensor compute(const Signature& op, const Argument (&operands)[N]) {
+Tensor compute(const Signature& op, const Argument (&operands)[N]) {
   const auto inputs = [&]<std::size_t... K>(std::index_sequence<K...>) {
     return std::array{raw(operands[K].tensor)...};
   }(std::make_index_sequence<N>());

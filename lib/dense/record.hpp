@@ -12,7 +12,7 @@
 
 namespace sparsor::detail {
 
-bool has_open_recorder(const Trace* trace);
+SPARSOR_EXPORTED bool has_open_recorder(const Trace* trace);
 
 /// True while a `grad` call follows x.
 inline bool is_traced(const Tensor& x) {

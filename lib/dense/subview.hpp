@@ -23,11 +23,11 @@ struct Region {
   std::vector<Axis> axes;
 };
 
-Region range_region(const Shape& whole, int axis, Range range);
+SPARSOR_EXPORTED Region range_region(const Shape& whole, int axis, Range range);
 /// Axis a of the whole becomes axis targets[a]; axes with one target run together.
 Region diagonal_region(const Shape& whole, const AxisList& targets);
 
-Tensor subview(const Tensor& x, const Region& region);
+SPARSOR_EXPORTED Tensor subview(const Tensor& x, const Region& region);
 /// Zeros of shape `whole`, with `part` in the region.
 Tensor embedded(const Tensor& part, const Region& region, const Shape& whole);
 
@@ -35,6 +35,6 @@ inline Tensor sliced(const Tensor& x, int axis, Range range) {
   return subview(x, range_region(x.shape(), axis, range));
 }
 /// The parts, of one dtype, one after another along an axis of a result with this shape.
-Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape);
+SPARSOR_EXPORTED Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape);
 
 }  // namespace sparsor::detail

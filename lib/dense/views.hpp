@@ -8,11 +8,11 @@
 namespace sparsor::detail {
 
 /// The same elements in another shape of the same size; a view if strides can express it.
-Tensor reshaped(const Tensor& x, const Shape& shape);
+SPARSOR_EXPORTED Tensor reshaped(const Tensor& x, const Shape& shape);
 /// The same elements as a vector.
 inline Tensor flattened(const Tensor& x) { return reshaped(x, {x.size()}); }
 /// Axis i of the result is axis axes[i] of x.
-Tensor permuted(const Tensor& x, const AxisList& axes);
+SPARSOR_EXPORTED Tensor permuted(const Tensor& x, const AxisList& axes);
 /// x repeated up to a shape.
 Tensor broadcasted(const Tensor& x, const Shape& shape);
 

@@ -3,10 +3,12 @@
 
 #include <sparsor/sparse_tensor.hpp>
 
+#include "core/export.hpp"
+
 namespace sparsor::detail {
 
 /// The power of two that brings a magnitude into [1, 2). Scaling by it rounds nothing.
-double scale_for(double magnitude);
+SPARSOR_EXPORTED double scale_for(double magnitude);
 
 /// Such powers, by which the rows and columns are multiplied. They have a dense matrix's batch
 /// axes.
@@ -15,16 +17,16 @@ struct Scaling {
 };
 
 template <AnyTensor T>
-T scaled(const T& a, const Scaling& scaling);
+SPARSOR_EXPORTED T scaled(const T& a, const Scaling& scaling);
 
 /// Brings the largest entry of each column near 1.
-Scaling scale_columns(const SparseTensor& a);
+SPARSOR_EXPORTED Scaling scale_columns(const SparseTensor& a);
 /// Brings the largest entry of each row, and then of each column, near 1.
 template <AnyTensor T>
-Scaling scale_by_largest(const T& a);
+SPARSOR_EXPORTED Scaling scale_by_largest(const T& a);
 /// Slower, but undoes any scaling that a square matrix came with.
-Scaling scale_by_logarithms(const SparseTensor& a);
+SPARSOR_EXPORTED Scaling scale_by_logarithms(const SparseTensor& a);
 /// Brings the diagonal near 1 and keeps the matrix Hermitian.
-Scaling scale_by_diagonal(const SparseTensor& a);
+SPARSOR_EXPORTED Scaling scale_by_diagonal(const SparseTensor& a);
 
 }  // namespace sparsor::detail

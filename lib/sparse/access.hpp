@@ -27,9 +27,9 @@ Tensor fill_of(const SparseTensor& x);
 /// True if every element that is not stored is zero.
 bool has_zero_fill(const SparseTensor& x);
 /// ValueError, with the remedy, unless `has_zero_fill`.
-void require_zero_fill(std::string_view call, const SparseTensor& x);
+SPARSOR_EXPORTED void require_zero_fill(std::string_view call, const SparseTensor& x);
 /// ShapeError unless the shape has rank 2.
-void require_matrix(std::string_view call, const Shape& shape);
+SPARSOR_EXPORTED void require_matrix(std::string_view call, const Shape& shape);
 
 /// A result's fill. If no element takes it, a failure to compute it is no error, and it is 0.
 Scalar result_fill(const Pattern& pattern, FunctionRef<Tensor()> compute);

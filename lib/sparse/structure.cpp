@@ -213,17 +213,17 @@ SparseTensor stack(const std::vector<SparseTensor>& parts, int axis) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define SPARSOR_INSTANTIATE(T)                     \
-  template T slice(const T&, int, const Slice&);   \
-  template T reshape(const T&, const Shape&);      \
-  template T transpose(const T&);                  \
-  template T transpose(const T&, const Axes&);     \
-  template T broadcast_to(const T&, const Shape&); \
-  template T expand_dims(const T&, int);           \
-  template T squeeze(const T&, const Axes&);       \
-  template T take(const T&, const Tensor&, int);   \
-  template T select(const T&, int, Index);         \
-  template T kron(const T&, const T&);
+#define SPARSOR_INSTANTIATE(T)                                      \
+  template SPARSOR_EXPORTED T slice(const T&, int, const Slice&);   \
+  template SPARSOR_EXPORTED T reshape(const T&, const Shape&);      \
+  template SPARSOR_EXPORTED T transpose(const T&);                  \
+  template SPARSOR_EXPORTED T transpose(const T&, const Axes&);     \
+  template SPARSOR_EXPORTED T broadcast_to(const T&, const Shape&); \
+  template SPARSOR_EXPORTED T expand_dims(const T&, int);           \
+  template SPARSOR_EXPORTED T squeeze(const T&, const Axes&);       \
+  template SPARSOR_EXPORTED T take(const T&, const Tensor&, int);   \
+  template SPARSOR_EXPORTED T select(const T&, int, Index);         \
+  template SPARSOR_EXPORTED T kron(const T&, const T&);
 // NOLINTEND(bugprone-macro-parentheses)
 
 SPARSOR_INSTANTIATE(Tensor)

@@ -6,7 +6,7 @@ for library in "$@"; do
   symbols=$(nm --dynamic --defined-only --demangle "$library" | grep -v ' A SPARSOR_')
   grep -q ' sparsor::' <<<"$symbols"
   if grep -v 'sparsor::' <<<"$symbols" ||
-    grep -P 'sparsor::detail::(ops|step|N_\w+|backend(?!::require_narrow_blas))::' <<<"$symbols"; then
+    grep -P 'sparsor::detail::(ops|step|N_\w+|backend(?!::require_narrow_blas|::equal))::' <<<"$symbols"; then
     echo "$library exports the symbols above" >&2
     exit 1
   fi

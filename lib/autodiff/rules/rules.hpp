@@ -70,7 +70,7 @@ void add_product_rules(Rules& rules);
 /// Records a step that brings its own rule, as those of the layers below this one do.
 using OwnRule = std::function<Leaves(Cotangents, const Leaves& outputs, const Leaves& inputs)>;
 Leaves with_own_rule(Leaves outputs, const Leaves& inputs, OwnRule rule);
-Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule);
+SPARSOR_EXPORTED Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule);
 
 /// `conj`, which leaves a real view as it is.
 inline Tensor conjugate(Tensor x) {

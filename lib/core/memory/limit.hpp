@@ -4,13 +4,14 @@
 
 #include <new>
 
+#include "core/export.hpp"
 #include "core/fail.hpp"
 
 namespace sparsor::detail {
 
 /// The physical memory or the cgroup's limit, whichever is less, in bytes.
 std::size_t memory_limit();
-void check_against_limit(std::string_view call, double bytes);
+SPARSOR_EXPORTED void check_against_limit(std::string_view call, double bytes);
 /// LimitError, with the size, if `bytes` is more than `memory_limit()`.
 inline void require_memory(std::string_view call, double bytes) {
   constexpr double kBelowAnyLimit = 1 << 16;

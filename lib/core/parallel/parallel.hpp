@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/export.hpp"
 #include "core/float_mode.hpp"
 #include "core/function_ref.hpp"
 #include "core/memory/array.hpp"
@@ -24,7 +25,7 @@ Index thread_count();
 /// How many loops so far had more than one chunk. Tests of threading check that theirs did.
 Index split_loops();
 
-void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body);
+SPARSOR_EXPORTED void run_chunks(Index count, Index grain, FunctionRef<void(Index, Index)> body);
 
 /// Calls body(begin, end) on [0, grain), [grain, 2 grain) and so on up to `count`, in the caller's
 /// arena and the default float mode. If chunks throw, the earliest one's exception is rethrown.
