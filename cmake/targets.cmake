@@ -7,6 +7,14 @@ function(sparsor_set_warnings target)
     $<$<BOOL:${SPARSOR_WERROR}>:-Werror>)
 endfunction()
 
+# Parsing headers is a large share of a clean build. The lint preset goes without, and so finds an
+# include that a file lacks.
+function(sparsor_precompile target)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  # A time stamp would defeat ccache.
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()
+
 function(sparsor_add_program target)
   add_executable(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE sparsor::sparsor)

@@ -12,13 +12,15 @@ foreach(layer backend/cpu core ops dense sparse einsum autodiff io linalg)
 endforeach()
 
 sparsor_add_library(sparsor sparsor ${sources})
+sparsor_precompile(sparsor <algorithm> <any> <array> <atomic> <complex> <filesystem> <functional>
+  <map> <memory> <mutex> <numeric> <optional> <span> <sstream> <variant> <vector>)
 # In serial chains of complex arithmetic, GCC pairs the parts through the stack and stalls on them.
 set_source_files_properties(backend/cpu/reduce/scan.cpp
   backend/cpu/spgemm/spgemm.cpp backend/cpu/spgemm/adjoint.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 # Jamming two turns of a fold together makes GCC read them out of order, which stops the prefetcher.
 set_source_files_properties(backend/cpu/reduce/fold_loops.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 list(GET LAPACK_LIBRARIES 0 lapack)
 sparsor_find_header_beside(${lapack} CBLAS_INCLUDE_DIR cblas.h openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})

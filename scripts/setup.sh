@@ -50,6 +50,7 @@ configure() {
   if command -v ccache >/dev/null; then
     flags+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
     export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 # so that every checkout shares one cache
+    export CCACHE_SLOPPINESS=pch_defines,time_macros # or it would not cache with precompiled headers
   fi
   [[ ${CI:-} != true ]] || flags+=(-DSPARSOR_WERROR=ON)
   cmake --preset "$1" --log-level=WARNING "${flags[@]}" "${@:2}" >/dev/null

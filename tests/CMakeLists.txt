@@ -22,6 +22,7 @@ add_executable(sparsor_tests ${test_sources})
 target_link_libraries(sparsor_tests PRIVATE
   test_support sparsor_objects $<TARGET_NAME_IF_EXISTS:sparsor_solve_objects>)
 sparsor_set_warnings(sparsor_tests)
+sparsor_precompile(sparsor_tests support/support.hpp)
 set_source_files_properties(io/released_files_test.cpp PROPERTIES
   COMPILE_DEFINITIONS SPARSOR_RELEASED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/released")
 # The time goes into the library and libm, so optimising the tests would only slow the build.

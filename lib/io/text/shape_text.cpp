@@ -29,7 +29,7 @@ Shape parse_shape(std::span<const std::string_view> extents, const ReadOptions& 
 
 std::string spell_shape(const Shape& shape) {
   std::string spelled;
-  for (const Index extent : shape) spelled += (spelled.empty() ? "" : " ") + std::to_string(extent);
+  for (const Index extent : shape) spelled += text(spelled.empty() ? "" : " ", extent);
   return spelled;
 }
 
