@@ -58,6 +58,7 @@ endfunction()
 function(sparsor_link_privately target)
   target_link_libraries(${target} PRIVATE ${ARGN})
   add_library(${target}_objects INTERFACE)
-  target_link_libraries(${target}_objects INTERFACE $<TARGET_OBJECTS:${target}> ${ARGN})
+  target_link_libraries(${target}_objects INTERFACE
+    $<FILTER:$<TARGET_OBJECTS:${target}>,EXCLUDE,cmake_pch> ${ARGN})
   add_dependencies(${target}_objects ${target})
 endfunction()
