@@ -19,7 +19,14 @@ target_compile_options(native_peers PRIVATE -O3 -march=native)
 target_link_libraries(native_peers PRIVATE
   bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY} sparsor::suitesparse)
 
-add_custom_target(benchmarks DEPENDS sparsor_bench native_peers)
+sparsor_add_program(sparsor_calls calls/table.cpp)
+target_link_libraries(sparsor_calls PRIVATE bench_harness)
+
+sparsor_add_program(native_calls calls/native.cpp)
+target_compile_options(native_calls PRIVATE -O3 -march=native -Wno-uninitialized)
+target_link_libraries(native_calls PRIVATE bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX)
+
+add_custom_target(benchmarks DEPENDS sparsor_bench native_peers sparsor_calls native_calls)
 
 if(SPARSOR_LIBTORCH)
   add_executable(libtorch_peer EXCLUDE_FROM_ALL peers/libtorch.cpp)

@@ -4,8 +4,11 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <iomanip>
 #include <iostream>
 #include <map>
+#include <regex>
+#include <utility>
 
 #include <benchmark/benchmark.h>
 
@@ -37,7 +40,9 @@ std::string prepare(const std::string& name) {
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   const double grown = status_mib("VmHWM:") - resident;
   if (timed.after_first) timed.after_first();
-  return R"({"ms": )" + std::to_string(time.count()) + R"(, "mib": )" + std::to_string(grown) + '}';
+  std::string answer = R"({"ms": )" + std::to_string(time.count());
+  if (timed.agrees) answer += timed.agrees() ? R"(, "agrees": true)" : R"(, "agrees": false)";
+  return answer + R"(, "mib": )" + std::to_string(grown) + '}';
 }
 
 void empty_the_caches() {
@@ -55,20 +60,22 @@ class SampleReporter final : public benchmark::BenchmarkReporter {
 };
 
 void serve() {
-  std::string entries;
+  const char* opening = "[[";
   for (const auto& [name, preparation] : preparations) {
-    const std::size_t slash = name.find('/');
-    entries += entries.empty() ? "[\"" : ", [\"";
-    entries += name.substr(0, slash) + "\", \"" + name.substr(slash + 1) + "\"]";
+    const std::size_t slash = name.rfind('/');
+    std::cout << std::exchange(opening, ", [") << std::quoted(name.substr(0, slash)) << ", "
+              << std::quoted(name.substr(slash + 1)) << ']';
   }
-  std::cout << '[' << entries << "]\n";  // reading from std::cin flushes each answer
+  std::cout << "]\n";  // reading from std::cin flushes each answer
   for (std::string request; std::getline(std::cin, request); std::cout << '\n') {
     const std::string name = request.substr(request.find(' ') + 1);
     if (request.starts_with("prepare")) {
       std::cout << prepare(name);
     } else if (request.starts_with("sample")) {
+      static const std::regex special(R"([\\^$.|?*+(){}[])");
       SampleReporter reporter;
-      benchmark::RunSpecifiedBenchmarks(&reporter, '^' + name + '/');
+      benchmark::RunSpecifiedBenchmarks(&reporter,
+                                        '^' + std::regex_replace(name, special, R"(\$&)") + '/');
     } else {
       prepared.clear();
       std::cout << "{}";

@@ -37,6 +37,8 @@ struct Entries {
 struct Timed {
   std::function<void()> call;
   std::function<void()> after_first{};
+  /// For a peer that compares its result with Sparsor's.
+  std::function<bool()> agrees{};
 };
 
 /// Registers a row. `preparation` is not timed, and runs only if the row is chosen.

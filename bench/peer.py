@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from data import Array, Data
 # A row's call with its arguments. Building the tuple is not timed.
 type Call = tuple[Any, ...]
 type Rows = dict[str, Callable[[], Call]]
+# The call to time, and the check of its result against Sparsor's.
+type Prepared = tuple[Callable[[], object], Callable[[Any], bool]]
 
 MS_IN_SAMPLE = 30
 
@@ -36,44 +38,48 @@ def sample_ms(call: Callable[[], object]) -> float:
     return ms
 
 
-def agrees(data: Data, row: str, parts: list[Array]) -> bool:
-    """Indices must be equal, and values close beside the largest of them."""
-    for k, part in enumerate(parts):
-        (path,) = data.folder.glob(f"result.{row}.{k}.*")
-        ours, theirs = np.fromfile(path, path.suffix[1:]), part.ravel()
-        if ours.shape != theirs.shape:
-            return False
-        tolerance = 0 if theirs.dtype.kind == "i" else np.finfo(theirs.dtype).eps ** 0.6
-        allowed = tolerance * np.nanmax(np.abs(theirs))
-        if not np.allclose(ours, theirs, rtol=0, atol=allowed, equal_nan=True):
-            return False
-    return True
+def is_close(ours: Array, theirs: Array) -> bool:
+    """Integers must be equal, and other values close beside the largest of them."""
+    if ours.shape != theirs.shape:
+        return False
+    if theirs.dtype.kind in "biu":
+        return bool(np.array_equal(ours, theirs))
+    allowed = np.finfo(theirs.dtype).eps ** 0.6 * float(np.nanmax(np.abs(theirs)))
+    return bool(np.allclose(ours, theirs, rtol=0, atol=allowed, equal_nan=True))
+
+
+def serve(entries: list[list[str]], prepare: Callable[[str], Prepared | None]) -> None:
+    """Answers the requests that contestant.py describes."""
+    np.seterr(all="ignore")
+    prepared: Prepared | None = None
+    print(json.dumps(entries), flush=True)
+    for request in sys.stdin:
+        verb, _, entry = request.strip().partition(" ")
+        answer: dict[str, float] = {"ms": inf}
+        if verb == "sample" and prepared:
+            answer = {"ms": sample_ms(prepared[0])}
+        elif prepared := prepare(entry.rpartition("/")[0]) if verb == "prepare" else None:
+            call, check = prepared
+            start = time.perf_counter()
+            result = call()
+            answer = {"ms": 1000 * (time.perf_counter() - start), "agrees": check(result)}
+            del call, check, result
+        print(json.dumps(answer), flush=True)
 
 
 def main(name: str, folder: str) -> None:
     data = Data(Path(folder))
     peer = importlib.import_module(f"peers.with_{name}")
-    np.seterr(all="ignore")
     rows: Rows = peer.rows(data)
-    prepared: dict[str, Callable[[], object]] = {}
 
-    def answer(verb: str, row: str) -> dict[str, float | bool]:
-        if verb == "sample":
-            return {"ms": sample_ms(prepared[row])}
-        prepared.clear()
-        if verb == "clear":
-            return {}
-        function, *arguments = rows[row]()
-        prepared[row] = partial(function, *arguments)
-        start = time.perf_counter()
-        result = prepared[row]()
-        ms = 1000 * (time.perf_counter() - start)
-        return {"ms": ms, "agrees": agrees(data, row, peer.parts(result))}
+    def agrees(row: str, result: object) -> bool:
+        paths = sorted(data.folder.glob(f"result.{row}.*"))
+        return all(
+            is_close(np.fromfile(path, path.suffix[1:]), part.ravel())
+            for path, part in zip(paths, peer.parts(result), strict=True)
+        )
 
-    print(json.dumps([[row, peer.NAME] for row in rows]), flush=True)
-    for request in sys.stdin:
-        verb, _, entry = request.strip().partition(" ")
-        print(json.dumps(answer(verb, entry.partition("/")[0])), flush=True)
+    serve([[row, peer.NAME] for row in rows], lambda r: (partial(*rows[r]()), partial(agrees, r)))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from contestant import Contestant
 
-LEAST_ROUNDS, MOST_ROUNDS, SECONDS_IN_ROW = 7, 25, 4
-# A rival this much slower than the best one is not timed again.
+LEAST_ROUNDS, MOST_ROUNDS = 7, 25
+# A rival this much slower than the best one, twice, is not timed again.
 HOPELESS = 3
 
 
@@ -23,6 +23,7 @@ class Entry:
 
     def __post_init__(self) -> None:
         first = self.contestant.ask(f"prepare {self.row}/{self.who}")
+        # It is infinite for a peer that has no such call.
         self.first_ms: float = first["ms"]
         # How far the first call raised the resident memory.
         self.first_mib: float | None = first.get("mib")
@@ -37,13 +38,14 @@ class Entry:
         self.samples.append(self.contestant.ask(f"sample {self.row}/{self.who}")["ms"])
 
 
-def race(entries: list[Entry]) -> None:
-    running, deadline = entries, time.monotonic() + SECONDS_IN_ROW
+def race(entries: list[Entry], seconds: float = 4) -> None:
+    running, deadline = entries, time.monotonic() + seconds
     for done in range(1, MOST_ROUNDS + 1):
         for entry in running:
             entry.sample()
         best = min((entry.ms for entry in running if entry.is_rival), default=0)
-        running = [e for e in running if not e.is_rival or min(e.samples) <= HOPELESS * best]
+        if done > 1:
+            running = [e for e in running if not e.is_rival or min(e.samples) <= HOPELESS * best]
         if done >= LEAST_ROUNDS and time.monotonic() > deadline:
             break
     for entry in entries:

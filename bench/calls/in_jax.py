@@ -1,0 +1,31 @@
+"""Sparsor's dense calls in JAX, under jit."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import jax.scipy.special
+import numpy as np
+
+from calls.numpy_like import names_in
+
+jax.config.update("jax_enable_x64", True)
+
+NAMES = (
+    names_in(jnp, jax.scipy.special)
+    | {f"segment_{f}": getattr(jax.ops, f"segment_{f}") for f in ("sum", "prod", "min", "max")}
+    | {"copy": jnp.copy, "make_complex": jax.lax.complex, "rsqrt": jax.lax.rsqrt}
+)
+
+
+def prepared(function: Callable[..., Any], operands: list[Any]) -> Callable[[], Any] | None:
+    if not all(isinstance(x, np.ndarray) for x in operands):
+        return None
+    arrays = [jnp.array(x) for x in operands]
+    compiled = jax.jit(function).lower(*arrays).compile()
+    return lambda: compiled(*arrays).block_until_ready()
+
+
+def exported(result: Any) -> Any:
+    return np.asarray(result)

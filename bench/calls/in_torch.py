@@ -1,0 +1,61 @@
+"""Sparsor's calls in PyTorch."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from calls.numpy_like import SHARED
+
+warnings.simplefilter("ignore")  # that index_reduce is in beta
+
+
+def segment(fold: str, identity: float) -> Callable[..., Any]:
+    def call(x: Any, ids: Any, count: int) -> Any:
+        result = x.new_full((count, *x.shape[1:]), identity)
+        return result.index_reduce_(0, ids, x, fold) if fold else result.index_add_(0, ids, x)
+
+    return call
+
+
+ALIKE = [*SHARED, "neg", "sub", "mul", "div", "erf", "sigmoid", "rsqrt", "relu", "softmax", "select"]
+NAMES = {name: getattr(torch, name) for name in ALIKE} | {
+    "sign": torch.sgn,
+    "conj": torch.conj_physical,
+    "equal": torch.eq,
+    "mod": torch.remainder,
+    "floor_div": torch.floor_divide,
+    "make_complex": torch.complex,
+    "max": torch.amax,
+    "min": torch.amin,
+    "solve": torch.linalg.solve,
+    "real": lambda x: x.real.clone(),
+    "imag": lambda x: x.imag.clone(),
+    "copy": lambda x: x.contiguous(),
+    "astype": lambda x, dtype: x.to(getattr(torch, dtype)),
+    "norm": lambda x, axis=None: torch.linalg.vector_norm(x, dim=axis),
+    "variance": lambda x, axis=None: torch.var(x, axis, correction=0),
+    "logsumexp": lambda x, axis=0: torch.logsumexp(x, axis),
+    "transpose": lambda x, axes=(1, 0): x.permute(axes),
+    "take": lambda x, positions, axis: x.index_select(axis, positions),
+    "nonzero": lambda x: x.nonzero()[:, 0],
+    "argsort": lambda x, axis: torch.argsort(x, dim=axis, stable=True),
+    "segment_sum": segment("", 0),
+    "segment_prod": segment("prod", 1),
+    "segment_min": segment("amin", np.inf),
+    "segment_max": segment("amax", -np.inf),
+}
+
+
+def prepared(function: Callable[..., Any], operands: list[Any]) -> Callable[[], Any] | None:
+    """Its sparse products are MKL's, which is a peer by itself."""
+    if not all(isinstance(x, np.ndarray) for x in operands):
+        return None
+    return partial(function, *map(torch.tensor, operands))
+
+
+def exported(result: Any) -> Any:
+    return result.numpy()

@@ -1,0 +1,84 @@
+"""Draws the operands of a call. The table names them in these terms."""
+
+from math import isqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from data import Array
+
+
+class Inputs:
+    """T, C and L are a tiny, an in-cache and a large count, and S is the side of a large square."""
+
+    def __init__(self, seed: int) -> None:
+        self.rng = np.random.default_rng(seed)
+        usual = {"T": 100, "C": 30_000, "L": 3_000_000, "S": 1730}
+        self.sizes = {name: int(n * self.rng.uniform(0.9, 1.1)) | 1 for name, n in usual.items()}
+
+    def real(self, *shape: int) -> Array:
+        return self.rng.uniform(-3, 3, shape)
+
+    def positive(self, *shape: int) -> Array:
+        return self.rng.uniform(0.01, 3, shape)
+
+    def unit(self, *shape: int) -> Array:
+        return self.rng.uniform(-1, 1, shape)
+
+    def complex(self, *shape: int) -> Array:
+        return self.real(*shape) + 1j * self.real(*shape)
+
+    def whole(self, bound: int, *shape: int) -> Array:
+        return self.rng.integers(0, bound, shape)
+
+    def regular(self, *shape: int) -> Array:
+        return self.real(*shape) + 3 * shape[-1] * np.eye(shape[-1])
+
+    def single(self, x: Array) -> Array:
+        return x.astype(np.float32)
+
+    def filled(self, pattern: Any) -> Any:
+        matrix = scipy.sparse.csr_array(pattern, dtype=float)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        matrix.data = self.real(matrix.nnz)
+        return matrix
+
+    def stencil(self, entries: int) -> Any:
+        """Five points on a square grid."""
+        line = tridiagonal(isqrt(entries // 5))
+        return self.filled(scipy.sparse.kronsum(line, line))
+
+    def elements(self, entries: int) -> Any:
+        """Bilinear elements on a square mesh, with three unknowns at a node."""
+        line = tridiagonal(isqrt(entries // 81))
+        return self.filled(scipy.sparse.kron(scipy.sparse.kron(line, line), np.ones((3, 3))))
+
+    def scattered(self, entries: int) -> Any:
+        return self.in_rows(self.whole(entries // 16, entries))
+
+    def power_law(self, entries: int) -> Any:
+        """Row k has about 1 / (k + 1) of the entries of row 0."""
+        return self.in_rows(np.expm1(self.rng.uniform(0, np.log(entries // 16), entries)))
+
+    def in_rows(self, rows: Array) -> Any:
+        order = len(rows) // 16
+        places = rows.astype(np.int32), self.whole(order, len(rows)).astype(np.int32)
+        return self.filled(scipy.sparse.coo_array((np.ones(len(rows)), places), (order, order)))
+
+    def write(self, statements: str, folder: Path) -> None:
+        for path in folder.iterdir():
+            path.unlink()
+        drawn: dict[str, Any] = {}
+        exec(statements, {name: getattr(self, name) for name in dir(self)} | self.sizes, drawn)
+        for name, operand in drawn.items():
+            if scipy.sparse.issparse(operand):
+                scipy.sparse.save_npz(folder / name, operand, compressed=False)
+            else:
+                np.save(folder / name, operand)
+
+
+def tridiagonal(order: int) -> Any:
+    return scipy.sparse.diags_array([1.0, 1.0, 1.0], offsets=[-1, 0, 1], shape=(order, order))

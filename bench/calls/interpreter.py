@@ -1,0 +1,51 @@
+"""A Python peer for the table of calls. It evaluates a row's expression in its own vocabulary.
+
+A vocabulary is a module with `NAMES`, Sparsor's calls in the peer's terms; `prepared`, which binds a
+function to operands, or gives None if the peer cannot take them; and `exported`, which makes a result
+a NumPy or SciPy array.
+"""
+
+import importlib
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from peer import Prepared, is_close, serve
+
+
+def as_python(expression: str) -> str:
+    return re.sub(r"DType::(\w+)", r"'\1'", expression).replace("{", "[").replace("}", "]")
+
+
+def agrees(folder: Path, theirs: Any) -> bool:
+    if scipy.sparse.issparse(theirs):
+        listed = theirs.tocsr().sorted_indices().tocoo()
+        if not is_close(np.load(folder / "result.indices.npy"), np.stack(listed.coords, 1)):
+            return False
+        theirs = listed.data
+    return is_close(np.load(folder / "result.npy"), np.asarray(theirs))
+
+
+def main(name: str, folder: Path) -> None:
+    vocabulary = importlib.import_module(f"calls.in_{name}")
+
+    def prepare(expression: str) -> Prepared | None:
+        if not set(re.findall(r"(\w+)\(", expression)) <= vocabulary.NAMES.keys():
+            return None
+        operands = {
+            path.stem: np.load(path) if path.suffix == ".npy" else scipy.sparse.load_npz(path)
+            for path in sorted(folder.glob("?.np?"))
+        }
+        function = eval(f"lambda {', '.join(operands)}: {as_python(expression)}", vocabulary.NAMES)
+        call = vocabulary.prepared(function, list(operands.values()))
+        return call and (call, lambda result: agrees(folder, vocabulary.exported(result)))
+
+    serve([], prepare)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))

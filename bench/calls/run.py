@@ -1,0 +1,109 @@
+"""Times every call of the table beside its peers. Fails if a result differs from a peer's."""
+
+import argparse
+import re
+import sys
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass
+from math import isfinite
+from pathlib import Path
+from statistics import geometric_mean
+
+from calls.inputs import Inputs
+from contestant import Contestant, started
+from measure import COPY, OURS, PEER_TUNING
+from race import Entry, race
+from report import MACHINE_LIMIT, is_confirmed, number, ratio, rival, table
+
+PEERS = {"scipy": "NumPy or SciPy", "torch": "PyTorch", "jax": "JAX", "mkl": "MKL"}
+LEAST_RATIO, LEAST_TINY_RATIO, QUICK_MS = 0.9, 0.5, 0.0002
+
+
+@dataclass(frozen=True)
+class Outcome:
+    family: str
+    expression: str
+    inputs: str
+    entries: dict[str, Entry]
+
+    def verdict(self) -> str:
+        ms, copy = self.entries[OURS].ms, self.entries.get(COPY)
+        if not is_confirmed(self.entries):
+            differing = [who for who, entry in self.entries.items() if entry.agrees is False]
+            return f"**differs from {', '.join(differing) or 'nothing that checks it'}**"
+        if self.family == "tiny":
+            is_met = ratio(self.entries) >= LEAST_TINY_RATIO or ms < QUICK_MS
+        else:
+            is_met = ratio(self.entries) >= LEAST_RATIO
+        at_limit = copy and ms <= MACHINE_LIMIT * copy.ms
+        return "met" if is_met else "at the copy's speed" if at_limit else "**missed**"
+
+    def cells(self) -> list[str]:
+        ours, best = self.entries[OURS], rival(self.entries)
+        first = min(e.first_ms for e in self.entries.values() if e.is_rival) / ours.first_ms
+        score = f"{ratio(self.entries):.2f}" + f" (first {first:.2f})" * (self.family == "sparse")
+        times = number(ours.ms), f"{best.who} {number(best.ms)}"
+        return [f"`{self.expression}`", f"`{self.inputs}`", *times, score, self.verdict()]
+
+
+def contest(row: str, ours: Contestant, native: Contestant, peers: dict[str, Contestant]) -> Outcome:
+    family, expression, inputs = row.split(" | ")
+    entries = [Entry(ours, row, OURS)]  # first, since the peers check the result that it writes
+    entries += [Entry(peer, expression, who, is_rival=True) for who, peer in peers.items()]
+    if family == "tiny":
+        name = expression + " of matrices" * ("3, 3" in inputs)
+        entries.append(Entry(native, name, "Eigen", is_rival=True))
+    elif family != "sparse":
+        entries.append(Entry(native, "bytes", COPY))
+    entries = [entry for entry in entries if isfinite(entry.first_ms)]
+    race(entries, seconds=0)
+    return Outcome(family, expression, inputs, {entry.who: entry for entry in entries})
+
+
+def summary(outcomes: list[Outcome]) -> str:
+    families = defaultdict(list)
+    for outcome in outcomes:
+        families[outcome.family].append(outcome)
+    lines = []
+    for family, rows in families.items():
+        ratios = [ratio(row.entries) for row in rows]
+        misses = sum(row.verdict() == "**missed**" for row in rows)
+        scores = f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"
+        lines.append([family, str(len(rows)), *scores, str(misses)])
+    return table(["Family", "Rows", "Geometric mean", "Least", "Missed"], lines)
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser("scripts/bench calls", description=__doc__)
+    parser.add_argument("rows", nargs="?", default="", help="a regex on 'family | call | inputs'")
+    parser.add_argument("--seed", type=int, default=1, help="of the sizes and the numbers")
+    parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    inputs, outcomes = Inputs(args.seed), []
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="sparsor-bench-"))
+
+        def start(command: list[str], tuning: dict[str, str] = PEER_TUNING) -> Contestant:
+            return stack.enter_context(started(command, tuning | {"SPARSOR_BENCH_DATA": folder}))
+
+        ours = start([args.programs / "sparsor_calls"], {})
+        rows = [row for row, _ in ours.entries if re.search(args.rows, row)]
+        if not rows:
+            parser.error("no row matches")
+        native = start([args.programs / "native_calls"])
+        python = [sys.executable, "-B", "-m", "calls.interpreter"]
+        peers = {who: start([*python, name, folder]) for name, who in PEERS.items()}
+        print(", ".join(f"{name} = {size}" for name, size in inputs.sizes.items()), end="\n\n")
+        print(table(["Call", "Operands", "Sparsor, ms", "Fastest peer, ms", "Ratio", ""], []))
+        for row in rows:
+            inputs.write(row.split(" | ")[2], Path(folder))
+            outcomes.append(contest(row, ours, native, peers))
+            print(f"| {' | '.join(outcomes[-1].cells())} |", flush=True)
+    print(f"\n{summary(outcomes)}")
+    return all(is_confirmed(outcome.entries) for outcome in outcomes)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

@@ -1,0 +1,231 @@
+// The table of calls. A row is an expression that is both C++ and, in each peer's vocabulary,
+// Python; and the Python that draws its operands, in the terms of inputs.py.
+#include <map>
+
+#include "operands.hpp"
+
+namespace bench {
+namespace {
+
+using namespace sparsor;
+
+std::string family;
+
+void write(const Tensor& result) { save(data_path("result.npy"), result); }
+void write(bool result) { write(full({}, result, DType::boolean)); }
+void write(const SparseTensor& result) {
+  save(data_path("result.indices.npy"), result.indices());
+  write(result.values());
+}
+
+template <class Call>
+void add(const std::string& expression, const std::string& inputs, const Call& call) {
+  add_row(family + " | " + expression + " | " + inputs, "Sparsor", [call] {
+    const auto run = [call, in = Operands()] { return call(in.x, in.y, in.z, in.s, in.t); };
+    return Timed{[run] {
+                   const auto result = run();
+                   keep(&result);
+                 },
+                 [run] { write(run()); }};
+  });
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): the expression is needed as code and as text
+#define CALL(inputs, ...)                                                          \
+  add(#__VA_ARGS__, inputs,                                                        \
+      []([[maybe_unused]] const Tensor& x, [[maybe_unused]] const Tensor& y,       \
+         [[maybe_unused]] const Tensor& z, [[maybe_unused]] const SparseTensor& s, \
+         [[maybe_unused]] const SparseTensor& t) { return __VA_ARGS__; })
+
+void add_named_ops() {
+  const std::map<UnaryOp, std::string> domains{
+      {UnaryOp::sqrt, "positive"},  {UnaryOp::rsqrt, "positive"},    {UnaryOp::log, "positive"},
+      {UnaryOp::log1p, "positive"}, {UnaryOp::asin, "unit"},         {UnaryOp::acos, "unit"},
+      {UnaryOp::atanh, "unit"},     {UnaryOp::acosh, "1 + positive"}};
+  for (int number = 0; number <= static_cast<int>(UnaryOp::logical_not); ++number) {
+    const auto op = static_cast<UnaryOp>(number);
+    const auto row = [op](const std::string& x) {
+      add(std::string(name(op)) + "(x)", "x = " + x,
+          [op](const Tensor& operand, const auto&...) { return apply(op, operand); });
+    };
+    const bool has_series = op >= UnaryOp::exp && op <= UnaryOp::sigmoid;
+    const bool takes_apart = op >= UnaryOp::conj && op <= UnaryOp::angle;
+    const std::string draw = domains.contains(op) ? domains.at(op) : "real";
+    if (!takes_apart) row(draw + "(L)");
+    if (has_series) row("single(" + draw + "(L))");
+    if ((op <= UnaryOp::sigmoid && op != UnaryOp::erf) || takes_apart) row("complex(L // 4)");
+  }
+  for (int number = 0; number <= static_cast<int>(BinaryOp::logical_or); ++number) {
+    const auto op = static_cast<BinaryOp>(number);
+    add(std::string(name(op)) + "(x, y)", "x = positive(L); y = real(L)",
+        [op](const Tensor& x, const Tensor& y, const auto&...) { return apply(op, x, y); });
+  }
+}
+
+void add_elementwise() {
+  family = "elementwise";
+  add_named_ops();
+  CALL("x = real(C); y = real(C)", x + y);
+  CALL("x = real(C)", x * 2.5);
+  CALL("x = real(C)", exp(x));
+  CALL("x = single(real(C))", tanh(x));
+  CALL("x = real(L)", pow(x, 3));
+  CALL("x = positive(L)", pow(x, 2.5));
+  CALL("x = single(positive(L)); y = single(real(L))", pow(x, y));
+  CALL("x = complex(L // 4); y = complex(L // 4)", pow(x, y));
+  CALL("x = complex(L // 4); y = complex(L // 4)", x / y);
+  CALL("x = whole(10**9, L)", mod(x, 7));
+  CALL("x = whole(10**9, L); y = 1 + whole(1000, L)", floor_div(x, y));
+  CALL("x = real(L // 3, 3); y = real(L // 3, 1)", x * y);
+  CALL("x = real(L // 3, 3); y = real(3)", x + y);
+  CALL("x = real(L // 32, 32); y = real(L // 32, 1)", x / y);
+  CALL("x = real(S, 1); y = real(S)", x - y);
+  CALL("x = real(S, S); y = real(S, S)", x + transpose(y));
+  CALL("x = real(L) > 0; y = real(L); z = real(L)", where(x, y, z));
+  CALL("x = real(L)", clip(x, -1, 1));
+  CALL("x = real(L); y = real(L)", make_complex(x, y));
+  CALL("x = real(L)", astype(x, DType::float32));
+  CALL("x = real(L); y = x", allclose(x, y));
+}
+
+void add_reductions() {
+  family = "reductions";
+  for (const char* inputs : {"x = real(C)", "x = real(L)"}) {
+    CALL(inputs, sum(x));
+    CALL(inputs, max(x));
+    CALL(inputs, norm(x));
+    CALL(inputs, variance(x));
+    CALL(inputs, logsumexp(x));
+    CALL(inputs, argmax(x, 0));
+  }
+  for (const char* inputs : {"x = real(S, S)", "x = real(L // 3, 3)", "x = real(L // 32, 32)"}) {
+    CALL(inputs, sum(x, 0));
+    CALL(inputs, sum(x, 1));
+    CALL(inputs, min(x, 1));
+    CALL(inputs, norm(x, 1));
+    CALL(inputs, variance(x, 0));
+    CALL(inputs, argmin(x, 1));
+    CALL(inputs, softmax(x, 1));
+  }
+  CALL("x = single(real(L // 32, 32))", logsumexp(x, 1));
+  CALL("x = complex(L // 2)", norm(x));
+  CALL("x = real(L // 256, 16, 16)", mean(x, 1));
+  CALL("x = real(L // 32, 32)", prod(x, 1));
+  CALL("x = real(L) > 3", any(x));
+  CALL("x = real(L) < 3", all(x));
+  CALL("x = real(L)", cumsum(x, 0));
+  CALL("x = real(S, S)", cumsum(x, 0));
+  CALL("x = real(L // 32, 32)", cumprod(x, 1));
+}
+
+void add_indexing() {
+  family = "indexing";
+  CALL("x = real(S, S)", copy(transpose(x)));
+  CALL("x = real(L // 3, 3)", copy(transpose(x)));
+  CALL("x = real(L // 256, 16, 16)", copy(transpose(x, {0, 2, 1})));
+  CALL("x = real(L // 256, 16, 16)", copy(transpose(x, {2, 0, 1})));
+  CALL("x = real(L // 3, 3)", copy(select(x, 1, 1)));
+  CALL("x = real(L); y = whole(L, L)", take(x, y, 0));
+  CALL("x = real(L // 32, 32); y = whole(L // 32, L // 32)", take(x, y, 0));
+  CALL("x = real(S, S); y = whole(S, S)", take(x, y, 1));
+  CALL("x = real(L); y = whole(1000, L)", segment_sum(x, y, 1000));
+  for (const char* inputs : {"x = real(L // 32, 32); y = whole(20000, L // 32)"}) {
+    CALL(inputs, segment_sum(x, y, 20000));
+    CALL(inputs, segment_prod(x, y, 20000));
+    CALL(inputs, segment_min(x, y, 20000));
+    CALL(inputs, segment_max(x, y, 20000));
+  }
+  CALL("x = real(L // 2); y = real(L // 2)", concatenate({x, y}, 0));
+  CALL("x = real(L // 6, 3); y = real(L // 6, 3)", concatenate({x, y}, 1));
+  CALL("x = real(L // 3); y = real(L // 3); z = real(L // 3)", stack({x, y, z}, 1));
+  CALL("x = real(S // 8, S // 8); y = real(8, 8)", kron(x, y));
+  CALL("x = real(L) > 2", nonzero(x));
+  CALL("x = real(L // 4)", argsort(x, 0));
+  CALL("x = real(L // 128, 32)", argsort(x, 1));
+}
+
+void add_products() {
+  family = "products";
+  for (const char* inputs : {
+           "x = real(C); y = real(C)",
+           "x = real(L); y = real(L)",
+           "x = complex(L // 2); y = complex(L // 2)",
+           "x = real(S, S); y = real(S)",
+           "x = real(S); y = real(S, S)",
+           "x = real(L // 3, 3); y = real(3)",
+           "x = real(L // 3, 3); y = real(3, 3)",
+           "x = real(L // 32, 32); y = real(32, 32)",
+           "x = real(S // 16, S // 16); y = x",
+           "x = real(S // 2, S // 2); y = x",
+           "x = single(real(S // 2, S // 2)); y = x",
+           "x = complex(S // 4, S // 4); y = x",
+           "x = real(L // 15, 3, 3); y = x",
+           "x = real(L // 15, 3, 3); y = real(L // 15, 3, 1)",
+           "x = real(L // 256, 16, 16); y = x",
+           "x = complex(L // 64, 4, 4); y = x",
+       }) {
+    CALL(inputs, matmul(x, y));
+  }
+  CALL("x = real(L // 32, 32)", matmul(transpose(x), x));
+  CALL("x = real(L // 3, 3)", matmul(transpose(x), x));
+  CALL("x = real(L // 32, 32); y = x", einsum("ij,ij->i", x, y));
+  CALL("x = real(L // 512, 16, 32); y = x", einsum("bij,bkj->bik", x, y));
+  CALL("x = regular(L // 15, 3, 3); y = real(L // 15, 3, 1)", solve(x, y));
+  CALL("x = regular(L // 1024, 16, 16); y = real(L // 1024, 16, 2)", solve(x, y));
+  CALL("x = regular(S // 2, S // 2); y = real(S // 2)", solve(x, y));
+}
+
+void add_sparse() {
+  family = "sparse";
+  for (const std::string pattern : {"stencil", "elements", "scattered", "power_law"}) {
+    const std::string matrix = "s = " + pattern + "(L); ";
+    CALL(matrix + "x = real(s.shape[1])", matmul(s, x));
+    CALL(matrix + "x = real(s.shape[1], 8)", matmul(s, x));
+  }
+  CALL("s = elements(C); x = real(s.shape[1])", matmul(s, x));
+  CALL("s = elements(C); x = real(s.shape[1], 8)", matmul(s, x));
+  CALL("s = stencil(L); x = real(s.shape[1], 3)", matmul(s, x));
+  CALL("s = (1 + 2j) * stencil(L // 2); x = complex(s.shape[1])", matmul(s, x));
+  CALL("s = (1 + 2j) * elements(L // 2); x = complex(s.shape[1], 4)", matmul(s, x));
+  CALL("s = stencil(L); x = real(s.shape[0])", matmul(x, s));
+  CALL("s = stencil(L // 4)", matmul(s, s));
+  CALL("s = scattered(L); t = scattered(L)", s + t);
+  CALL("s = scattered(L); t = scattered(L)", s * t);
+  CALL("s = scattered(L)", tanh(s));
+  CALL("s = scattered(L)", to_dense(sum(s, 0)));
+  CALL("s = power_law(L)", to_dense(sum(s, 1)));
+  CALL("s = stencil(L)", diagonal(s));
+  CALL("s = scattered(L); x = whole(s.shape[0], 1000)", take(s, x, 0));
+  CALL("s = scattered(L // 2); t = scattered(L // 2)", concatenate({s, t}, 0));
+  CALL("s = stencil(1700); t = s", kron(s, t));
+  CALL("x = real(S, S) * (real(S, S) > 2.5)", to_sparse(x));
+}
+
+void add_tiny() {
+  family = "tiny";
+  const char* vectors = "x = real(T); y = real(T)";
+  CALL(vectors, x + y);
+  CALL(vectors, x * 2.5);
+  CALL(vectors, exp(x));
+  CALL(vectors, sum(x));
+  CALL(vectors, norm(x));
+  CALL(vectors, matmul(x, y));
+  const char* matrices = "x = regular(3, 3); y = real(3, 3)";
+  CALL(matrices, matmul(x, y));
+  CALL(matrices, einsum("ij,jk->ik", x, y));
+  CALL(matrices, solve(x, y));
+  CALL("s = stencil(5 * T); x = real(s.shape[1])", matmul(s, x));
+}
+
+}  // namespace
+
+void add_rows() {
+  add_elementwise();
+  add_reductions();
+  add_indexing();
+  add_products();
+  add_sparse();
+  add_tiny();
+}
+
+}  // namespace bench
