@@ -29,7 +29,7 @@ set_source_files_properties(io/released_files_test.cpp PROPERTIES
 target_compile_options(sparsor_tests PRIVATE -O0)
 
 # These suites run on every instruction set; those that the machine lacks report as skipped.
-set(kernel_suites unary_accuracy unary_layout unary_cases float16 binary reductions
+set(kernel_suites unary_accuracy unary_layout unary_cases float16 binary binary_accuracy reductions matmul
   sparse_contractions large_inputs sorting)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(instruction_sets baseline neon)
@@ -38,7 +38,7 @@ else()
 endif()
 
 # Between them, these split every parallel loop of the library. ThreadSanitizer runs them.
-set(threaded_suites "^(concurrency|large_inputs|scattered|sorting|reductions|scans|solve$|sparse_|matrix_market|matmul|einsum|dense_solve)")
+set(threaded_suites "^(blocked_folds|concurrency|large_inputs|scattered|sorting|reductions|scans|solve$|sparse_|matrix_market|matmul|einsum|dense_solve)")
 
 foreach(source ${test_sources})
   get_filename_component(suite ${source} NAME_WE)

@@ -6,9 +6,8 @@
 #define SPARSOR_ALGEBRAIC_INL
 #endif
 
-#include "backend/cpu/elementwise/complex_math-inl.hpp"
+#include "backend/cpu/elementwise/complex_functions-inl.hpp"
 #include "backend/cpu/elementwise/loop-inl.hpp"
-#include "backend/cpu/elementwise/real_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
@@ -46,16 +45,7 @@ template <> struct Simd<Square> {
 template <> struct Simd<Sqrt> {
   template <RealVector V> static V vector(V x) { return hn::Sqrt(x); }
   template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_or_origin(z); }
-  /// The larger part is sqrt((|re| + |z|) / 2); the other follows from it without cancellation.
-  template <class V> static Split<V> vector(Split<V> z) {
-    const V square = (hn::Abs(z.re) + Simd<Abs>::vector(z)) * splat<V>(0.5);
-    const RootAndQuotient<V> parts = root_and_quotient(square, hn::Abs(z.im));
-    const V larger = hn::IfThenZeroElse(is_origin(z), parts.root);
-    const V smaller = hn::IfThenZeroElse(is_origin(z), parts.quotient);
-    const auto left = z.re < splat<V>(0);
-    return {hn::IfThenElse(left, smaller, larger),
-            hn::CopySignToAbs(hn::IfThenElse(left, larger, smaller), z.im)};
-  }
+  template <class V> static Split<V> vector(Split<V> z) { return square_root(z); }
 };
 
 template <> struct Simd<Reciprocal> {

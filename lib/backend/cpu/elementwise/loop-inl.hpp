@@ -2,6 +2,8 @@
 //
 //   vector(x...)  the same on vectors.
 //   covers(x...)  optional: the lanes where `vector` is right. `scalar` mends the others.
+//   easy(x...)    for integers: a form that the compiler can vectorise, for blocks that are all
+//                 `is_easy`. It gives what `scalar` does.
 //
 // An element's result depends on that element alone: tails run through the padded vector body.
 #if defined(SPARSOR_LOOP_INL) == defined(HWY_TARGET_TOGGLE)
@@ -92,6 +94,16 @@ HWY_INLINE void run([[maybe_unused]] Writes writes, Index count, Out* out, const
     run_vectors<Op, Out, In...>(Writes::cached, kLanes<Out>, results.data(),
                                 padded(in + body, tail).data()...);
     std::copy_n(results.begin(), tail, out + body);
+  } else if constexpr (requires { Simd<Op>::easy(*in...); }) {
+    for (Index begin = 0; begin < count; begin += kBlock) {
+      const Index end = std::min(count, begin + kBlock);
+      Out hard = 0;
+      for (Index i = begin; i < end; ++i) hard |= Simd<Op>::is_easy(in[i]...) ? 0 : 1;
+      for (Index i = begin; hard != 0 && i < end; ++i) out[i] = Op::scalar(in[i]...);
+      if (hard != 0) continue;
+      SPARSOR_INDEPENDENT_ITERATIONS
+      for (Index i = begin; i < end; ++i) out[i] = Simd<Op>::easy(in[i]...);
+    }
   } else {
     SPARSOR_INDEPENDENT_ITERATIONS
     for (Index i = 0; i < count; ++i) out[i] = Op::scalar(read(in, i)...);

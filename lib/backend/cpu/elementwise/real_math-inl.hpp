@@ -81,6 +81,108 @@ HWY_INLINE V exp_minus_one(V x) {
   return hn::MulAdd(power_of_two(k), small, power_of_two(k) - splat<V>(1));
 }
 
+/// The lanes where exp(x) and exp(-x) are both normal numbers.
+template <class V>
+HWY_INLINE MaskOf<V> is_moderate_exponent(V x) {
+  return magnitude_below(x, 87, 706);
+}
+
+template <class V>
+HWY_INLINE V nan_where(MaskOf<V> outside_domain, V result) {
+  return hn::IfThenElse(outside_domain, splat<V>(Limits<V>::quiet_NaN()), result);
+}
+
+/// x 2^k, for x near 1 and a whole k that may take the result out of the range.
+template <class V>
+HWY_INLINE V times_power_of_two(V x, V k) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (kIsSingle<V>) {
+    return V{_mm512_scalef_ps(x.raw, k.raw)};
+  } else {
+    return V{_mm512_scalef_pd(x.raw, k.raw)};
+  }
+#else
+  const Nearest<V> half = nearest_multiple(k, 0.5);
+  return x * power_of_two(half) * power_of_two(nearest_multiple(k - half.whole, 1));
+#endif
+}
+
+/// exp(x) from -inf up to 88 in single and 709 in double.
+template <class V>
+HWY_INLINE V exponential(V x) {
+  constexpr auto kSeries = inverse_factorials<(kIsSingle<V> ? 6 : 12)>(2, 1, 1);
+  x = hn::Max(x, splat<V>(-110, -760));
+  const Nearest<V> k = nearest_multiple(x, std::numbers::log2e);
+  const V r = past_multiple_of_ln2(x, k);
+  return times_power_of_two(hn::MulAdd(r * r, polynomial(r, kSeries), r) + splat<V>(1), k.whole);
+}
+
+/// The leading digits of ln(2), whose product with any exponent is exact, and the others.
+template <class V>
+HWY_INLINE V ln2_high() {
+  return splat<V>(0x1.62e4p-1, 0x1.62e42feep-1);
+}
+template <class V>
+HWY_INLINE V ln2_low() {
+  return splat<V>(0x1.7f7d1cf79abcap-20, 0x1.a39ef35793c76p-33);
+}
+
+/// x as 2^k (1 + f), with 1 + f from sqrt(1/2) to sqrt(2).
+template <class V>
+struct NearOne {
+  V k, f;
+};
+
+template <class V>
+HWY_INLINE NearOne<V> near_one(V x) {
+  constexpr int kFraction = Limits<V>::digits - 1;
+  const hn::DFromV<V> d;
+  const typename Nearest<V>::Bits bits;
+  const auto is_subnormal = x < splat<V>(Limits<V>::min());
+  const auto normal = hn::BitCast(bits, hn::IfThenElse(is_subnormal, x * splat<V>(0x1p60), x));
+  const auto one = hn::BitCast(bits, splat<V>(1));
+  const auto least = hn::BitCast(bits, splat<V>(std::numbers::sqrt2 / 2));
+  const auto biased = hn::ShiftRight<kFraction>(normal + (one - least));
+  const V units = splat<V>(0x1p23, 0x1p52);  // its last bit is worth 1
+  const V k = hn::Or(hn::BitCast(d, biased), units) - (units + splat<V>(127, 1023));
+  return {k - hn::IfThenElseZero(is_subnormal, splat<V>(60)),
+          hn::BitCast(d, normal - hn::ShiftLeft<kFraction>(biased) + one) - splat<V>(1)};
+}
+
+/// 2 / first, 2 / (first + 2), and so on: the Taylor series of 2 atanh(s), in s^2.
+template <std::size_t N>
+constexpr std::array<double, N> atanh_series(int first) {
+  std::array<double, N> terms{};
+  for (int i = 0; i < static_cast<int>(N); ++i) terms[i] = 2.0 / (first + (2 * i));
+  return terms;
+}
+
+/// log(x) for finite x > 0. log(1 + f) is 2 atanh(s) for s = f / (2 + f), and 2s is f - sf.
+template <class V>
+HWY_INLINE V positive_logarithm(V x) {
+  constexpr auto kSeries = atanh_series<(kIsSingle<V> ? 4 : 9)>(3);
+  const auto [k, f] = near_one(x);
+  const V s = f / (splat<V>(2) + f);
+  const V series = hn::MulAdd(s, hn::MulSub(s * s, polynomial(s * s, kSeries), f), f);
+  return hn::MulAdd(k, ln2_high<V>(), hn::MulAdd(k, ln2_low<V>(), series));
+}
+
+/// log(x) for finite x.
+template <class V>
+HWY_INLINE V logarithm(V x) {
+  const V positive = positive_logarithm(x);
+  return nan_where(x < splat<V>(0),
+                   hn::IfThenElse(x == splat<V>(0), splat<V>(-Limits<V>::infinity()), positive));
+}
+
+/// log(1 + x) for finite x, corrected by what rounding 1 + x dropped.
+template <class V>
+HWY_INLINE V log_one_plus(V x) {
+  const V sum = x + splat<V>(1);
+  const V dropped = hn::IfThenElseZero(sum > splat<V>(0), (x - (sum - splat<V>(1))) / sum);
+  return hn::CopySign(logarithm(sum) + dropped, x);
+}
+
 template <class V>
 struct RootAndQuotient {
   V root, quotient;
@@ -251,8 +353,8 @@ HWY_INLINE V error_function(V x) {
   const V a = capped_magnitude(x, 4, 6);
   const V one = splat<V>(1);
   const V near_zero = hn::MulAdd(a, polynomial(a * a, kSeries), a);
-  const V near_one = hn::NegMulAdd(hn::Exp(hn::DFromV<V>(), hn::Neg(a * a)), scaled_erfc(a), one);
-  return hn::CopySign(hn::IfThenElse(a >= one, near_one, near_zero), x);
+  const V far_out = hn::NegMulAdd(exponential(hn::Neg(a * a)), scaled_erfc(a), one);
+  return hn::CopySign(hn::IfThenElse(a >= one, far_out, near_zero), x);
 }
 
 }  // namespace sparsor::detail::HWY_NAMESPACE

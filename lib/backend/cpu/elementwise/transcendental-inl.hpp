@@ -6,40 +6,18 @@
 #define SPARSOR_TRANSCENDENTAL_INL
 #endif
 
-#include "backend/cpu/elementwise/complex_math-inl.hpp"
+#include "backend/cpu/elementwise/complex_functions-inl.hpp"
 #include "backend/cpu/elementwise/loop-inl.hpp"
-#include "backend/cpu/elementwise/real_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
-
-/// The lanes where exp(x) and exp(-x) are both normal numbers.
-template <class V>
-HWY_INLINE MaskOf<V> is_moderate_exponent(V x) {
-  return magnitude_below(x, 87, 706);
-}
-
-template <class V>
-HWY_INLINE V nan_where(MaskOf<V> outside_domain, V result) {
-  return hn::IfThenElse(outside_domain, splat<V>(Limits<V>::quiet_NaN()), result);
-}
-
-/// log(x) for finite x.
-template <class V>
-HWY_INLINE V logarithm(V x) {
-  const V positive = hn::Log(hn::DFromV<V>(), x);
-  return nan_where(x < splat<V>(0),
-                   hn::IfThenElse(x == splat<V>(0), splat<V>(-Limits<V>::infinity()), positive));
-}
 
 // clang-format off
 
 template <> struct Simd<Exp> {
   template <RealVector V> static MaskOf<V> covers(V x) { return x < splat<V>(88, 706); }
-  template <RealVector V> static V vector(V x) { return hn::Exp(hn::DFromV<V>(), x); }
-  template <class V> static MaskOf<V> covers(Split<V> z) {
-    return hn::And(is_moderate_exponent(z.re), is_moderate_angle(z.im));
-  }
+  template <RealVector V> static V vector(V x) { return exponential(x); }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_exponent(z); }
   template <class V> static Split<V> vector(Split<V> z) {
     const V modulus = vector(z.re);
     const SinCos<V> phase = sin_cos(z.im);
@@ -52,68 +30,71 @@ template <> struct Simd<Expm1> {
   template <RealVector V> static V vector(V x) {
     return hn::CopySign(exp_minus_one(hn::Max(x, splat<V>(-50))), x);
   }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_exponent(z); }
+  template <class V> static Split<V> vector(Split<V> z) {
+    const V e = exp_minus_one(z.re);
+    const SinCos<V> half = sin_cos(z.im * splat<V>(0.5));
+    const V scale = exponential(z.re) * (half.sin + half.sin);
+    return {hn::NegMulAdd(scale, half.sin, e), scale * half.cos};
+  }
 };
 
 template <> struct Simd<Log> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) { return logarithm(x); }
   template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate(z); }
-  /// Near the unit circle, log|z| needs the digits of |z|^2 - 1 that rounding |z|^2 drops.
   template <class V> static Split<V> vector(Split<V> z) {
-    const V one = splat<V>(1);
     const V larger = hn::Max(hn::Abs(z.re), hn::Abs(z.im));
     const V smaller = hn::Min(hn::Abs(z.re), hn::Abs(z.im));
-    const V square = squared_modulus(z);
-    const V excess = hn::MulAdd(smaller, smaller, hn::MulSub(larger, larger, one));
-    const V dropped = hn::IfThenElseZero(magnitude_below(excess, 0.5, 0.5), excess - (square - one));
-    const V log_square = hn::Log(hn::DFromV<V>(), square) + (dropped / square);
-    return {log_square * splat<V>(0.5), arctangent(z.im, z.re)};
+    return logarithm(z, hn::MulAdd(smaller, smaller, hn::MulSub(larger, larger, splat<V>(1))));
   }
 };
 
 template <> struct Simd<Log1p> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
-  /// log(1 + x), corrected by what rounding 1 + x dropped.
-  template <RealVector V> static V vector(V x) {
-    const V sum = x + splat<V>(1);
-    const V dropped = hn::IfThenElseZero(sum > splat<V>(0), (x - (sum - splat<V>(1))) / sum);
-    return hn::CopySign(logarithm(sum) + dropped, x);
+  template <RealVector V> static V vector(V x) { return log_one_plus(x); }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate(Split<V>{z.re + splat<V>(1), z.im}); }
+  template <class V> static Split<V> vector(Split<V> z) {
+    const V excess = hn::MulAdd(z.re, z.re, hn::MulAdd(z.im, z.im, z.re + z.re));
+    return logarithm(Split<V>{z.re + splat<V>(1), z.im}, excess);
   }
 };
 
 template <> struct Simd<Sin> {
   template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_angle(x); }
   template <RealVector V> static V vector(V x) { return sin_cos(x).sin; }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_exponent(swapped(z)); }
+  template <class V> static Split<V> vector(Split<V> z) { return swapped(sinh_cosh(swapped(z)).sin); }
 };
 
 template <> struct Simd<Cos> {
   template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_angle(x); }
   template <RealVector V> static V vector(V x) { return sin_cos(x).cos; }
-};
-
-template <> struct Simd<Tan> {
-  template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_angle(x); }
-  template <RealVector V> static V vector(V x) {
-    const SinCos<V> parts = sin_cos(x);
-    return parts.sin / parts.cos;
-  }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_exponent(swapped(z)); }
+  template <class V> static Split<V> vector(Split<V> z) { return sinh_cosh(Split<V>{hn::Neg(z.im), z.re}).cos; }
 };
 
 template <> struct Simd<Asin> {
   template <RealVector V> static V vector(V x) {
     return nan_where(hn::Not(hn::Abs(x) <= splat<V>(1)), hn::Asin(hn::DFromV<V>(), x));
   }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_clear_of_branch_points(z); }
+  template <class V> static Split<V> vector(Split<V> z) { return inverse_sin_cos(z).sin; }
 };
 
 template <> struct Simd<Acos> {
   template <RealVector V> static V vector(V x) {
     return nan_where(hn::Not(hn::Abs(x) <= splat<V>(1)), hn::Acos(hn::DFromV<V>(), x));
   }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_clear_of_branch_points(z); }
+  template <class V> static Split<V> vector(Split<V> z) { return inverse_sin_cos(z).cos; }
 };
 
 template <> struct Simd<Atan> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) { return hn::Atan(hn::DFromV<V>(), x); }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_clear_of_branch_points(swapped(z)); }
+  template <class V> static Split<V> vector(Split<V> z) { return swapped(inverse_tanh(swapped(z))); }
 };
 
 template <> struct Simd<Sinh> {
@@ -122,6 +103,8 @@ template <> struct Simd<Sinh> {
     const V e = exp_minus_one(hn::Abs(x));
     return hn::CopySignToAbs((e + (e / (e + splat<V>(1)))) * splat<V>(0.5), x);
   }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_exponent(z); }
+  template <class V> static Split<V> vector(Split<V> z) { return sinh_cosh(z).sin; }
 };
 
 template <> struct Simd<Cosh> {
@@ -130,6 +113,8 @@ template <> struct Simd<Cosh> {
     const V e = Simd<Exp>::vector(hn::Abs(x));
     return hn::MulAdd(e, splat<V>(0.5), splat<V>(0.5) / e);
   }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_exponent(z); }
+  template <class V> static Split<V> vector(Split<V> z) { return sinh_cosh(z).cos; }
 };
 
 template <> struct Simd<Tanh> {
@@ -149,15 +134,32 @@ template <> struct Simd<Tanh> {
   }
 };
 
+template <> struct Simd<Tan> {
+  template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_angle(x); }
+  template <RealVector V> static V vector(V x) {
+    const SinCos<V> parts = sin_cos(x);
+    return parts.sin / parts.cos;
+  }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return Simd<Tanh>::covers(swapped(z)); }
+  template <class V> static Split<V> vector(Split<V> z) { return swapped(Simd<Tanh>::vector(swapped(z))); }
+};
+
 template <> struct Simd<Asinh> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) { return hn::Asinh(hn::DFromV<V>(), x); }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_clear_of_branch_points(swapped(z)); }
+  template <class V> static Split<V> vector(Split<V> z) { return swapped(inverse_sin_cos(swapped(z)).sin); }
 };
 
 template <> struct Simd<Acosh> {
   template <RealVector V> static MaskOf<V> covers(V x) { return hn::IsFinite(x); }
   template <RealVector V> static V vector(V x) {
     return nan_where(x < splat<V>(1), hn::Acosh(hn::DFromV<V>(), x));
+  }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_clear_of_branch_points(z); }
+  template <class V> static Split<V> vector(Split<V> z) {
+    const Split<V> angle = inverse_sin_cos(z).cos;
+    return {hn::Abs(angle.im), hn::CopySign(angle.re, z.im)};
   }
 };
 
@@ -167,9 +169,11 @@ template <> struct Simd<Atanh> {
   }
   template <RealVector V> static V vector(V x) {
     const V a = hn::Abs(x);
-    const V doubled = Simd<Log1p>::vector((a + a) / (splat<V>(1) - a));
+    const V doubled = log_one_plus((a + a) / (splat<V>(1) - a));
     return nan_where(a > splat<V>(1), hn::CopySign(doubled * splat<V>(0.5), x));
   }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_clear_of_branch_points(z); }
+  template <class V> static Split<V> vector(Split<V> z) { return inverse_tanh(z); }
 };
 
 template <> struct Simd<Erf> {
@@ -181,6 +185,19 @@ template <> struct Simd<Sigmoid> {
   template <RealVector V> static V vector(V x) {
     const V e = Simd<Exp>::vector(hn::Neg(hn::Abs(x)));
     return hn::IfThenElse(x < splat<V>(0), e, splat<V>(1)) / (splat<V>(1) + e);
+  }
+  template <class V> static MaskOf<V> covers(Split<V> z) { return is_moderate_exponent(z); }
+  template <class V> static Split<V> vector(Split<V> z) {
+    // exp(z) / (1 + exp(z)) on the left, and 1 / (1 + exp(-z)) on the right. Near a pole, only half
+    // angles keep the sum from cancelling.
+    const auto left = z.re < splat<V>(0);
+    const V e = exponential(hn::Neg(hn::Abs(z.re)));
+    const V rest = hn::Neg(exp_minus_one(hn::Neg(hn::Abs(z.re))));
+    const SinCos<V> half = sin_cos(z.im * splat<V>(0.5));
+    const V across = (e + e) * half.cos * half.cos;
+    const V denominator = hn::MulAdd(rest, rest, across + across);
+    const V re = hn::IfThenElse(left, hn::NegMulAdd(e, rest, across), rest + across);
+    return {re / denominator, (e + e) * half.sin * half.cos / denominator};
   }
 };
 
