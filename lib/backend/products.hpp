@@ -29,12 +29,17 @@ struct ProductEntries {
   Buffer values;
 };
 
+inline constexpr Index kMostSmallOrder = 24;
+
 namespace backend {
 
 /// True if `gemm` can take the matrices on x's last two axes as they lie.
 bool suits_gemm(const Strided& x);
 /// The product of each pair of matrices. All three have the same batch axes, and none is empty.
 void gemm(const Strided& a, const Strided& b, const Strided& out);
+/// Solves a x = b for contiguous batches in double precision, up to `kMostSmallOrder`. Returns the
+/// systems that it could not prove regular, whose part of `out` means nothing.
+IndexArray solve_small(const Strided& a, const Strided& b, const Strided& out);
 /// Error if the BLAS and LAPACK that the program runs with take 64-bit integers, since any call
 /// would then crash. They can have the same symbols as those that Sparsor was built with.
 SPARSOR_EXPORTED void require_narrow_blas(std::string_view call);

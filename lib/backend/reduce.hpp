@@ -20,7 +20,12 @@ namespace backend {
 /// Folds the rows of x, in any layout and read as out's dtype, into [outer, width].
 void fold(Fold fold, const Strided& x, AroundAxis layout, const Strided& out);
 /// Row s of `out` folds rows starts[s] to starts[s + 1] of x, which is contiguous like those below.
-void fold_segments(Fold fold, const Strided& x, const IndexArray& starts, const Strided& out);
+/// With an `order`, row r stands for row order[r].
+void fold_segments(Fold fold, const Strided& x, const IndexArray& starts, const Strided& out,
+                   const IndexArray* order = nullptr);
+/// Row s of `out` sums the rows whose id is s. It does nothing, and returns false, if the caller
+/// would do better to sort them.
+bool try_scatter_sum(const Strided& x, const IndexArray& ids, const Strided& out);
 
 /// Running totals down the rows, for int64 and the inexact dtypes.
 void scan(Scan scan, const Strided& x, AroundAxis layout, const Strided& out);
@@ -29,9 +34,8 @@ void scan(Scan scan, const Strided& x, AroundAxis layout, const Strided& out);
 void scan_affine(const Strided& a, const Strided* b, const IndexArray& starts, bool reverse,
                  const Strided& out);
 
-/// The first row of each column that holds its value in `extremes`, or a NaN, as int64.
-void find_extremes(const Strided& x, AroundAxis layout, const Strided& extremes,
-                   const Strided& out);
+/// The first row of each column that holds a NaN, or else its min or max, as int64.
+void find_extremes(Fold fold, const Strided& x, AroundAxis layout, const Strided& out);
 
 /// Lines of `extent` elements: a run of entries at ascending `places`, and elsewhere the fill.
 struct SparseLines {

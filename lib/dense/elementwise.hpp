@@ -22,7 +22,7 @@ Tensor compute(const Signature& op, const Argument (&operands)[N]) {
   std::optional<Shape> broadcast;
   for (const auto& [x, expiring] : std::span(operands).subspan(1)) {
     const Shape& shape = broadcast ? *broadcast : first.shape();
-    if (shape != x.shape()) broadcast = broadcast_shapes(op.name, shape, x.shape());
+    if (x.rank() > 0 && shape != x.shape()) broadcast = broadcast_shapes(op.name, shape, x.shape());
   }
   const Shape& shape = broadcast ? *broadcast : first.shape();
   for (const auto& [x, expiring] : operands) {

@@ -48,7 +48,7 @@ Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill) {
   Tensor result = full(with_extent(x.shape(), 0, rows), fill, x.dtype());
   backend::scatter(raw(contiguous(untraced(x))), positions, raw(result));
-  return is_traced(x) ? record(step::Scatter{positions}, {x}, std::move(result)) : result;
+  return is_traced(x) ? record(step::Scatter{positions, true}, {x}, std::move(result)) : result;
 }
 
 IndexArray read_positions(std::string_view call, std::string_view role, const Tensor& integers,

@@ -17,17 +17,48 @@ using namespace detail;
 
 namespace {
 
-Tensor ready(const Tensor& x, DType dtype) {
-  const Tensor converted = astype(x, dtype);
-  return backend::suits_gemm(raw(converted)) ? converted : copy(converted);
-}
+/// An operand as the batch of matrices that the back end multiplies. It copies only if it must.
+class Matrices {
+ public:
+  /// `shape` is x's, with an axis added if x is a vector.
+  Matrices(const Tensor& x, const Shape& shape, const Shape& batch, DType dtype)
+      : shape_(dims_of(batch)), strides_(batch.size(), 0) {
+    shape_.push_back(shape[-2]);
+    shape_.push_back(shape[-1]);
+    strides_.push_back(1);
+    strides_.push_back(1);
+    read(x);
+    if (x.dtype() != dtype || !backend::suits_gemm(raw_))
+      read(copy_.emplace(converted_copy("matmul", x, dtype)));
+  }
+  Matrices(const Matrices&) = delete;
+  Matrices& operator=(const Matrices&) = delete;
 
-/// Both have the same dtype and batch axes.
-Tensor multiply_batches(const Tensor& a, const Tensor& b) {
-  const Shape shape = with_extent(a.shape(), a.rank() - 1, b.shape()[-1]);
-  if (a.size() == 0 || b.size() == 0) return zeros(shape, a.dtype());
-  Tensor result = allocate("matmul", shape, a.dtype());
-  backend::gemm(raw(a), raw(b), raw(result));
+  const Strided& raw() const { return raw_; }
+
+ private:
+  void read(const Tensor& x) {
+    Index* stride = strides_.end() - x.rank() - (x.rank() == 1 && shape_.back() == 1 ? 1 : 0);
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      const bool repeats = axis < x.rank() - 2 && x.shape()[axis] == 1;
+      stride[axis] = repeats ? 0 : x.strides()[axis];
+    }
+    raw_ = {bytes(x), x.dtype(), x.size(), false, shape_, strides_};
+  }
+
+  Dims shape_, strides_;
+  std::optional<Tensor> copy_;
+  Strided raw_{};
+};
+
+Tensor multiply_constants(const Tensor& a, const Tensor& b, const MatmulShapes& shapes,
+                          DType dtype) {
+  Tensor result = a.size() == 0 || b.size() == 0 ? zeros(shapes.result, dtype)
+                                                 : allocate("matmul", shapes.result, dtype);
+  if (a.size() > 0 && b.size() > 0) {
+    backend::gemm(Matrices(a, shapes.a, shapes.batch, dtype).raw(),
+                  Matrices(b, shapes.b, shapes.batch, dtype).raw(), raw(result));
+  }
   return result;
 }
 
@@ -55,7 +86,8 @@ MatmulShapes detail::matmul_shapes(const Shape& a, const Shape& b) {
       a.size() == 1 ? Shape{1, a[0]} : a, b.size() == 1 ? Shape{b[0], 1} : b, {}, {}};
   if (shapes.a[-1] != shapes.b[-2]) refuse("the inner extents differ");
   try {
-    shapes.batch = broadcast_shapes("matmul", batch_axes(shapes.a), batch_axes(shapes.b));
+    if (a.size() > 2 || b.size() > 2)
+      shapes.batch = broadcast_shapes("matmul", batch_axes(shapes.a), batch_axes(shapes.b));
   } catch (const ShapeError&) {
     refuse("the batch axes do not broadcast");
   }
@@ -73,16 +105,16 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
     return reshaped(matmul(reshaped(a, {a.size() / k, k}), b), shapes.result);  // one tall matrix
   }
   const DType dtype = promote(a.dtype(), b.dtype());
+  if (!is_traced(a) && !is_traced(b) && dtype != DType::float16)
+    return multiply_constants(a, b, shapes, dtype);
   const auto prepared = [&](const Tensor& x, const Shape& shape) {
-    return broadcasted(ready(reshaped(x, shape), compute_dtype(dtype)),
+    return broadcasted(astype(reshaped(x, shape), compute_dtype(dtype)),
                        batch_of(shapes.batch, shape[-2], shape[-1]));
   };
   const Tensor left = prepared(a, shapes.a);
   const Tensor right = prepared(b, shapes.b);
-  Tensor product = multiply_batches(left, right);
-  if (is_traced(left) || is_traced(right)) {
-    product = record(step::Matmul{}, {left, right}, std::move(product));
-  }
+  const Tensor product =
+      record(step::Matmul{}, {left, right}, matmul(untraced(left), untraced(right)));
   return astype(reshaped(product, shapes.result), dtype);
 }
 

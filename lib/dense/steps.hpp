@@ -41,8 +41,10 @@ struct Gather {
   IndexArray positions;
   bool distinct;
 };
+/// Rows that share a position are summed.
 struct Scatter {
   IndexArray positions;
+  bool distinct;
 };
 
 struct FoldAxes {

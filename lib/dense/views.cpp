@@ -34,10 +34,10 @@ std::optional<Dims> strides_for(const Tensor& x, const Shape& shape) {
 
 Tensor reshaped(const Tensor& x, const Shape& shape) {
   if (shape == x.shape()) return x;
+  if (is_traced(x)) return record(step::Reshape{}, {x}, reshaped(untraced(x), shape));
   const std::optional<Dims> strides = strides_for(x, shape);
-  Tensor result =
-      strides ? view(x, shape, *strides) : reshaped(converted_copy("reshape", x, x.dtype()), shape);
-  return is_traced(x) ? record(step::Reshape{}, {x}, std::move(result)) : result;
+  return strides ? view(x, shape, *strides)
+                 : reshaped(converted_copy("reshape", x, x.dtype()), shape);
 }
 
 Tensor permuted(const Tensor& x, const AxisList& axes) {

@@ -9,6 +9,7 @@
 #include "dense/views.hpp"
 #include "einsum/sparse.hpp"
 #include "sparse/access.hpp"
+#include "sparse/products.hpp"
 #include "sparse/rearrange.hpp"
 
 namespace sparsor {
@@ -105,7 +106,18 @@ SparseTensor detail::sparse_einsum(std::string_view subscripts,
   return contract<SparseTensor>("sparse_einsum", parse_for(subscripts, operands), operands);
 }
 
-Tensor matmul(const SparseTensor& a, const Tensor& b) { return multiply<Tensor>(a, b); }
+Tensor matmul(const SparseTensor& a, const Tensor& b) {
+  // One primitive does a matrix's product, so there is nothing to plan.
+  const bool is_spmm = a.rank() == 2 && b.rank() >= 1 && b.rank() <= 2 &&
+                       a.shape()[1] == b.shape()[0] && b.size() > 0 && a.dtype() == b.dtype() &&
+                       a.dtype() != DType::float16;
+  if (!is_spmm) return multiply<Tensor>(a, b);
+  require_zero_fill("matmul", a);
+  const Index width = b.size() / b.shape()[0];
+  return reshaped(
+      spmm(pattern_of(a), a.values(), {{reshaped(b, {b.shape()[0], width}), {1}}}, {0}, width),
+      with_extent(b.shape(), 0, a.shape()[0]));
+}
 
 Tensor matmul(const Tensor& a, const SparseTensor& b) { return multiply<Tensor>(a, b); }
 

@@ -8,6 +8,7 @@
 #include "backend/products.hpp"
 #include "core/fail.hpp"
 #include "core/memory/stack_room.hpp"
+#include "dense/indexing.hpp"
 #include "dense/matmul.hpp"
 #include "dense/record.hpp"
 #include "dense/views.hpp"
@@ -94,37 +95,55 @@ class ScaledSystems {
   Tensor column_scales_, factors_, norms_, right_sides_;
 };
 
-/// For the system at one place of the batch, whose matrix looks singular under the quick scaling.
-Tensor solve_by_logarithms(Tensor a, Tensor b, const Shape& place, int own_batch_axes) {
-  for (const Index position : place) {
-    a = select(a, 0, position);
-    b = select(b, 0, position);
-  }
-  const ScaledSystems system(a, b, scale_by_logarithms(to_sparse(a)));
-  require_regular(a.shape(), system.solve(0), Dims(place.end() - own_batch_axes, place.end()));
-  return system.solutions();
-}
-
-/// Both are constants of one double-precision dtype, and b has all the batch axes.
-Tensor solve_constants(const Tensor& given, const Tensor& b) {
-  if (b.size() == 0) return copy(b);
+/// The solutions, unless a matrix is singular under both scalings. `place` finds one in the batch.
+Tensor solve_on_lapack(const Tensor& a, const Tensor& b, FunctionRef<Shape(Index)> place) {
   if (b.shape()[-1] > INT32_MAX) {
     fail<LimitError>("solve", "LAPACK cannot take ", b.shape()[-1], " columns");
   }
   backend::require_narrow_blas("solve");
   const FloatModeScope default_mode;
-  const Shape batch = batch_axes(b.shape());
-  const Tensor a = broadcasted(given, batch_of(batch, given.shape()[-2], given.shape()[-1]));
   const ScaledSystems systems(a, b, scale_by_largest(a));
   std::vector<std::pair<Index, Tensor>> rescaled;
   for (Index k = 0; k < systems.count(); ++k) {
     if (is_regular(systems.solve(k))) continue;
-    rescaled.emplace_back(k, solve_by_logarithms(a, b, place_of(k, batch), given.rank() - 2));
+    Tensor matrix = a;
+    Tensor right_side = b;
+    for (const Index position : place_of(k, batch_axes(b.shape()))) {
+      matrix = select(matrix, 0, position);
+      right_side = select(right_side, 0, position);
+    }
+    const ScaledSystems system(matrix, right_side, scale_by_logarithms(to_sparse(matrix)));
+    require_regular(matrix.shape(), system.solve(0), place(k));
+    rescaled.emplace_back(k, system.solutions());
   }
   Tensor x = systems.solutions();
   for (const auto& [k, own] : rescaled) {
     backend::copy(raw(own), raw(x).part(k * own.size(), own.size()));
   }
+  return x;
+}
+
+/// Both are constants of one double-precision dtype, and b has all the batch axes.
+Tensor solve_constants(const Tensor& given, const Tensor& b) {
+  if (b.size() == 0) return copy(b);
+  const Index n = given.shape()[-1];
+  const Shape batch = batch_axes(b.shape());
+  const Tensor a = broadcasted(given, batch_of(batch, n, n));
+  const auto place = [&](Index k) -> Shape {
+    const Shape whole = place_of(k, batch);
+    return Dims(whole.end() - (given.rank() - 2), whole.end());
+  };
+  if (n > kMostSmallOrder || b.shape()[-1] > 4 * kMostSmallOrder)
+    return solve_on_lapack(a, b, place);
+  Tensor x = allocate("solve", b.shape(), b.dtype());
+  const IndexArray left = backend::solve_small(raw(contiguous(a)), raw(contiguous(b)), raw(x));
+  if (left.size() == 0) return x;
+  const auto of_left = [&](const Tensor& all) {
+    return gather(reshape(all, {-1, n, all.shape()[-1]}), left, Repeats::no);
+  };
+  const Tensor rest =
+      solve_on_lapack(of_left(a), of_left(b), [&](Index k) { return place(left[k]); });
+  backend::scatter(raw(rest), left, raw(x));
   return x;
 }
 

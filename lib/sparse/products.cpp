@@ -50,10 +50,13 @@ void write_spmm(const PatternPtr& pattern, const Tensor& values, const FactorMat
                                  raw(out))) {
     return;
   }
+  const auto run = [&](const Pattern& sorted, const Tensor& entries) {
+    backend::spmm(raw(entries), sorted.row_starts(static_cast<int>(output_axes.size())),
+                  factors.on(sorted, order), raw(out));
+  };
+  if (std::ranges::is_sorted(order)) return run(*pattern, values);
   const Grouping sorted = transposition(pattern, order);
-  backend::spmm(raw(reorder(values, sorted)),
-                sorted.pattern->row_starts(static_cast<int>(output_axes.size())),
-                factors.on(*sorted.pattern, order), raw(out));
+  run(*sorted.pattern, reorder(values, sorted));
 }
 
 CompressedRows compressed(const Pattern& matrix) { return {matrix.row_starts(), matrix.axes[1]}; }
@@ -70,6 +73,7 @@ Tensor spmm(const PatternPtr& pattern, const Tensor& values, const std::vector<F
   const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
   Tensor result = allocate("einsum", {rows, width}, values.dtype());
   write_spmm(pattern, contiguous(untraced(values)), operands, output_axes, result);
+  if (!is_traced(values) && std::ranges::none_of(operands.matrices, is_traced)) return result;
   operands.matrices.insert(operands.matrices.begin(), values);
   return record(step::Spmm{pattern, operands.axes, output_axes}, operands.matrices,
                 std::move(result));

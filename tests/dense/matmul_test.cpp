@@ -27,8 +27,8 @@ template <Element T>
 void check_products_before_a_gap() {
   const DType dtype = dtype_of<T>;
   for (const Index k : {515, 1024}) {
-    for (const Index n : {1, 2, 3, 5, 6, 7}) {
-      BOOST_TEST_REQUIRE(detail::is_worth_blas(1, k, n));
+    for (const Index n : {1, 2, 3, 5, 6, 7, 129, 130, 131}) {
+      BOOST_TEST_REQUIRE(detail::is_worth_blas(1, k, n) == (n > 7));
       const Tensor tall = before_a_gap<T>({k, n});
       const Tensor wide = before_a_gap<T>({n, k});
       for (const Tensor& v : {before_a_gap<T>({k}), before_a_gap<T>({k}, 37)}) {
@@ -77,15 +77,53 @@ BOOST_AUTO_TEST_CASE(matmul_in_every_dtype_and_layout) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(every_tile_and_both_sides_of_blas) {
+  Rng rng(2);
+  const std::vector<std::array<Index, 3>> large{
+      {67, 66, 3}, {2, 70, 500}, {70, 3, 66}, {66, 67, 68}, {5, 130, 9}};
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex64, DType::complex128}) {
+    std::vector<std::array<Index, 3>> sizes = large;
+    for (Index n = 1; n <= 66; ++n)
+      sizes.push_back({1 + (n % 6), n % 3 == 0 ? n : 1 + below(rng, 5), n});
+    for (Index k = 7; k <= 70; k += 3) sizes.push_back({2, k, 1});
+    for (const auto [m, k, n] : sizes) {
+      // Whole numbers, so that any order of summation is exact.
+      const auto operand = [&](const Shape& shape) {
+        const auto part = [&] { return random_values(rng, shape, DType::int32); };
+        const Tensor x = astype(is_complex(dtype) ? make_complex(part(), part()) : part(), dtype);
+        return below(rng, 2) == 0 ? x : transpose(copy(transpose(x)));
+      };
+      const Tensor a = operand({m, k});
+      const Tensor b = operand({k, n});
+      BOOST_TEST_INFO_SCOPE(dtype << a.shape() << b.shape());
+      BOOST_TEST(same(matmul(a, b), sum(expand_dims(a, 2) * b, 1)));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(long_sums_are_shared_between_threads) {
+  for (const DType dtype : {DType::float64, DType::complex128}) {
+    const Tensor x = random_normal({2, 100003, 3}, 1, dtype);
+    const Tensor tall = select(x, 0, 1);
+    const Tensor v = reshape(tall, {-1});
+    BOOST_TEST(near(matmul(v, v), sum(v * v), 1e-13, 1e3));
+    BOOST_TEST(near(matmul(transpose(x, {0, 2, 1}), x),
+                    sum(expand_dims(x, 3) * expand_dims(x, 2), 1), 1e-13, 1e3));
+    BOOST_TEST(same_on_any_threads([&] { return matmul(v, v); }));
+    BOOST_TEST(same_on_any_threads([&] { return matmul(transpose(tall), tall); }));
+    BOOST_TEST(same_on_any_threads([&] { return matmul(tall, slice(tall, 0, {0, 3})); }));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(own_loops_give_the_same_bits_on_any_threads) {
   const Tensor many = random_normal({9000, 3, 3}, 1);
   BOOST_TEST(same_on_any_threads([&] { return matmul(many, many); }));
-  const Tensor whole = reshape(arange(3600), {60, 60});
+  const Tensor whole = reshape(arange(6400), {80, 80});
   BOOST_TEST(splits_between_threads(
       3, [&] { BOOST_TEST(is_contraction(matmul(whole, whole), "ik,kj->ij", {whole, whole})); }));
 }
 
-BOOST_AUTO_TEST_CASE(blas_reads_nothing_past_an_operand) {
+BOOST_AUTO_TEST_CASE(a_product_reads_nothing_past_an_operand) {
   check_products_before_a_gap<float>();
   check_products_before_a_gap<double>();
   check_products_before_a_gap<std::complex<float>>();

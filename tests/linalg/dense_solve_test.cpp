@@ -37,6 +37,27 @@ BOOST_AUTO_TEST_CASE(solve_undoes_any_scaling_of_each_matrix) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(small_systems_of_every_order_need_pivots) {
+  for (const DType dtype : {DType::float64, DType::complex128}) {
+    for (Index n = 1; n <= 26; ++n) {
+      BOOST_TEST_INFO_SCOPE(dtype << ' ' << n);
+      const Tensor dominant = random_normal({5, n, n}, n, dtype) + (4 * n * eye(n));
+      const Tensor a = take(dominant, argsort(random_normal({n}, n)), 1);
+      const Tensor x = random_normal({5, n, 1 + (n % 3)}, 1, dtype);
+      BOOST_TEST(near(solve(a, matmul(a, x)), x, 1e-14, 1));
+    }
+  }
+  const Tensor many = random_normal({5000, 3, 3}, 1);
+  BOOST_TEST(same_on_any_threads([&] { return solve(many, ones({3})); }));
+}
+
+BOOST_AUTO_TEST_CASE(a_nearly_singular_matrix_keeps_its_place_in_a_batch) {
+  const Tensor close{{1.0, 1.0}, {1.0, 1 + 0x1p-45}};
+  const Tensor a = stack({2 * eye(2), close, eye(2) * 0x1p-1060, close}, 0);
+  const Tensor x = reshape(arange(8), {4, 2, 1}) * 1.0;
+  BOOST_TEST(same(solve(a, matmul(a, x)), x));
+}
+
 BOOST_AUTO_TEST_CASE(solve_names_the_place_at_fault) {
   const Tensor a = eye(2) * reshape(Tensor{1, 1, 1, 1, 0, 1}, {2, 3, 1, 1});
   BOOST_TEST(throws<SingularError>([&] { solve(a, ones({2})); }, {"at index (1, 1) of the batch"}));

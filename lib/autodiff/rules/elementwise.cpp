@@ -4,9 +4,9 @@
 // slope's factors in turn, or a weighted op does the whole.
 #include <sparsor/factories.hpp>
 
-#include "autodiff/rules/blocks.hpp"
 #include "autodiff/rules/rules.hpp"
 #include "autodiff/rules/weighted.hpp"
+#include "dense/blocks.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"

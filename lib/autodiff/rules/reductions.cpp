@@ -4,8 +4,8 @@
 
 #include <sparsor/reductions.hpp>
 
-#include "autodiff/rules/blocks.hpp"
 #include "autodiff/rules/rules.hpp"
+#include "dense/blocks.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/folds.hpp"

@@ -55,7 +55,9 @@ Backward gather_rule(const step::Gather& step, const Context& context) {
 }
 
 Backward scatter_rule(const step::Scatter& step, const Context& /*context*/) {
-  return only_input([step](const Tensor& g) { return gather(g, step.positions, Repeats::no); });
+  return only_input([step](const Tensor& g) {
+    return gather(g, step.positions, step.distinct ? Repeats::no : Repeats::maybe);
+  });
 }
 
 }  // namespace

@@ -20,41 +20,63 @@ struct Tile {
   Index rows, row_stride, columns, column_stride;
 };
 
+/// Calls `f` with the count, as a constant if it is so small that a loop would cost more than it.
+template <class F>
+void with_count(Index count, F f) {
+  switch (count) {
+    case 1: return f(std::integral_constant<Index, 1>());
+    case 2: return f(std::integral_constant<Index, 2>());
+    case 3: return f(std::integral_constant<Index, 3>());
+    case 4: return f(std::integral_constant<Index, 4>());
+    default: return f(count);
+  }
+}
+
+/// Goes down the source's columns, so that each of its cache lines is fetched once.
+template <class Item>
+void transpose_tile(Item* __restrict out, Index out_stride, const Item* __restrict in, Tile tile) {
+  const auto copy_band = [&](auto rows, Index top) {
+    for (Index c = 0; c < tile.columns; ++c) {
+      const Item* column = in + (c * tile.column_stride) + top;
+      for (Index r = 0; r < rows; ++r) out[((top + r) * out_stride) + c] = column[r];
+    }
+  };
+  constexpr Index kBand = 8;
+  Index top = 0;
+  for (; top + kBand <= tile.rows; top += kBand)
+    copy_band(std::integral_constant<Index, kBand>(), top);
+  if (top < tile.rows) with_count(tile.rows - top, [&](auto rows) { copy_band(rows, top); });
+}
+
 template <class Item>
 void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
-  const auto [rows, row_stride, columns, column_stride] = tile;
-  if (row_stride == 1 && rows > 1 && column_stride != 0) {
-    // A transposed source: go down its columns, so that each cache line is fetched once.
-    constexpr Index kBand = kCacheLine / sizeof(Item);
-    for (Index top = 0; top < rows; top += kBand) {
-      const Index bottom = std::min(rows, top + kBand);
-      for (Index c = 0; c < columns; ++c) {
-        for (Index r = top; r < bottom; ++r) out[(r * columns) + c] = in[(c * column_stride) + r];
+  if (tile.row_stride == 1 && tile.rows > 1 && tile.column_stride != 0)
+    return transpose_tile(out, tile.columns, in, tile);
+  with_count(tile.columns, [=](auto columns) mutable {
+    for (Index r = 0; r < tile.rows; ++r, out += columns, in += tile.row_stride) {
+      if (tile.column_stride == 0) {
+        const Item item = *in;
+        for (Index c = 0; c < columns; ++c) out[c] = item;
+      } else if (tile.column_stride == 1 && columns >= 16) {
+        std::copy_n(in, Index{columns}, out);
+      } else {
+        for (Index c = 0; c < columns; ++c) out[c] = in[c * tile.column_stride];
       }
     }
-    return;
-  }
-  for (Index r = 0; r < rows; ++r, out += columns) {
-    const Item* row = in + (r * row_stride);
-    if (column_stride == 0) {
-      std::fill_n(out, columns, Item(*row));
-    } else if (column_stride == 1 && columns >= 16) {
-      std::copy_n(row, columns, out);
-    } else {
-      for (Index c = 0; c < columns; ++c) out[c] = row[c * column_stride];
-    }
-  }
+  });
 }
 
 template <class Item>
 void paste_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
-  for (Index r = 0; r < tile.rows; ++r, in += tile.columns, out += tile.row_stride) {
-    if (tile.column_stride == 1) {
-      std::copy_n(in, tile.columns, out);
-    } else {
-      for (Index c = 0; c < tile.columns; ++c) out[c * tile.column_stride] = in[c];
+  with_count(tile.columns, [=](auto columns) mutable {
+    for (Index r = 0; r < tile.rows; ++r, in += columns, out += tile.row_stride) {
+      if (tile.column_stride == 1 && columns >= 16) {
+        std::copy_n(in, Index{columns}, out);
+      } else {
+        for (Index c = 0; c < columns; ++c) out[c * tile.column_stride] = in[c];
+      }
     }
-  }
+  });
 }
 
 }  // namespace
@@ -124,6 +146,30 @@ void BlockReader::gather(Index begin, Index count, std::byte* out) const {
                 tile);
     });
   });
+}
+
+bool BlockReader::try_copy_transposed(void* out) const {
+  if (cast_ != nullptr || strides_[1] != 1 || std::abs(strides_[0]) <= 1 || extents_[0] < kBlock)
+    return false;
+  const Index height = std::min<Index>(extents_[1], 64);
+  const Index width = kGrain / 4 / height;
+  const Index down = ceil_div(extents_[1], height);
+  const Index across = ceil_div(extents_[0], width);
+  const Index matrix = extents_[0] * extents_[1];
+  with_item(stored_, [&]<class Item>(Item) {
+    parallel_for(size_ / matrix * down * across, 4, [&](Index begin, Index end) {
+      for (Index task = begin; task < end; ++task) {
+        const Index top = task / across % down * height;
+        const Index left = task % across * width;
+        const Index first = (task / across / down * matrix) + (top * extents_[0]) + left;
+        transpose_tile(static_cast<Item*>(out) + first, extents_[0],
+                       reinterpret_cast<const Item*>(data_) + offset_of(first),
+                       {std::min(height, extents_[1] - top), 1, std::min(width, extents_[0] - left),
+                        strides_[0]});
+      }
+    });
+  });
+  return true;
 }
 
 void BlockReader::write(Index begin, Index count, const void* in) const {

@@ -1,6 +1,7 @@
 #include "dense/reduce/folds.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <sparsor/convert.hpp>
 
@@ -12,15 +13,28 @@
 namespace sparsor::detail {
 namespace {
 
+Tensor folded_as(Fold fold, const Tensor& x, AroundAxis layout, const Shape& shape, DType dtype) {
+  Tensor result = allocate("reduce", shape, dtype);
+  backend::fold(fold, raw(x), layout, raw(result));
+  return result;
+}
+
 /// The axes are put in memory order and read as [outer, rows, width], where the rows are the folded
 /// axes and the width is the kept axes that lie inside all of them.
 Tensor fold_in_memory_order(Fold fold, const Tensor& x, const AxisList& axes, DType dtype) {
-  if (x.size() == 0) {
-    Tensor identities = allocate("reduce", collapsed(x.shape(), axes), dtype);
-    backend::fold(fold, raw(x), {1, 0, identities.size()}, raw(identities));
-    return identities;
-  }
   const Shape& shape = x.shape();
+  if (x.size() == 0) return folded_as(fold, x, {}, collapsed(shape, axes), dtype);
+  const auto has_gap = [](int axis, int next) { return next != axis + 1; };
+  if (x.is_contiguous() && !axes.empty() &&
+      std::ranges::adjacent_find(axes, has_gap) == axes.end()) {
+    const auto count = [&](int first, int last) {
+      return std::accumulate(shape.begin() + first, shape.begin() + last, Index{1},
+                             std::multiplies());
+    };
+    const AroundAxis layout{count(0, axes.front()), count(axes.front(), axes.back() + 1),
+                            count(axes.back() + 1, x.rank())};
+    return folded_as(fold, x, layout, collapsed(shape, axes), dtype);
+  }
   AxisList by_memory = axis_range(0, x.rank());
   std::erase_if(by_memory, [&](int axis) { return shape[axis] == 1; });
   std::ranges::sort(by_memory, {},
@@ -39,15 +53,33 @@ Tensor fold_in_memory_order(Fold fold, const Tensor& x, const AxisList& axes, DT
   const auto count = [&](const AxisList& some) {
     return element_count("reduce", extents_of(shape, some));
   };
-  const Tensor flat = allocate("reduce", {count(outer) * count(inner)}, dtype);
-  backend::fold(fold, raw(permuted_view(x, concatenated({outer, folded, inner}))),
-                {count(outer), count(folded), count(inner)}, raw(flat));
+  const Tensor flat =
+      folded_as(fold, permuted_view(x, concatenated({outer, folded, inner})),
+                {count(outer), count(folded), count(inner)}, {count(outer) * count(inner)}, dtype);
 
   const AxisList order = concatenated({outer, inner});
   const Dims packed = row_major_strides(extents_of(shape, order));
   Dims strides(shape.size(), 0);
   for (std::size_t k = 0; k < order.size(); ++k) strides[order[k]] = packed[k];
   return contiguous(view(flat, collapsed(shape, axes), strides));
+}
+
+/// The rows in the order of their ids, unless they already are, and where each id's start.
+std::pair<std::optional<IndexArray>, IndexArray> sorted_by_ids(const IndexArray& ids, Index runs) {
+  const auto key_of = [&](Index row) { return ids[row] < 0 ? runs : ids[row]; };
+  const backend::Sorted sorted =
+      backend::sort({{{runs + 1}, ids.size(), {backend::tabulate(ids.size(), runs, key_of)}}});
+  const IndexArray starts =
+      backend::starts_from_ids(sorted.distinct.axes[0], runs + 1).first(runs + 1);
+  return {sorted.order, sorted.starts ? pick(*sorted.starts, starts, ids.size()) : starts};
+}
+
+Tensor fold_constants_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs) {
+  Tensor result = allocate("segments", with_extent(x.shape(), 0, runs), x.dtype());
+  if (fold == Fold::sum && backend::try_scatter_sum(raw(x), ids, raw(result))) return result;
+  const auto [order, starts] = sorted_by_ids(ids, runs);
+  backend::fold_segments(fold, raw(x), starts, raw(result), order ? &*order : nullptr);
+  return result;
 }
 
 }  // namespace
@@ -59,8 +91,8 @@ Shape collapsed(const Shape& shape, const AxisList& axes) {
 }
 
 Tensor fold_axes(Fold fold, const Tensor& x, const AxisList& axes, DType dtype) {
-  Tensor result = fold_in_memory_order(fold, x, axes, dtype);
-  return is_traced(x) ? record(step::FoldAxes{fold, axes}, {x}, std::move(result)) : result;
+  if (!is_traced(x)) return fold_in_memory_order(fold, x, axes, dtype);
+  return record(step::FoldAxes{fold, axes}, {x}, fold_in_memory_order(fold, x, axes, dtype));
 }
 
 Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts) {
@@ -72,14 +104,15 @@ Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts) {
 }
 
 Tensor fold_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs) {
-  const auto key_of = [&](Index row) { return ids[row] < 0 ? runs : ids[row]; };
-  const backend::Sorted sorted =
-      backend::sort({{{runs + 1}, ids.size(), {backend::tabulate(ids.size(), runs, key_of)}}});
-  IndexArray starts = backend::starts_from_ids(sorted.distinct.axes[0], runs + 1).first(runs + 1);
-  if (sorted.starts) starts = pick(*sorted.starts, starts, ids.size());
-  Tensor rows = sorted.order ? gather(x, *sorted.order, Repeats::no) : x;
-  if (starts[runs] < ids.size()) rows = sliced(rows, 0, {0, starts[runs], 1});
-  return fold_segments(fold, rows, starts);
+  if (!is_traced(x))
+    return astype(
+        fold_constants_by_ids(fold, contiguous(astype(x, compute_dtype(x.dtype()))), ids, runs),
+        x.dtype());
+  if (fold == Fold::sum)
+    return record(step::Scatter{ids, false}, {x}, fold_by_ids(fold, untraced(x), ids, runs));
+  const auto [order, starts] = sorted_by_ids(ids, runs);
+  const Tensor rows = order ? gather(x, *order, Repeats::no) : x;
+  return fold_segments(fold, sliced(rows, 0, {0, starts[runs], 1}), starts);
 }
 
 }  // namespace sparsor::detail

@@ -2,7 +2,9 @@
 #include <sparsor/binary.hpp>
 #include <sparsor/unary.hpp>
 
+#include "backend/elementwise.hpp"
 #include "core/fail.hpp"
+#include "dense/blocks.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/folds.hpp"
@@ -16,6 +18,8 @@ using namespace detail;
 
 namespace {
 
+bool has_first(const AxisList& axes) { return std::ranges::count(axes, 0) > 0; }
+
 /// Each group is what the reduced axes span. Results keep those axes, so they broadcast back.
 class DenseGroups final : public Groups {
  public:
@@ -25,8 +29,20 @@ class DenseGroups final : public Groups {
   Tensor fold(Fold fold, DType dtype) const override { return fold_axes(fold, x_, axes_, dtype); }
 
   Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const override {
-    const Tensor items = mapped(astype(x_, dtype), centres);
-    return fold_axes(fold, items, axes_, items.dtype());
+    const auto of_part = [&](const Tensor& part) {
+      const Tensor items = mapped(astype(part, dtype), centres);
+      return fold_axes(fold, items, axes_, items.dtype());
+    };
+    const bool splits = !is_traced(x_) && x_.is_contiguous() && has_first(axes_) &&
+                        backend::rows_in_block(raw(x_)) > 0;
+    if (!splits) return of_part(x_);
+    // Each block leaves one row, so it takes enough rows for those to be few.
+    const Index rows = std::max<Index>(backend::rows_in_block(raw(x_)), 16);
+    const Tensor partials =
+        joined_blocks("reduce", ceil_div(x_.shape()[0], rows), 1, [&](Index block, Index) {
+          return of_part(rows_of(x_, block * rows, std::min((block + 1) * rows, x_.shape()[0])));
+        });
+    return fold_axes(fold, partials, {0}, partials.dtype());
   }
 
  private:
@@ -63,13 +79,20 @@ Tensor segment(std::string_view call, Fold fold, const Tensor& x, const Tensor& 
 
 Tensor detail::reduce(Reduction op, const Tensor& x, const Axes& axes, KeepDims keep) {
   const AxisList reduced = resolve_axes(name(op), axes, x.shape());
-  Tensor result = evaluate(op, DenseGroups(op, x, reduced));
+  const auto of_rows = [&](const Tensor& rows) {
+    return evaluate(op, DenseGroups(op, rows, reduced));
+  };
+  check_reduction(op, x.shape(), x.dtype(),
+                  reduced);  // here, where an error can name the whole shape
+  const bool is_chain =
+      op == Reduction::norm || op == Reduction::variance || op == Reduction::logsumexp;
+  Tensor result = is_chain && !has_first(reduced) ? by_rows(name(op), x, of_rows) : of_rows(x);
   if (keep == KeepDims::yes) return result;
   return reshaped(result, extents_of(x.shape(), other_axes(reduced, x.rank())));
 }
 
 Tensor detail::reduce(Reduction op, const Tensor& x) {
-  return reduce(op, x, axis_range(0, x.rank()), KeepDims::no);
+  return reshaped(evaluate(op, DenseGroups(op, x, axis_range(0, x.rank()))), {});
 }
 
 Tensor softmax(const Tensor& x, int axis) {
@@ -79,7 +102,10 @@ Tensor softmax(const Tensor& x, int axis) {
   const auto over_lines = [&](Fold fold, const Tensor& values) {
     return fold_axes(fold, values, axes, compute_dtype(dtype));
   };
-  return astype(softmax_of(x, over_lines), dtype);
+  const auto of_rows = [&](const Tensor& rows) {
+    return astype(softmax_of(rows, over_lines), dtype);
+  };
+  return has_first(axes) ? of_rows(x) : by_rows("softmax", x, of_rows);
 }
 
 Tensor cumsum(const Tensor& x, int axis, ScanOptions options) {

@@ -3,7 +3,6 @@
 #include "core/fail.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
-#include "dense/reduce/folds.hpp"
 #include "dense/reduce/statistics.hpp"
 
 namespace sparsor {
@@ -17,8 +16,7 @@ Tensor position_of(std::string_view call, Fold fold, const Tensor& x, int axis) 
   const Tensor in = contiguous(astype(untraced(x), compute_dtype(x.dtype())));
   Tensor result = allocate(call, extents_of(x.shape(), other_axes({axis}, x.rank())), DType::int64);
   if (x.size() == 0) return result;
-  const Tensor extremes = fold_axes(fold, in, {axis}, in.dtype());
-  backend::find_extremes(raw(in), around_axis(x.shape(), axis), raw(extremes), raw(result));
+  backend::find_extremes(fold, raw(in), around_axis(x.shape(), axis), raw(result));
   return result;
 }
 

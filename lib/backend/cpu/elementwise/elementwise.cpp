@@ -64,6 +64,14 @@ template <class L>
   });
 }
 
+/// A number beside a small operand is written out on the stack.
+constexpr Index kRepeatedBytes = 2048;
+
+void repeat(const Strided& number, Index count, void* out) {
+  with_item(number.dtype,
+            [&]<class T>(T) { std::fill_n(static_cast<T*>(out), count, T(*number.as<T>())); });
+}
+
 }  // namespace
 
 void backend::elementwise(const Signature& op, Operands operands, const Strided& out) {
@@ -71,10 +79,15 @@ void backend::elementwise(const Signature& op, Operands operands, const Strided&
   // Special case: a small op on operands that need no reader is twice as fast without them.
   bool is_ready = out.size <= kGrain && op.output == out.dtype;
   Pointers in;
+  alignas(kCacheLine) std::array<std::array<std::byte, kRepeatedBytes>, kMostOperands> repeated;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const Strided& x = operands[k];
-    is_ready = is_ready && x.is_contiguous && x.size == out.size && x.dtype == op.inputs[k];
+    is_ready = is_ready && x.is_contiguous && x.dtype == op.inputs[k];
     in[k] = x.data;
+    if (!is_ready || x.size == out.size) continue;
+    is_ready = x.size == 1 && out.size * item_bytes(x.dtype) <= kRepeatedBytes;
+    in[k] = repeated[k].data();
+    if (is_ready) repeat(x, out.size, repeated[k].data());
   }
   if (!is_ready)
     return run(op, loops.cached, op.output == out.dtype ? loops.streamed : nullptr, operands, out);
@@ -88,6 +101,8 @@ void backend::map(LoopRef loop, DType input, const Strided& x, const Strided& ou
 }
 
 void backend::copy(const Strided& from, const Strided& to, Index first) {
+  const bool is_large_whole = to.size > kGrain && to.size == from.size && to.is_contiguous;
+  if (is_large_whole && BlockReader(from, to.dtype).try_copy_transposed(to.data)) return;
   parallel_for(to.size, kGrain, [&](Index begin, Index end) {
     // Special case: reading one element takes 1.4 to 2.2 times as long through a reader.
     if (from.size == 1 && to.size == 1 && from.data != nullptr)
@@ -100,7 +115,7 @@ void backend::copy(const Strided& from, const Strided& to, Index first) {
 
 Index backend::rows_in_block(const Strided& x) {
   // A few results of this size fit the second-level cache, and malloc keeps them on its thread.
-  constexpr Index kBlockBytes = Index{1} << 15;
+  constexpr Index kBlockBytes = Index{1} << 16;
   constexpr Index kStaysInCache = Index{1} << 21;
   if (x.size < kStaysInCache / item_bytes(x.dtype)) return 0;
   return kBlockBytes / item_bytes(x.dtype) / (x.size / x.shape[0]);

@@ -1,4 +1,4 @@
-// Matrix products on CBLAS: gemv where one side is a vector, which is much faster, and else gemm.
+// Matrix products on CBLAS: gemv for a vector times a matrix, which is much faster, and else gemm.
 #include <cblas.h>
 
 #include <algorithm>
@@ -52,28 +52,15 @@ void blas_product(const Product& p, void* out) {
     const auto* a = static_cast<const T*>(p.a.data);
     const auto* b = static_cast<const T*>(p.b.data);
     auto* c = static_cast<T*>(out);
-    const auto times_vector = [&](const T* matrix, Index leading, bool transposed, Index length,
-                                  const T* vector, Index step) {
-      // Here OpenBLAS 0.3.21 reads a whole step past a complex vector; only a Buffer allows that.
-      Array<T> packed;
-      if (ComplexNumber<T> && transposed) {
-        packed = Array<T>(p.k);
-        for (Index i = 0; i < p.k; ++i) packed[i] = vector[i * step];
-        vector = packed.data();
-        step = 1;
-      }
-      std::fill_n(c, length, T{});  // some gemv kernels multiply the old contents by zero
-      gemv(CblasRowMajor, flag(transposed), transposed ? p.k : length, transposed ? length : p.k,
-           one, matrix, leading, vector, step, zero, c, 1);
-    };
-    if (p.n == 1) {
-      times_vector(a, p.a.leading, p.a.transposed, p.m, b, p.b.transposed ? 1 : p.b.leading);
-    } else if (p.m == 1) {
-      times_vector(b, p.b.leading, !p.b.transposed, p.n, a, p.a.transposed ? p.a.leading : 1);
-    } else {
-      gemm(CblasRowMajor, flag(p.a.transposed), flag(p.b.transposed), p.m, p.n, p.k, one, a,
-           p.a.leading, b, p.b.leading, zero, c, p.n);
+    if (p.m > 1 || p.b.transposed) {
+      return gemm(CblasRowMajor, flag(p.a.transposed), flag(p.b.transposed), p.m, p.n, p.k, one, a,
+                  p.a.leading, b, p.b.leading, zero, c, p.n);
     }
+    // OpenBLAS 0.3.21 reads a whole step past a complex vector, which only a Buffer allows.
+    const Array<T> row(p.k);
+    for (Index i = 0; i < p.k; ++i) row[i] = a[p.a.transposed ? i * p.a.leading : i];
+    std::fill_n(c, p.n, T{});  // some gemv kernels multiply the old contents by zero
+    gemv(CblasRowMajor, CblasTrans, p.k, p.n, one, b, p.b.leading, row.data(), 1, zero, c, 1);
   });
 }
 

@@ -1,8 +1,9 @@
-// Batches of matrix products, and the choice between BLAS and plain loops.
+// Batches of matrix products, and how each is shared between threads or left to BLAS.
 #include <algorithm>
 
 #include "backend/cpu/gemm/product.hpp"
 #include "backend/products.hpp"
+#include "backend/reduce.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -18,11 +19,56 @@ std::optional<MatrixRef> matrix_at(const Strided& x, Index batch) {
   const Index columns = x.shape.back();
   const Index row_stride = rows == 1 ? columns : x.strides[rank - 2];
   const Index column_stride = x.strides.back();
-  if (columns == 1 && row_stride == 1) return MatrixRef{data, rows, true};
-  if (column_stride == 1 && row_stride >= columns) return MatrixRef{data, row_stride, false};
+  const Index step = rank > 2 ? x.strides[rank - 3] : 0;
+  if (columns == 1 && row_stride == 1) return MatrixRef{data, rows, true, step};
+  if (column_stride == 1 && row_stride >= columns) return MatrixRef{data, row_stride, false, step};
   if ((row_stride == 1 || rows == 1) && column_stride >= rows)
-    return MatrixRef{data, column_stride, true};
+    return MatrixRef{data, column_stride, true, step};
   return std::nullopt;
+}
+
+/// The matrix from this row and column on.
+MatrixRef from(MatrixRef x, Index row, Index column, DType dtype) {
+  const Index offset = x.transposed ? (column * x.leading) + row : (row * x.leading) + column;
+  x.data = static_cast<const std::byte*>(x.data) + (offset * item_bytes(dtype));
+  return x;
+}
+
+/// A vector result lies in memory as its transpose does, which may suit the loops better.
+Product oriented(Product p) {
+  const bool flips = p.n == 1 ? p.m > 1 && p.k > 1 && p.a.transposed : p.m == 1 && p.b.transposed;
+  if (!flips) return p;
+  p.a.transposed = !p.a.transposed;
+  p.b.transposed = !p.b.transposed;
+  return {p.dtype, p.n, p.k, p.m, p.b, p.a};
+}
+
+/// Multiplications come several to a cycle, so a chunk takes more of them than of other steps.
+Index grain_for_products(Index m, Index k, Index n) {
+  return grain_for(m * std::min(k, kGrain) * std::min(ceil_div(n, 8), kGrain));
+}
+
+/// Threads share the rows or, where those are few and long, the sum.
+void multiply_in_parts(const Product& p, void* out) {
+  const Index size = p.m * p.n;
+  const Index depth = std::max<Index>(grain_for_products(p.m, 1, p.n), 1024);
+  const Index item = item_bytes(p.dtype);
+  if (p.m > 64 || p.n > 64 || p.k <= depth) {
+    return parallel_for(
+        p.m, 4 * ceil_div(grain_for_products(1, p.k, p.n), 4), [&](Index begin, Index end) {
+          tiled_product({p.dtype, end - begin, p.k, p.n, from(p.a, begin, 0, p.dtype), p.b}, 1,
+                        static_cast<std::byte*>(out) + (begin * p.n * item));
+        });
+  }
+  const Index parts = ceil_div(p.k, depth);
+  const Array<std::byte> partials(parts * size * item);
+  parallel_for(p.k, depth, [&](Index begin, Index end) {
+    tiled_product({p.dtype, p.m, end - begin, p.n, from(p.a, 0, begin, p.dtype),
+                   from(p.b, begin, 0, p.dtype)},
+                  1, &partials[begin / depth * size * item]);
+  });
+  backend::fold(Fold::sum, {partials.data(), p.dtype, parts * size}, {1, parts, size},
+                {out, p.dtype, size});
 }
 
 }  // namespace
@@ -34,20 +80,24 @@ void backend::gemm(const Strided& a, const Strided& b, const Strided& out) {
   const Index k = a.shape.back();
   const Index n = b.shape.back();
   const auto product_at = [&](Index batch) {
-    return Product{a.dtype, m, k, n, matrix_at(a, batch).value(), matrix_at(b, batch).value()};
+    return oriented({a.dtype, m, k, n, matrix_at(a, batch).value(), matrix_at(b, batch).value()});
   };
   const Index batches = out.size / (m * n);
   const Product first = product_at(0);
-  if (is_inexact(a.dtype) && is_worth_blas(m, k, n) &&
+  if (is_inexact(a.dtype) && is_worth_blas(first.m, k, first.n) &&
       std::max({m, k, n, first.a.leading, first.b.leading}) <= INT32_MAX) {
     for (Index batch = 0; batch < batches; ++batch)
       blas_product(product_at(batch), out.at(batch * m * n));
     return;
   }
-  parallel_for(batches * m, grain_for(k * n), [&](Index begin, Index end) {
-    for (Index batch = begin / m; batch * m < end; ++batch) {
-      plain_product(product_at(batch), out.at(batch * m * n),
-                    std::max<Index>(begin - (batch * m), 0), std::min(end - (batch * m), m));
+  if (batches == 1) return multiply_in_parts(first, out.data);
+  const Index grain = grain_for_products(first.m, k, first.n);
+  const Index along_last = a.shape.end()[-3];
+  parallel_for(batches, grain, [&](Index begin, Index end) {
+    if (grain == 1) return multiply_in_parts(product_at(begin), out.at(begin * m * n));
+    for (Index count = 0; begin < end; begin += count) {
+      count = std::min(end - begin, along_last - (begin % along_last));
+      tiled_product(product_at(begin), count, out.at(begin * m * n));
     }
   });
 }

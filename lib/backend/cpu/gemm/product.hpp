@@ -11,6 +11,7 @@ struct MatrixRef {
   const void* data;
   Index leading;
   bool transposed;
+  Index batch_step = 0;  ///< to the next matrix of a batch
 };
 
 /// The m x n product of an m x k and a k x n matrix. No extent is 0.
@@ -20,13 +21,15 @@ struct Product {
   MatrixRef a, b;
 };
 
-/// For a smaller product, calling BLAS costs more than it saves.
+/// BLAS copies its operands into panels, which pays only if each is used many times.
 constexpr bool is_worth_blas(Index m, Index k, Index n) {
-  return static_cast<double>(m * n) * static_cast<double>(k) >= 512;
+  constexpr Index kSkinny = 64;
+  return n > kSkinny ? static_cast<double>(m * n) * static_cast<double>(k) > 0x1p16
+                     : n > 1 && m > kSkinny && k > kSkinny;
 }
 /// Writes the row-major result. BLAS has its own threads, so this is not for a parallel loop.
 void blas_product(const Product& product, void* out);
-/// Writes rows [first, last) of the row-major result, on this thread, in any dtype but float16.
-void plain_product(const Product& product, void* out, Index first, Index last);
+/// Writes the results of so many products of a batch, on this thread, in any dtype but float16.
+void tiled_product(const Product& product, Index batches, void* out);
 
 }  // namespace sparsor::detail

@@ -66,6 +66,21 @@ void with_partials(DType dtype, Index size, FunctionRef<void(const Strided&)> us
   use({room.data(), dtype, size});
 }
 
+/// One chunk's rows, which stay in cache until they are folded.
+Array<std::byte> rows_in_order(const Strided& x, const IndexArray& order, Interval rows,
+                               Index width) {
+  constexpr Index kRowsAhead = 12;
+  const Index bytes = width * item_bytes(x.dtype);
+  Array<std::byte> block((rows.end - rows.begin) * bytes);
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    const std::byte* coming = x.at(order[std::min(row + kRowsAhead, rows.end - 1)] * width);
+    for (Index at = 0; at < std::min(bytes, 4 * kCacheLine); at += kCacheLine)
+      __builtin_prefetch(coming + at);
+    std::copy_n(x.at(order[row] * width), bytes, &block[(row - rows.begin) * bytes]);
+  }
+  return block;
+}
+
 bool has_run_longer_than(Index rows, const IndexArray& starts) {
   return !all_chunks(run_count(starts), [&](Index first, Index last) {
     return starts.visit([=]<class I>(const I* at) {
@@ -95,15 +110,21 @@ void backend::fold(Fold fold, const Strided& x, AroundAxis layout, const Strided
 }
 
 void backend::fold_segments(Fold fold, const Strided& x, const IndexArray& starts,
-                            const Strided& out) {
+                            const Strided& out, const IndexArray* order) {
   if (out.size == 0) return;
   const Index runs = run_count(starts);
   const Index width = out.size / runs;
   const Index height = most_rows(width);
   if (!has_run_longer_than(height, starts)) {
-    return parallel_for_runs(starts, grain_for(width), [&](Index first, Index last) {
-      fold_loops(fold, x.dtype).segments(out.data, x.data, starts, first, last, width);
-    });
+    return parallel_for_runs(
+        starts, grain_for(order != nullptr ? 4 * width : width), [&](Index first, Index last) {
+          const FoldLoops& loops = fold_loops(fold, x.dtype);
+          if (order == nullptr)
+            return loops.segments(out.data, x.data, starts, {first, last}, 0, width);
+          const Array<std::byte> rows =
+              rows_in_order(x, *order, {starts[first], starts[last]}, width);
+          loops.segments(out.data, rows.data(), starts, {first, last}, starts[first], width);
+        });
   }
   const IndexArray first_stacks = starts_from_lengths(tabulate(
       runs, starts[runs], [&](Index s) { return ceil_div(starts[s + 1] - starts[s], height); }));
@@ -113,7 +134,7 @@ void backend::fold_segments(Fold fold, const Strided& x, const IndexArray& start
     return starts[run] + ((stack - first_stacks[run]) * height);
   });
   with_partials(x.dtype, run_of.size() * width, [&](const Strided& partials) {
-    fold_segments(fold, x, first_rows, partials);
+    fold_segments(fold, x, first_rows, partials, order);
     fold_segments(fold, partials, first_stacks, out);
   });
 }

@@ -118,8 +118,25 @@ HWY_INLINE void fold_block(T* out, const T* in, Rows block) {
   }
 }
 
+/// The compiler vectorises this across the lines.
+template <Index Length, Fold F, class T>
+void fold_short_lines(T* __restrict out, const T* __restrict in, Index count) {
+  for (Index i = 0; i < count; ++i) {
+    T total = in[i * Length];
+    for (Index k = 1; k < Length; ++k) total = combine<F>(total, in[(i * Length) + k]);
+    out[i] = total;
+  }
+}
+
 template <Fold F, class T>
 void fold_blocks(void* out, const void* in, Index count, Rows block) {
+  if constexpr (std::floating_point<T>) {
+    if (block.stride == 1 && block.rows >= 2 && block.rows <= 4) {
+      constexpr std::array kByLength{fold_short_lines<2, F, T>, fold_short_lines<3, F, T>,
+                                     fold_short_lines<4, F, T>};
+      return kByLength[block.rows - 2](static_cast<T*>(out), static_cast<const T*>(in), count);
+    }
+  }
   for (Index i = 0; i < count; ++i) {
     fold_block<F>(static_cast<T*>(out) + (i * block.width),
                   static_cast<const T*>(in) + (i * block.rows * block.stride), block);
@@ -127,23 +144,24 @@ void fold_blocks(void* out, const void* in, Index count, Rows block) {
 }
 
 template <Fold F, class T, class I>
-void fold_runs(T* __restrict out, const T* __restrict in, const I* __restrict starts, Index first,
-               Index last, Index width) {
-  for (Index s = first; s < last; ++s) {
+void fold_runs(T* __restrict out, const T* __restrict in, const I* __restrict starts, Interval runs,
+               Index first_row, Index width) {
+  for (Index s = runs.begin; s < runs.end; ++s) {
     const Index rows = starts[s + 1] - starts[s];
     if (HWY_LIKELY(rows * width == 1)) {
-      out[s] = in[starts[s]];
+      out[s] = in[starts[s] - first_row];
     } else {
-      fold_block<F>(out + (s * width), in + (starts[s] * width), {rows, width, width});
+      fold_block<F>(out + (s * width), in + ((starts[s] - first_row) * width),
+                    {rows, width, width});
     }
   }
 }
 
 template <Fold F, class T>
-void fold_segments(void* out, const void* in, const IndexArray& starts, Index first, Index last,
-                   Index width) {
+void fold_segments(void* out, const void* in, const IndexArray& starts, Interval runs,
+                   Index first_row, Index width) {
   starts.visit([=](const auto* typed) {
-    fold_runs<F>(static_cast<T*>(out), static_cast<const T*>(in), typed, first, last, width);
+    fold_runs<F>(static_cast<T*>(out), static_cast<const T*>(in), typed, runs, first_row, width);
   });
 }
 

@@ -19,9 +19,9 @@ constexpr Index most_rows(Index width) { return width >= kWideRow ? 64 : 8192 / 
 struct FoldLoops {
   /// Folds each of `count` consecutive blocks into one row of `out`.
   void (*blocks)(void* out, const void* in, Index count, Rows block) = nullptr;
-  /// Folds rows starts[s] to starts[s + 1] of `in` into row s of `out`, for s in [first, last).
-  void (*segments)(void* out, const void* in, const IndexArray& starts, Index first, Index last,
-                   Index width) = nullptr;
+  /// Folds rows starts[s] to starts[s + 1] into row s of `out`. `in` points to row `first_row`.
+  void (*segments)(void* out, const void* in, const IndexArray& starts, Interval runs,
+                   Index first_row, Index width) = nullptr;
 };
 
 const FoldLoops& fold_loops(Fold fold, DType dtype);
