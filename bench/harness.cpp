@@ -72,7 +72,7 @@ void serve() {
     if (request.starts_with("prepare")) {
       std::cout << prepare(name);
     } else if (request.starts_with("sample")) {
-      static const std::regex special(R"([\\^$.|?*+(){}[])");
+      static const std::regex special(R"([\\^$.|?*+(){[])");
       SampleReporter reporter;
       benchmark::RunSpecifiedBenchmarks(&reporter,
                                         '^' + std::regex_replace(name, special, R"(\$&)") + '/');

@@ -58,4 +58,4 @@ def prepared(function: Callable[..., Any], operands: list[Any]) -> Callable[[], 
 
 
 def exported(result: Any) -> Any:
-    return result.numpy()
+    return np.asarray(result)

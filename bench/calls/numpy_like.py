@@ -20,7 +20,7 @@ def names_in(xp: Any, special: Any) -> dict[str, Any]:
         "floor_div": xp.floor_divide,
         "variance": xp.var,
         "erf": special.erf,
-        "softmax": special.softmax,
+        "softmax": lambda x, axis: special.softmax(x, axis=axis),
         "logsumexp": special.logsumexp,
         "solve": xp.linalg.solve,
         "sigmoid": lambda x: 1 / (1 + xp.exp(-x)),

@@ -98,8 +98,8 @@ Tensor clip(const Tensor& x, Scalar low, Scalar high) {
     low = std::max<Index>(low.as<Index>(), INT32_MIN);
     high = std::min<Index>(high.as<Index>(), INT32_MAX);
   }
-  const Tensor least = constant("clip", low, dtype);
-  Tensor clipped = minimum(maximum(untraced(x), least), constant("clip", high, dtype));
+  Tensor clipped = compute(signature(InternalOp::clip, dtype),
+                           {x, constant("clip", low, dtype), constant("clip", high, dtype)});
   return is_traced(x) ? where(equal(clipped, x), x, clipped) : clipped;
 }
 

@@ -12,8 +12,8 @@ namespace sparsor::detail {
 
 /// The op on operands that broadcast together, unrecorded. The result takes the memory of an
 /// expiring operand if one fits, which is then moved from.
-template <std::size_t N>  // NOLINTNEXTLINE(modernize-avoid-c-arrays): braces give only these a
-                          // length
+// NOLINTBEGIN(modernize-avoid-c-arrays): braces give only these a length
+template <std::size_t N>
 Tensor compute(const Signature& op, const Argument (&operands)[N]) {
   const auto inputs = [&]<std::size_t... K>(std::index_sequence<K...>) {
     return std::array{raw(operands[K].tensor)...};
@@ -40,6 +40,7 @@ Tensor compute(const Signature& op, const Argument (&operands)[N]) {
     return result;
   }();
 }
+// NOLINTEND(modernize-avoid-c-arrays)
 
 /// True where |a - b| <= atol + rtol |b|, or a == b. ValueError for a tolerance below 0.
 Tensor is_close(std::string_view call, const Tensor& a, const Tensor& b, double rtol, double atol);

@@ -20,6 +20,10 @@ struct Where : Exact<"where"> {
   template <class T> static T scalar(T if_true, T if_false, bool condition) { return condition ? if_true : if_false; }
 };
 
+struct Clip : Exact<"clip"> {
+  template <Ordered T> static T scalar(T x, T low, T high) { return lesser(greater_of(x, low), high); }
+};
+
 struct IsClose : Exact<"allclose"> {
   template <class T> using Operands = List<Widest<T>, Widest<T>, double, double>;
   static bool scalar(Index a, Index b, double rtol, double atol) {

@@ -17,7 +17,7 @@ using WeightedOps =
     List<WeightedExp, WeightedHyperbolic<Sinh>, WeightedHyperbolic<Cosh>, WeightedSechSquared,
          WeightedSigmoidSlope, WeightedAtanSlope, WeightedErfSlope, WeightedBaseSlope,
          WeightedExponentSlope, WeightedDivisorSlope>;
-using InternalOps = List<MakeComplex, Where, IsClose, WholePower, Linspace, Uniform, Normal>;
+using InternalOps = List<MakeComplex, Where, Clip, IsClose, WholePower, Linspace, Uniform, Normal>;
 
 /// The types of an op's operands, for tensors of type Stored; none if it has no meaning for them.
 template <class Op, class Stored>

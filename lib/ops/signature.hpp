@@ -21,7 +21,16 @@ enum class Weighted {
   divisor_slope    ///< -a / b^2
 };
 
-enum class InternalOp { make_complex, where, is_close, whole_power, linspace, uniform, normal };
+enum class InternalOp {
+  make_complex,
+  where,
+  clip,
+  is_close,
+  whole_power,
+  linspace,
+  uniform,
+  normal
+};
 
 /// A value of any of the four enumerations.
 struct AnyOp {

@@ -73,7 +73,7 @@ HWY_INLINE MaskOf<V> is_multiplied(V x, V y) {
       hn::And(hn::Floor(y + y) == y + y, hn::Abs(y - splat<V>(0.5)) <= splat<V>(3.5));
   const auto is_above_least = hn::Or(x > splat<V>(0x1p-30, 0x1p-250), x == splat<V>(0));
   const auto is_moderate = hn::And(is_above_least, x < splat<V>(0x1p30, 0x1p250));
-  return hn::Or(hn::And(is_small, is_moderate), y == splat<V>(2));
+  return hn::Or(hn::And(is_small, is_moderate), hn::Or(y == splat<V>(2), y == splat<V>(3)));
 }
 
 /// x^y for x >= 0 and a whole or half y from -3 to 4.
@@ -97,6 +97,8 @@ HWY_INLINE V multiplied_power(V x, V y) {
 template <class V>
 HWY_INLINE V power(V x, V y) {
   const hn::DFromV<V> d;
+  if (hn::AllTrue(d, y == splat<V>(2))) return x * x;
+  if (hn::AllTrue(d, y == splat<V>(3))) return x * x * x;
   const V base = hn::Abs(x);
   const auto multiplies = is_multiplied(base, y);
   V result = hn::AllFalse(d, multiplies) ? base : multiplied_power(base, y);

@@ -108,7 +108,7 @@ template class RadixSort<std::int64_t>;
 
 std::optional<IndexArray> order_of(const KeySource& keys) {
   if (ascent_of(keys) != Ascent::none) return std::nullopt;
-  const IndexArray order(keys.count, keys.count);
+  IndexArray order(keys.count, keys.count);
   order.visit([&]<class I>(I* positions) {
     RadixSort<I>(keys, nullptr).finish([&](Keyed<I> stretch, Index, Appender& appender) {
       StreamingWriter(keys.count * sizeof(Entry<I>))
