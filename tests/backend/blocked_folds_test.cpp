@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(unsorted_segment_sums_lose_nothing_in_long_runs) {
 }
 
 BOOST_AUTO_TEST_CASE(a_transposed_copy_puts_each_element_in_its_place) {
-  for (const Shape& shape : {Shape{1, 701, 131}, Shape{3, 20001, 3}, Shape{300, 17, 13}}) {
+  for (const Shape& shape : {Shape{1, 4101, 131}, Shape{3, 20001, 3}, Shape{300, 17, 13}}) {
     const Index size = shape[0] * shape[1] * shape[2];
     const Tensor rows = expand_dims(arange(shape[2]), 1) + (arange(shape[1]) * shape[2]);
     const Tensor want = rows + reshape(arange(shape[0]) * shape[1] * shape[2], {-1, 1, 1});

@@ -83,6 +83,25 @@ BOOST_AUTO_TEST_CASE(every_tile_width) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(stencils_of_every_length) {
+  Rng rng(5);
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex128}) {
+    for (Index length = 1; length <= 10; ++length) {
+      const Index n = 40000 / length;  // so that a row straddles two chunks
+      std::vector<Index> places;
+      for (Index row = 0; row < n; ++row) {
+        const Index own = row % 97 == 96 ? below(rng, 14) : length;
+        for (Index k = 0; k < own; ++k) places.insert(places.end(), {row, (row + (3 * k)) % n});
+      }
+      const Index count = std::ssize(places) / 2;
+      const SparseTensor a(Tensor(places, {count, 2}), random_normal({count}, length, dtype),
+                           {n, n});
+      const Tensor x = random_normal({n}, 1, dtype);
+      BOOST_TEST(agrees(matmul(a, x), to_dense(sum(a * x, 1))));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(heavy_rows_are_split_between_threads) {
   Rng rng(4);
   const SparseTensor a = with_heavy_rows(rng, 9, 100000, DType::float64);

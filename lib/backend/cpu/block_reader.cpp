@@ -149,7 +149,8 @@ void BlockReader::gather(Index begin, Index count, std::byte* out) const {
 }
 
 bool BlockReader::try_copy_transposed(void* out) const {
-  if (cast_ != nullptr || strides_[1] != 1 || std::abs(strides_[0]) <= 1 || extents_[0] < kBlock)
+  if (cast_ != nullptr || strides_[1] != 1 || std::abs(strides_[0]) <= 1 ||
+      extents_[0] < kGrain / 8)
     return false;
   const Index height = std::min<Index>(extents_[1], 64);
   const Index width = kGrain / 4 / height;

@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
 namespace {
 
-/// A product whose b has contiguous rows. If it `adds`, c holds the sum over earlier p.
+/// A batch of products whose b has contiguous rows. If it `adds`, c holds the sum over earlier p.
 template <class T>
 struct Panel {
   const T *a, *b;
@@ -25,6 +25,7 @@ struct Panel {
   Index m, k, n;
   Index a_row_step, a_step, b_row_step;
   bool adds;
+  Index batches, a_batch_step, b_batch_step;
 };
 
 /// `width` elements of `Rows` rows, which take `Vectors` vectors each.
@@ -54,13 +55,23 @@ HWY_INLINE void multiply_tile(const Panel<T>& x, Index row, Index column, Index 
 }
 
 template <Index Vectors, class T>
-HWY_NOINLINE void multiply_strip(const Panel<T> x, Index column, Index width) {
+HWY_NOINLINE void multiply_strip(const Panel<T>& panel, Index column, Index width) {
   // With their operands, the totals must fit the 16 or 32 vector registers.
   constexpr Index kTotals = (HWY_TARGET == HWY_AVX2 ? 8 : 16) / (ComplexNumber<T> ? 2 : 1);
   constexpr Index kRows = std::min<Index>(4, kTotals / Vectors);
-  Index row = 0;
-  for (; row + kRows <= x.m; row += kRows) multiply_tile<kRows, Vectors>(x, row, column, width);
-  for (; row < x.m; ++row) multiply_tile<1, Vectors>(x, row, column, width);
+  Panel<T> x = panel;
+  for (Index batch = 0; batch < x.batches; ++batch) {
+    x.a = panel.a + (batch * x.a_batch_step);
+    x.b = panel.b + (batch * x.b_batch_step);
+    x.c = panel.c + (batch * x.m * x.n);
+    Index row = 0;
+    for (; row + kRows <= x.m; row += kRows) multiply_tile<kRows, Vectors>(x, row, column, width);
+    if (Vectors == 1 && x.m - row == 3) {
+      multiply_tile<3, 1>(x, row, column, width);
+      continue;
+    }
+    for (; row < x.m; ++row) multiply_tile<1, Vectors>(x, row, column, width);
+  }
 }
 
 template <class T>
@@ -119,12 +130,14 @@ void multiply(const Product& product, Index batches, void* out) {
   const Index a_row_step = left.transposed ? 1 : left.leading;
   const Index a_step = left.transposed ? left.leading : 1;
   const Index b_step = right.transposed ? 1 : right.leading;
-  for (Index batch = 0; batch < batches; ++batch) {
+  const bool takes_dots = n == 1 && a_step == 1 && b_step == 1 && k > 8;
+  const Index at_once = kUsesVectors && !packs && !takes_dots && k * n <= kDepth ? batches : 1;
+  for (Index batch = 0; batch < batches; batch += at_once) {
     const T* a = static_cast<const T*>(left.data) + (batch * left.batch_step);
     const T* b = static_cast<const T*>(right.data) + (batch * right.batch_step);
     T* c = static_cast<T*>(out) + (batch * m * n);
     if constexpr (kUsesVectors) {
-      if (n == 1 && a_step == 1 && b_step == 1 && k > 8) {
+      if (takes_dots) {
         for (Index i = 0; i < m; ++i) c[i] = dot(a + (i * a_row_step), b, k);
         continue;
       }
@@ -143,7 +156,10 @@ void multiply(const Product& product, Index batches, void* out) {
                            a_row_step,
                            a_step,
                            packs ? n : b_step,
-                           first > 0};
+                           first > 0,
+                           at_once,
+                           left.batch_step,
+                           right.batch_step};
       if constexpr (kUsesVectors) {
         multiply_panel(panel);
       } else {

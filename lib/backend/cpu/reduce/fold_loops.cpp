@@ -14,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "backend/cpu/reduce/fold_loops.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "backend/cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
@@ -76,12 +76,30 @@ HWY_INLINE T fold_lanes(T* lanes) {
 
 template <Fold F, class T>
 HWY_NOINLINE T fold_long_line(const T* in, Index count) {
-  constexpr Index kLanes = kLineLanes<T>;
-  std::array<T, kLanes> lanes;
-  fold_by_fours<F>(lanes.data(), in, {count / kLanes, kLanes, kLanes});
-  T total = fold_lanes<kLanes, F>(lanes.data());
-  for (Index i = count - (count % kLanes); i < count; ++i) total = combine<F>(total, in[i]);
+  constexpr Index kWidth = kLineLanes<T>;
+  std::array<T, kWidth> lanes;
+  fold_by_fours<F>(lanes.data(), in, {count / kWidth, kWidth, kWidth});
+  T total = fold_lanes<kWidth, F>(lanes.data());
+  for (Index i = count - (count % kWidth); i < count; ++i) total = combine<F>(total, in[i]);
   return total;
+}
+
+/// In registers, for a line of at least one vector. Reading an element twice changes no extreme.
+template <Fold F, class T>
+HWY_INLINE T extreme_of_line(const T* in, Index count) {
+  const Tag<T> d;
+  const auto choose = [](auto a, auto b) { return F == Fold::min ? hn::Min(a, b) : hn::Max(a, b); };
+  const Index last = count - kLanes<T>;
+  auto best = load(in + last);
+  auto is_number = best == best;
+  for (Index i = 0; i < last; i += 2 * kLanes<T>) {
+    const auto first = load(in + i);
+    const auto second = load(in + std::min(i + kLanes<T>, last));
+    is_number = hn::And(is_number, hn::And(first == first, second == second));
+    best = choose(best, choose(first, second));
+  }
+  if (!hn::AllTrue(d, is_number)) return std::numeric_limits<T>::quiet_NaN();
+  return hn::GetLane(F == Fold::min ? hn::MinOfLanes(d, best) : hn::MaxOfLanes(d, best));
 }
 
 template <Fold F, class T>
@@ -103,6 +121,12 @@ HWY_NOINLINE void fold_narrow_rows(T* out, const T* in, Rows block) {
 template <Fold F, class T>
 HWY_INLINE void fold_block(T* out, const T* in, Rows block) {
   const bool is_narrow = block.width < kWideRow && block.stride == block.width;
+  if constexpr (kHasVectors && std::floating_point<T> && F >= Fold::min) {
+    if (block.stride == 1 && block.rows >= kLanes<T>) {
+      *out = extreme_of_line<F>(in, block.rows);
+      return;
+    }
+  }
   if (block.rows == 0) {
     std::fill_n(out, block.width, identity<F, T>());
   } else if (is_narrow && block.width == 1 && block.rows < kLineLanes<T>) {

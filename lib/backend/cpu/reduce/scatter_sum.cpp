@@ -1,4 +1,4 @@
-// out[ids[row]] += x[row]. Special case: narrow rows are summed @SCATTER@ times as fast unsorted.
+// out[ids[row]] += x[row]. Special case: narrow rows are summed 3 to 6 times as fast unsorted.
 //
 // Each share of the rows adds into its own table of totals, which are wider than the elements, so a
 // long run loses no more than a pairwise sum would.

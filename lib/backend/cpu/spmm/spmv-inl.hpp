@@ -2,7 +2,8 @@
 //
 // The time goes into fetching x. Special case: where columns are near those of the row before, as
 // in a banded matrix, it goes into the chain of additions and the guess of where each row ends, and
-// making the products apart from their sums is 1.2 to 1.6 times as fast.
+// making the products apart from their sums is 1.2 to 1.6 times as fast. For the short, equal rows
+// of a stencil, a loop that knows their length is 1.3 to 1.7 times as fast again.
 #if defined(SPARSOR_SPMV_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SPARSOR_SPMV_INL
 #undef SPARSOR_SPMV_INL
@@ -12,8 +13,8 @@
 
 #include <algorithm>
 
+#include "backend/cpu/interleaved-inl.hpp"
 #include "backend/cpu/tuning.hpp"
-#include "backend/cpu/vectors-inl.hpp"
 #include "backend/index.hpp"
 #include "ops/arithmetic.hpp"
 
@@ -36,6 +37,9 @@ class Spmv {
         may_look_ahead_(entries_.end + (2 * kStreamAhead) <= starts[run_count(starts)]) {}
 
   void run(T* out) const {
+    if constexpr (Inexact<T>) {
+      if (is_stencil()) return run_stencil(out);
+    }
     if constexpr (kHasVectors && std::floating_point<T>) {
       if (is_local()) return run_local(out);
     }
@@ -44,6 +48,7 @@ class Spmv {
 
  private:
   static constexpr Index kStep = 24;
+  static constexpr Index kLongestStencil = 9;
 
   Index row_end(Index row) const { return std::min(starts_[row + 1], entries_.end); }
 
@@ -58,6 +63,53 @@ class Spmv {
       near += std::abs(columns_[row_end(row) - 1] - columns_[row_end(row - 1) - 1]) < kNear ? 1 : 0;
     }
     return 2 * near > kSamples;
+  }
+
+  /// True if the rows are short, and most of a few are as long as the next.
+  bool is_stencil() const {
+    constexpr Index kSamples = 8;
+    const Index rows = rows_.end - rows_.begin;
+    if (rows < 2 * kSamples || entries_.end - entries_.begin > kLongestStencil * rows) return false;
+    Index equal = 0;
+    for (Index k = 0; k < kSamples; ++k) {
+      // Evenly spaced samples could all fall on the edge of a grid.
+      const Index row =
+          rows_.begin + (static_cast<std::uint32_t>((k + 1) * 0x9e3779b9) * (rows - 1) >> 32);
+      equal += starts_[row + 2] - starts_[row + 1] == starts_[row + 1] - starts_[row] ? 1 : 0;
+    }
+    return 2 * equal > kSamples && starts_.dtype() == DType::int32;
+  }
+
+  /// Sums rows from `row` on while they have this length, and returns the first that has not.
+  template <Index Length>
+  HWY_INLINE Index run_equal_rows(Index row, Index last, T* __restrict out) const {
+    const auto* starts = starts_.as<const std::int32_t>();
+    const T* x = x_;
+    const T* values = values_ + starts[row];
+    const std::int32_t* columns = columns_ + starts[row];
+    for (; row < last && starts[row + 1] - starts[row] == Length;
+         ++row, values += Length, columns += Length) {
+      T total{};
+      for (Index k = 0; k < Length; ++k) total = plus(total, times(values[k], x[columns[k]]));
+      out[row - rows_.begin] = total;
+    }
+    return row;
+  }
+
+  HWY_NOINLINE void run_stencil(T* __restrict out) const {
+    const Index last = rows_.end - 1;  // it may end in the next chunk
+    for (Index row = rows_.begin; row < rows_.end;) {
+      const Index first = row;
+      const Index length = row_end(row) - starts_[row];
+      for_each_below<kLongestStencil>([&](auto less_one) {
+        if (length == less_one + 1) row = run_equal_rows<less_one + 1>(row, last, out);
+      });
+      if (row > first) continue;
+      T total{};
+      for (Index e = starts_[row]; e < row_end(row); ++e)
+        total = plus(total, times(values_[e], x_[columns_[e]]));
+      out[row++ - rows_.begin] = total;
+    }
   }
 
   template <Index Entries>
