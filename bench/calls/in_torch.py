@@ -21,7 +21,19 @@ def segment(fold: str, identity: float) -> Callable[..., Any]:
     return call
 
 
-ALIKE = [*SHARED, "neg", "sub", "mul", "div", "erf", "sigmoid", "rsqrt", "relu", "softmax", "select"]
+ALIKE = [
+    *SHARED,
+    "neg",
+    "sub",
+    "mul",
+    "div",
+    "erf",
+    "sigmoid",
+    "rsqrt",
+    "relu",
+    "softmax",
+    "select",
+]
 NAMES = {name: getattr(torch, name) for name in ALIKE} | {
     "sign": torch.sgn,
     "conj": torch.conj_physical,

@@ -48,7 +48,9 @@ class Outcome:
         return [f"`{self.expression}`", f"`{self.inputs}`", *times, score, self.verdict()]
 
 
-def contest(row: str, ours: Contestant, native: Contestant, peers: dict[str, Contestant]) -> Outcome:
+def contest(
+    row: str, ours: Contestant, native: Contestant, peers: dict[str, Contestant]
+) -> Outcome:
     family, expression, inputs = row.split(" | ")
     entries = [Entry(ours, row, OURS)]  # first, since the peers check the result that it writes
     entries += [Entry(peer, expression, who, is_rival=True) for who, peer in peers.items()]
