@@ -79,7 +79,11 @@ def main(name: str, folder: str) -> None:
             for path, part in zip(paths, peer.parts(result), strict=True)
         )
 
-    serve([[row, peer.NAME] for row in rows], lambda r: (partial(*rows[r]()), partial(agrees, r)))
+    def prepare(row: str) -> Prepared:
+        function, *arguments = rows[row]()
+        return partial(function, *arguments), partial(agrees, row)
+
+    serve([[row, peer.NAME] for row in rows], prepare)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """A Python peer for the table of calls. It evaluates a row's expression in its own vocabulary.
 
-A vocabulary is a module with `NAMES`, Sparsor's calls in the peer's terms; `prepared`, which binds a
-function to operands, or gives None if the peer cannot take them; and `exported`, which makes a result
-a NumPy or SciPy array.
+A vocabulary is a module with `NAMES`, Sparsor's calls in the peer's terms; `prepared`, which binds
+a function to operands, or gives None if the peer cannot take them; and `exported`, which makes a
+result a NumPy or SciPy array.
 """
 
 import importlib

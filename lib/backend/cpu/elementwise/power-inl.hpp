@@ -1,4 +1,4 @@
-// Real powers on vectors. SLEEF has them too, at twice the time.
+// Real powers on vectors.
 #if defined(SPARSOR_POWER_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SPARSOR_POWER_INL
 #undef SPARSOR_POWER_INL

@@ -2,6 +2,8 @@
 //
 // A tile of c stays in registers while p runs. Complex rows are read as twice as many real numbers,
 // which a's real and imaginary parts multiply apart.
+#include <numeric>
+
 #include "backend/cpu/gemm/product.hpp"
 #include "backend/cpu/target.hpp"
 #include "core/memory/array.hpp"
@@ -16,6 +18,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
 namespace {
+
+template <class T>
+constexpr bool kUsesVectors = kHasVectors && Inexact<T>;
 
 /// A batch of products whose b has contiguous rows. If it `adds`, c holds the sum over earlier p.
 template <class T>
@@ -90,6 +95,12 @@ HWY_INLINE void multiply_panel(const Panel<T>& x) {
 
 template <class T>
 HWY_INLINE T dot(const T* a, const T* b, Index count) {
+  return std::inner_product(a, a + count, b, T{}, plus<T>, times<T>);
+}
+
+template <class T>
+  requires kUsesVectors<T>
+HWY_INLINE T dot(const T* a, const T* b, Index count) {
   constexpr Index kStep = Interleaved<T>::kItems;
   std::array<Interleaved<T>, 4> totals;
   for_each_below<4>([&](auto v) { totals[v].clear(); });
@@ -123,7 +134,6 @@ template <class T>
 void multiply(const Product& product, Index batches, void* out) {
   // So many rows of b stay in the first-level cache while the tiles go by.
   constexpr Index kDepth = 64;
-  constexpr bool kUsesVectors = kHasVectors && Inexact<T>;
   const auto [dtype, m, k, n, left, right] = product;
   const bool packs = right.transposed && n > 1;
   const Array<T> packed = packs ? Array<T>(std::min(k, kDepth) * n) : Array<T>();
@@ -131,16 +141,14 @@ void multiply(const Product& product, Index batches, void* out) {
   const Index a_step = left.transposed ? left.leading : 1;
   const Index b_step = right.transposed ? 1 : right.leading;
   const bool takes_dots = n == 1 && a_step == 1 && b_step == 1 && k > 8;
-  const Index at_once = kUsesVectors && !packs && !takes_dots && k * n <= kDepth ? batches : 1;
+  const Index at_once = kUsesVectors<T> && !packs && !takes_dots && k * n <= kDepth ? batches : 1;
   for (Index batch = 0; batch < batches; batch += at_once) {
     const T* a = static_cast<const T*>(left.data) + (batch * left.batch_step);
     const T* b = static_cast<const T*>(right.data) + (batch * right.batch_step);
     T* c = static_cast<T*>(out) + (batch * m * n);
-    if constexpr (kUsesVectors) {
-      if (takes_dots) {
-        for (Index i = 0; i < m; ++i) c[i] = dot(a + (i * a_row_step), b, k);
-        continue;
-      }
+    if (takes_dots) {
+      for (Index i = 0; i < m; ++i) c[i] = dot(a + (i * a_row_step), b, k);
+      continue;
     }
     for (Index first = 0; first < k; first += kDepth) {
       const Index depth = std::min(kDepth, k - first);
@@ -160,7 +168,7 @@ void multiply(const Product& product, Index batches, void* out) {
                            at_once,
                            left.batch_step,
                            right.batch_step};
-      if constexpr (kUsesVectors) {
+      if constexpr (kUsesVectors<T>) {
         multiply_panel(panel);
       } else {
         multiply_plainly(panel);
