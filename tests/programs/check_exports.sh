@@ -3,10 +3,10 @@
 # Usage: check_exports.sh LIBRARY...
 set -euo pipefail
 for library in "$@"; do
-  symbols=$(nm --dynamic --defined-only --demangle "$library" | grep -v ' A SPARSOR_')
-  grep -q ' sparsor::' <<<"$symbols"
-  if grep -v 'sparsor::' <<<"$symbols" ||
-    grep -P 'sparsor::detail::(ops|step|N_\w+|backend(?!::require_narrow_blas|::equal))::' <<<"$symbols"; then
+  # Mangled, since nm cannot read all of Clang's names.
+  symbols=$(nm --dynamic --defined-only "$library" | grep -v ' A SPARSOR_')
+  if grep -Pv ' _Z[A-Z]+7sparsor' <<<"$symbols" ||
+    grep -P '7sparsor6detail(3ops|4step|\d+N_|7backend(?!19require_narrow_blas|5equal))' <<<"$symbols"; then
     echo "$library exports the symbols above" >&2
     exit 1
   fi
