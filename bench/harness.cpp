@@ -117,7 +117,7 @@ void add_row(const std::string& row, const std::string& contestant,
 
 }  // namespace bench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const bool has_flags = argc > 1;
   benchmark::Initialize(&argc, argv);
   bench::add_rows();
@@ -127,4 +127,7 @@ int main(int argc, char** argv) {
     bench::serve();
   }
   bench::prepared.clear();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

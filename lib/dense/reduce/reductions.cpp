@@ -1,4 +1,6 @@
 // Reductions, softmax, scans and segment reductions of dense tensors.
+#include <algorithm>
+
 #include <sparsor/binary.hpp>
 #include <sparsor/unary.hpp>
 
