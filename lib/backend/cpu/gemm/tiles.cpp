@@ -38,7 +38,7 @@ template <Index Rows, Index Vectors, class T>
 HWY_INLINE void multiply_tile(const Panel<T>& x, Index row, Index column, Index width) {
   constexpr Index kStep = Interleaved<T>::kItems;
   const Index last_width = width - ((Vectors - 1) * kStep);
-  std::array<std::array<Interleaved<T>, Vectors>, Rows> totals;
+  std::array<std::array<Interleaved<T>, Vectors>, Rows> totals{};
   for_each_below<Rows>(
       [&](auto i) { for_each_below<Vectors>([&](auto v) { totals[i][v].clear(); }); });
   const T* a = x.a + (row * x.a_row_step);
@@ -102,7 +102,7 @@ template <class T>
   requires kUsesVectors<T>
 HWY_INLINE T dot(const T* a, const T* b, Index count) {
   constexpr Index kStep = Interleaved<T>::kItems;
-  std::array<Interleaved<T>, 4> totals;
+  std::array<Interleaved<T>, 4> totals{};
   for_each_below<4>([&](auto v) { totals[v].clear(); });
   const auto add = [&](Interleaved<T>& total, Index at, Index items) {
     total.add_each(Interleaved<T>::load(a + at, items), Interleaved<T>::load(b + at, items));
