@@ -77,7 +77,8 @@ AnyPreconditioner<T> preconditioner_for(const SparseTensor& a, const IterativeOp
   return build<Eigen::IncompleteCholesky<T, Eigen::Lower, Eigen::AMDOrdering<Index>>>(columns);
 }
 
-/// The solver's own residual drifts from the true one, so it is restarted until the true one holds.
+/// The solver's own measure of the residual differs from the true one, so it solves for corrections
+/// until the true one holds.
 template <class T, class Solver>
 Tensor iterate(const SparseTensor& a, const Tensor& vectors, const IterativeOptions& options) {
   const auto matrix = mapped<T>(a);
@@ -85,7 +86,6 @@ Tensor iterate(const SparseTensor& a, const Tensor& vectors, const IterativeOpti
   const Index limit = options.max_iterations.value_or(std::max<Index>(2 * n, 100));
   Solver solver(matrix);
   solver.preconditioner() = preconditioner_for<T>(a, options);
-  solver.setTolerance(options.tolerance);
   Tensor solutions = allocate("solve_iterative", vectors.shape(), vectors.dtype());
   for (Index k = 0; k < vectors.shape()[0]; ++k) {
     Vector<T> b = Eigen::Map<Vector<T>>(elements<T>(vectors) + (k * n), n);
@@ -96,6 +96,7 @@ Tensor iterate(const SparseTensor& a, const Tensor& vectors, const IterativeOpti
     const double scale = scale_for(b.cwiseAbs().maxCoeff());  // the solvers square it
     b *= scale;
     Vector<T> x = Vector<T>::Zero(n);
+    Vector<T> rest = b;
     double residual = b.isZero(0) ? 0 : 1;
     for (Index used = 0; !(residual <= options.tolerance);
          used += std::max<Index>(solver.iterations(), 1)) {
@@ -105,8 +106,11 @@ Tensor iterate(const SparseTensor& a, const Tensor& vectors, const IterativeOpti
                                ", above the tolerance of ", options.tolerance);
       }
       solver.setMaxIterations(limit - used);
-      x = solver.solveWithGuess(b, Vector<T>(x));
-      residual = (b - matrix * x).norm() / b.norm();
+      solver.setTolerance(std::min(options.tolerance / residual, 0.5));
+      const double rest_scale = scale_for(rest.cwiseAbs().maxCoeff());
+      x += Vector<T>(solver.solve(Vector<T>(rest * rest_scale))) / rest_scale;
+      rest = b - matrix * x;
+      residual = rest.norm() / b.norm();
     }
     Eigen::Map<Vector<T>>(elements<T>(solutions) + (k * n), n) = x / scale;
   }

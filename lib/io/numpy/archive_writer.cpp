@@ -81,12 +81,15 @@ void write_archive(OutputFile& file, const std::vector<Member>& members) {
     return;
   }
   ZipTarget target(file.seekable());
-  zip_source_t* source = zip_source_function_create(&ZipTarget::obey, &target, nullptr);
-  std::unique_ptr<zip, void (*)(zip*)> archive(zip_open_from_source(source, ZIP_TRUNCATE, nullptr),
+  zip_error_t error{};
+  zip_source_t* source = zip_source_function_create(&ZipTarget::obey, &target, &error);
+  std::unique_ptr<zip, void (*)(zip*)> archive(zip_open_from_source(source, ZIP_TRUNCATE, &error),
                                                &zip_discard);
   if (archive == nullptr) {
     zip_source_free(source);
-    fail<LimitError>(file.name(), "out of memory");
+    if (zip_error_code_zip(&error) == ZIP_ER_MEMORY) fail<LimitError>(file.name(), "out of memory");
+    fail<IoError>(file.name(), "libzip cannot start an archive: its error ",
+                  zip_error_code_zip(&error));
   }
   for (const Member& member : members) {
     constexpr std::size_t kLongestName = 65535 - kMemberSuffix.size();
