@@ -84,8 +84,6 @@ Tensor detail::reduce(Reduction op, const Tensor& x, const Axes& axes, KeepDims 
   const auto of_rows = [&](const Tensor& rows) {
     return evaluate(op, DenseGroups(op, rows, reduced));
   };
-  check_reduction(op, x.shape(), x.dtype(),
-                  reduced);  // here, where an error can name the whole shape
   const bool is_chain =
       op == Reduction::norm || op == Reduction::variance || op == Reduction::logsumexp;
   Tensor result = is_chain && !has_first(reduced) ? by_rows(name(op), x, of_rows) : of_rows(x);

@@ -32,18 +32,6 @@ HWY_INLINE Split<V> halved(Split<V> z) {
   return {halved(z.re), halved(z.im)};
 }
 
-/// cosh x cos y + i sinh x sin y, or the like for sinh. Neither cancels near its zeros.
-template <class Op, class V>
-HWY_INLINE Split<V> complex_hyperbolic(Split<V> z) {
-  const V e = exp_minus_one(hn::Abs(z.re));
-  const V falling = splat<V>(1) / (e + splat<V>(1));
-  const V sinh = hn::CopySignToAbs(halved(hn::MulAdd(e, falling, e)), z.re);
-  const V cosh = hn::Abs(sinh) + falling;
-  const SinCos<V> phase = sin_cos(z.im);
-  constexpr bool kIsCosh = std::same_as<Op, Cosh>;
-  return {(kIsCosh ? cosh : sinh) * phase.cos, (kIsCosh ? sinh : cosh) * phase.sin};
-}
-
 // clang-format off
 
 template <> struct Simd<WeightedExp> {
@@ -60,8 +48,8 @@ template <> struct Simd<WeightedExp> {
 template <class Op> struct Simd<WeightedHyperbolic<Op>> {
   template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return Simd<Op>::covers(x); }
   template <RealVector V> static V vector(V w, V x) { return w * Simd<Op>::vector(x); }
-  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> z) { return Simd<Exp>::covers(z); }
-  template <class V> static Split<V> vector(Split<V> w, Split<V> z) { return times_conjugate(w, complex_hyperbolic<Op>(z)); }
+  template <class V> static MaskOf<V> covers(Split<V> /*w*/, Split<V> z) { return Simd<Op>::covers(z); }
+  template <class V> static Split<V> vector(Split<V> w, Split<V> z) { return times_conjugate(w, Simd<Op>::vector(z)); }
 };
 
 template <> struct Simd<WeightedSechSquared> {
@@ -73,7 +61,7 @@ template <> struct Simd<WeightedSechSquared> {
     return hn::And(magnitude_below(z.re, 40, 340), is_moderate_angle(z.im));
   }
   template <class V> static Split<V> vector(Split<V> w, Split<V> z) {
-    const Split<V> cosh = complex_hyperbolic<Cosh>(z);
+    const Split<V> cosh = Simd<Cosh>::vector(z);
     const V square = squared_modulus(cosh);
     const Split<V> conjugate_sech{cosh.re / square, cosh.im / square};
     return multiply(multiply(w, conjugate_sech), conjugate_sech);
