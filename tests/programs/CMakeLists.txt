@@ -1,5 +1,8 @@
 # Tests that need a process, or a run of the compiler, of their own.
 sparsor_add_program(global_object global_object.cpp)
+# From 1.12 on libzip needs OpenSSL, which shuts down before a global object's destructor runs.
+target_compile_definitions(global_object PRIVATE
+  SPARSOR_FILE="global_object.$<IF:$<VERSION_LESS:${sparsor_libzip_VERSION},1.12>,npz,mtx>")
 add_test(NAME global_object.after_main COMMAND global_object)
 add_test(NAME global_object.before_main COMMAND global_object)
 set_tests_properties(global_object.before_main PROPERTIES ENVIRONMENT USE_BEFORE_MAIN=1)

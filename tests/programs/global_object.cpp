@@ -14,9 +14,9 @@ void require_working() noexcept try {
     return sum(matmul(transpose(a), exp(x)));
   };
   const auto [da, dx] = grad(loss)(sparse_eye(kOrder), zeros({kOrder}));
-  save("global_object.mtx", da);
+  save(SPARSOR_FILE, da);
   if (!allclose(solve(eye(40), matmul(eye(40), slice(dx, 0, {0, 40}))), ones({40})) ||
-      !allclose(load_sparse("global_object.mtx"), sparse_eye(kOrder)) ||
+      !allclose(load_sparse(SPARSOR_FILE), sparse_eye(kOrder)) ||
       SparseTensor().shape() != Shape{0}) {
     std::abort();
   }
