@@ -30,6 +30,7 @@ expect 0 $'(5, 6)\ndtype    int32' "$sparsor" info --shape 5,6 bare.tns --has-va
 expect 0 '(2, 3)' "$sparsor" info bare.tns --has-values false --index-base 0
 expect 2 'float128' "$sparsor" info in.mtx --dtype float128
 expect 0 'sparsor 0.' "$sparsor" --version
+expect 0 'BLAS: /' "$sparsor" --version
 expect 0 '' "$sparsor" apply sqrt in.mtx out.mtx
 expect 0 $'2 4 2\n1 2 3\n2 3 0.5' cat out.mtx
 expect 1 'tanh, asinh' "$sparsor" apply tahn in.mtx out.mtx

@@ -42,7 +42,10 @@ void add_input(CLI::App& command, Input& input) {
 
 int run(int argc, char** argv) {
   CLI::App app("Inspects, transforms and converts tensor files.", "sparsor");
-  app.set_version_flag("--version", "sparsor " SPARSOR_VERSION);
+  app.set_version_flag("--version", [] {
+    return "sparsor " SPARSOR_VERSION "\nvector loops: " + std::string(simd_target()) +
+           "\nBLAS: " + describe_blas();
+  });
   app.require_subcommand(1);
   Input input;
   std::string op;

@@ -1,7 +1,8 @@
-// Process-wide controls: threads, the instruction set and cached memory.
+// Process-wide controls: threads, the instruction set, the BLAS and cached memory.
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #pragma GCC visibility push(default)
@@ -20,6 +21,9 @@ class ThreadLimit {
 /// The instruction set in use: "avx512", "avx2", "neon" or "baseline". The environment variable
 /// SPARSOR_SIMD, set to one of these, caps it.
 std::string_view simd_target();
+
+/// For people to read: the BLAS that this program runs with, and a warning if it is a poor fit.
+std::string describe_blas();
 
 /// Returns to the system the freed buffers that are kept for reuse.
 void release_cached_memory();

@@ -28,7 +28,6 @@ void check_products_before_a_gap() {
   const DType dtype = dtype_of<T>;
   for (const Index k : {515, 1024}) {
     for (const Index n : {1, 2, 3, 5, 6, 7, 129, 130, 131}) {
-      BOOST_TEST_REQUIRE(detail::is_worth_blas(1, k, n) == (n > 7));
       const Tensor tall = before_a_gap<T>({k, n});
       const Tensor wide = before_a_gap<T>({n, k});
       for (const Tensor& v : {before_a_gap<T>({k}), before_a_gap<T>({k}, 37)}) {
@@ -41,6 +40,8 @@ void check_products_before_a_gap() {
       BOOST_TEST(same(matmul(transpose(tall), transpose(wide)), full({n, n}, k, dtype)));
     }
   }
+  const Tensor large = before_a_gap<T>({515, 515});
+  BOOST_TEST(same(matmul(large, transpose(large)), full({515, 515}, 515, dtype)));
   const Tensor whole_block = ones({262144}, dtype);
   BOOST_TEST(same(matmul(whole_block, ones({262144, 6}, dtype)), full({6}, 262144, dtype)));
   BOOST_TEST(same(solve(eye(6, dtype), before_a_gap<T>({6})), ones({6}, dtype)));
@@ -77,10 +78,11 @@ BOOST_AUTO_TEST_CASE(matmul_in_every_dtype_and_layout) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(every_tile_and_both_sides_of_blas) {
+BOOST_AUTO_TEST_CASE(every_tile_block_and_panel) {
   Rng rng(2);
-  const std::vector<std::array<Index, 3>> large{
-      {67, 66, 3}, {2, 70, 500}, {70, 3, 66}, {66, 67, 68}, {5, 130, 9}};
+  const std::vector<std::array<Index, 3>> large{{67, 66, 3},    {2, 70, 500},  {70, 3, 66},
+                                                {66, 67, 68},   {5, 130, 9},   {1, 300, 4200},
+                                                {140, 35, 530}, {35, 260, 70}, {1, 20, 17000}};
   for (const DType dtype : {DType::float32, DType::float64, DType::complex64, DType::complex128}) {
     std::vector<std::array<Index, 3>> sizes = large;
     for (Index n = 1; n <= 66; ++n)
@@ -97,6 +99,23 @@ BOOST_AUTO_TEST_CASE(every_tile_and_both_sides_of_blas) {
       const Tensor b = operand({k, n});
       BOOST_TEST_INFO_SCOPE(dtype << a.shape() << b.shape());
       BOOST_TEST(same(matmul(a, b), sum(expand_dims(a, 2) * b, 1)));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_largest_products_agree_with_their_parts) {
+  constexpr Index kSide = 520;
+  const bool is_blas_unfit = describe_blas().find("do not fit") != std::string::npos;
+  BOOST_TEST(detail::is_worth_blas(kSide, kSide, kSide) == !is_blas_unfit);
+  BOOST_TEST(!detail::is_worth_blas(3, kSide, kSide));
+  Rng rng(3);
+  const auto whole = [&] { return random_values(rng, {kSide, kSide}, DType::int32); };
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex64, DType::complex128}) {
+    const Tensor a = astype(is_complex(dtype) ? make_complex(whole(), whole()) : whole(), dtype);
+    const Slice some{0, kSide, 250};
+    for (const Tensor& left : {a, transpose(a)}) {
+      BOOST_TEST(same(slice(matmul(left, a), 0, some), matmul(slice(left, 0, some), a)));
+      BOOST_TEST(same(slice(matmul(a, left), 0, some), matmul(slice(a, 0, some), left)));
     }
   }
 }
@@ -118,7 +137,10 @@ BOOST_AUTO_TEST_CASE(long_sums_are_shared_between_threads) {
 BOOST_AUTO_TEST_CASE(own_loops_give_the_same_bits_on_any_threads) {
   const Tensor many = random_normal({9000, 3, 3}, 1);
   BOOST_TEST(same_on_any_threads([&] { return matmul(many, many); }));
-  const Tensor whole = reshape(arange(6400), {80, 80});
+  const Tensor wide = random_normal({simd_target() == "baseline" ? 16 : 60, 700}, 2);
+  BOOST_TEST_REQUIRE(!detail::is_worth_blas(700, wide.shape()[0], 700));
+  BOOST_TEST(same_on_any_threads([&] { return matmul(transpose(wide), wide); }));
+  const Tensor whole = reshape(arange(25600), {160, 160});
   BOOST_TEST(splits_between_threads(
       3, [&] { BOOST_TEST(is_contraction(matmul(whole, whole), "ik,kj->ij", {whole, whole})); }));
 }

@@ -1,16 +1,42 @@
-// Matrix products on CBLAS: gemv for a vector times a matrix, which is much faster, and else gemm.
+// Large matrix products on CBLAS, and what is known of the BLAS that the program runs with.
 #include <cblas.h>
+#include <dlfcn.h>
 
 #include <algorithm>
+#include <filesystem>
+
+#include <sparsor/runtime.hpp>
 
 #include "backend/cpu/gemm/product.hpp"
+#include "backend/cpu/target.hpp"
 #include "backend/products.hpp"
 #include "core/fail.hpp"
 
 extern "C" void ilaver_(std::int32_t* major, std::int32_t* minor, std::int32_t* patch);
 
-namespace sparsor::detail {
+namespace sparsor {
+namespace detail {
 namespace {
+
+struct LoadedBlas {
+  /// OpenBLAS before 0.3.25 takes a processor that it does not know for one of the oldest.
+  bool has_unfit_kernels() const {
+    return active_target() >= Target::avx2 &&
+           (kernels == "Prescott" || kernels == "Katmai" || kernels == "Barcelona");
+  }
+
+  std::string file;     ///< empty if it is linked statically
+  std::string kernels;  ///< empty unless it is OpenBLAS
+};
+
+LoadedBlas loaded_blas() {
+  Dl_info library{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "cblas_dgemm"), &library) == 0) return {};
+  const std::unique_ptr<void, int (*)(void*)> handle(
+      dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), dlclose);
+  const auto kernels = reinterpret_cast<char* (*)()>(dlsym(handle.get(), "openblas_get_corename"));
+  return {library.dli_fname, kernels != nullptr ? kernels() : ""};
+}
 
 /// Sees how much of a wide slot LAPACK writes its version to.
 bool takes_wide_integers() {
@@ -21,16 +47,16 @@ bool takes_wide_integers() {
 
 CBLAS_TRANSPOSE flag(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
 
-/// Calls `f` with the dtype's gemm and gemv, and with 1 and 0 in the form that they take.
+/// Calls `f` with the dtype's gemm, and with 1 and 0 in the form that it takes.
 template <class F>
-void with_routines(DType dtype, const F& f) {
+void with_gemm(DType dtype, const F& f) {
   static constexpr std::array<std::complex<float>, 2> kSingle{1, 0};
   static constexpr std::array<std::complex<double>, 2> kDouble{1, 0};
   switch (dtype) {
-    case DType::float32: return f(float{}, cblas_sgemm, cblas_sgemv, 1.0F, 0.0F);
-    case DType::float64: return f(double{}, cblas_dgemm, cblas_dgemv, 1.0, 0.0);
-    case DType::complex64: return f(kSingle[0], cblas_cgemm, cblas_cgemv, &kSingle[0], &kSingle[1]);
-    default: return f(kDouble[0], cblas_zgemm, cblas_zgemv, &kDouble[0], &kDouble[1]);
+    case DType::float32: return f(float{}, cblas_sgemm, 1.0F, 0.0F);
+    case DType::float64: return f(double{}, cblas_dgemm, 1.0, 0.0);
+    case DType::complex64: return f(kSingle[0], cblas_cgemm, &kSingle[0], &kSingle[1]);
+    default: return f(kDouble[0], cblas_zgemm, &kDouble[0], &kDouble[1]);
   }
 }
 
@@ -45,23 +71,38 @@ void backend::require_narrow_blas(std::string_view call) {
   }
 }
 
+bool is_worth_blas(Index m, Index k, Index n) {
+  constexpr std::array<Index, 4> kLeastByTarget{16, 64, 64, 512};
+  const Index least = std::min({m, k, n});
+  if (least <= kLeastByTarget[0]) return false;
+  static const bool is_unfit = loaded_blas().has_unfit_kernels();
+  return least > kLeastByTarget[static_cast<std::size_t>(active_target())] && !is_unfit;
+}
+
 void blas_product(const Product& p, void* out) {
   backend::require_narrow_blas("matmul");
   const FloatModeScope default_mode;
-  with_routines(p.dtype, [&]<class T>(T, auto gemm, auto gemv, auto one, auto zero) {
-    const auto* a = static_cast<const T*>(p.a.data);
-    const auto* b = static_cast<const T*>(p.b.data);
-    auto* c = static_cast<T*>(out);
-    if (p.m > 1 || p.b.transposed) {
-      return gemm(CblasRowMajor, flag(p.a.transposed), flag(p.b.transposed), p.m, p.n, p.k, one, a,
-                  p.a.leading, b, p.b.leading, zero, c, p.n);
-    }
-    // OpenBLAS 0.3.21 reads a whole step past a complex vector, which only a Buffer allows.
-    const Array<T> row(p.k);
-    for (Index i = 0; i < p.k; ++i) row[i] = a[p.a.transposed ? i * p.a.leading : i];
-    std::fill_n(c, p.n, T{});  // some gemv kernels multiply the old contents by zero
-    gemv(CblasRowMajor, CblasTrans, p.k, p.n, one, b, p.b.leading, row.data(), 1, zero, c, 1);
+  with_gemm(p.dtype, [&]<class T>(T, auto gemm, auto one, auto zero) {
+    gemm(CblasRowMajor, flag(p.a.transposed), flag(p.b.transposed), p.m, p.n, p.k, one,
+         static_cast<const T*>(p.a.data), p.a.leading, static_cast<const T*>(p.b.data), p.b.leading,
+         zero, static_cast<T*>(out), p.n);
   });
 }
 
-}  // namespace sparsor::detail
+}  // namespace detail
+
+std::string describe_blas() {
+  const detail::LoadedBlas blas = detail::loaded_blas();
+  if (blas.file.empty()) return "linked statically";
+  std::error_code is_gone;
+  const std::string file = std::filesystem::canonical(blas.file, is_gone);
+  std::string description = is_gone ? blas.file : file;
+  if (!blas.kernels.empty()) description += ", with OpenBLAS's " + blas.kernels + " kernels";
+  if (!blas.has_unfit_kernels()) return description;
+  return description +
+         ", which do not fit this processor and slow factorisations; set OPENBLAS_CORETYPE=" +
+         (detail::active_target() == detail::Target::avx512 ? "SkylakeX" : "Haswell") +
+         " or use OpenBLAS 0.3.25 or later";
+}
+
+}  // namespace sparsor

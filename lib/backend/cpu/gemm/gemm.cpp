@@ -48,24 +48,38 @@ Index grain_for_products(Index m, Index k, Index n) {
   return grain_for(m * std::min(k, kGrain) * std::min(ceil_div(n, 8), kGrain));
 }
 
-/// Threads share the rows or, where those are few and long, the sum.
+/// Threads share blocks of the result, each of which stays in the second-level cache.
+void multiply_in_blocks(const Product& p, void* out) {
+  const Index item = item_bytes(p.dtype);
+  const auto even_part = [](Index whole, Index most, Index multiple) {
+    return multiple * ceil_div(whole, multiple * ceil_div(whole, most));
+  };
+  const Index columns = even_part(p.n, std::max(2048 / item, 4096 / p.m), 256 / item);
+  const Index across = ceil_div(p.n, columns);
+  // A taller block packs b less often, but there should be enough of them to share.
+  const Index reuse = std::min(p.k, p.n) > 32 ? std::clamp<Index>(p.m * across / 16, 64, 256) : 1;
+  const Index rows = even_part(p.m, std::max(reuse, grain_for_products(1, p.k, p.n / across)), 4);
+  parallel_for(ceil_div(p.m, rows) * across, 1, [&](Index block, Index) {
+    const Index top = block / across * rows;
+    const Index left = block % across * columns;
+    tiled_product({p.dtype, std::min(rows, p.m - top), p.k, std::min(columns, p.n - left),
+                   from(p.a, top, 0, p.dtype), from(p.b, 0, left, p.dtype)},
+                  1, static_cast<std::byte*>(out) + (((top * p.n) + left) * item), p.n);
+  });
+}
+
+/// Threads share the result or, where that is small and the sum long, the sum.
 void multiply_in_parts(const Product& p, void* out) {
   const Index size = p.m * p.n;
-  const Index depth = std::max<Index>(grain_for_products(p.m, 1, p.n), 1024);
+  const Index depth = std::max<Index>(grain_for_products(p.m, 1, p.n), p.m == 1 ? 128 : 1024);
   const Index item = item_bytes(p.dtype);
-  if (p.m > 64 || p.n > 64 || p.k <= depth) {
-    return parallel_for(
-        p.m, 4 * ceil_div(grain_for_products(1, p.k, p.n), 4), [&](Index begin, Index end) {
-          tiled_product({p.dtype, end - begin, p.k, p.n, from(p.a, begin, 0, p.dtype), p.b}, 1,
-                        static_cast<std::byte*>(out) + (begin * p.n * item));
-        });
-  }
+  if (p.m > 128 || size > kGrain / 2 || p.k <= depth) return multiply_in_blocks(p, out);
   const Index parts = ceil_div(p.k, depth);
   const Array<std::byte> partials(parts * size * item);
   parallel_for(p.k, depth, [&](Index begin, Index end) {
     tiled_product({p.dtype, p.m, end - begin, p.n, from(p.a, 0, begin, p.dtype),
                    from(p.b, begin, 0, p.dtype)},
-                  1, &partials[begin / depth * size * item]);
+                  1, &partials[begin / depth * size * item], p.n);
   });
   backend::fold(Fold::sum, {partials.data(), p.dtype, parts * size}, {1, parts, size},
                 {out, p.dtype, size});
@@ -82,9 +96,9 @@ void backend::gemm(const Strided& a, const Strided& b, const Strided& out) {
   const auto product_at = [&](Index batch) {
     return oriented({a.dtype, m, k, n, matrix_at(a, batch).value(), matrix_at(b, batch).value()});
   };
-  const Index batches = out.size / (m * n);
   const Product first = product_at(0);
-  if (is_inexact(a.dtype) && is_worth_blas(first.m, k, first.n) &&
+  const Index batches = out.size == m * n ? 1 : out.size / (m * n);
+  if (is_inexact(a.dtype) && is_worth_blas(m, k, n) &&
       std::max({m, k, n, first.a.leading, first.b.leading}) <= INT32_MAX) {
     for (Index batch = 0; batch < batches; ++batch)
       blas_product(product_at(batch), out.at(batch * m * n));
@@ -97,7 +111,7 @@ void backend::gemm(const Strided& a, const Strided& b, const Strided& out) {
     if (grain == 1) return multiply_in_parts(product_at(begin), out.at(begin * m * n));
     for (Index count = 0; begin < end; begin += count) {
       count = std::min(end - begin, along_last - (begin % along_last));
-      tiled_product(product_at(begin), count, out.at(begin * m * n));
+      tiled_product(product_at(begin), count, out.at(begin * m * n), first.n);
     }
   });
 }

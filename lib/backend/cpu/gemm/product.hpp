@@ -21,15 +21,11 @@ struct Product {
   MatrixRef a, b;
 };
 
-/// BLAS copies its operands into panels, which pays only if each is used many times.
-constexpr bool is_worth_blas(Index m, Index k, Index n) {
-  constexpr Index kSkinny = 64;
-  return n > kSkinny ? static_cast<double>(m * n) * static_cast<double>(k) > 0x1p16
-                     : n > 1 && m > kSkinny && k > kSkinny;
-}
+/// True if BLAS is faster than `tiled_product` at this size, on this processor.
+bool is_worth_blas(Index m, Index k, Index n);
 /// Writes the row-major result. BLAS has its own threads, so this is not for a parallel loop.
 void blas_product(const Product& product, void* out);
 /// Writes the results of so many products of a batch, on this thread, in any dtype but float16.
-void tiled_product(const Product& product, Index batches, void* out);
+void tiled_product(const Product& product, Index batches, void* out, Index out_row_step);
 
 }  // namespace sparsor::detail

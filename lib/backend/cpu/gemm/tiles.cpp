@@ -1,7 +1,8 @@
-// c[i][j] = sum over p of a[i][p] b[p][j], for skinny and small matrices, which BLAS is slow on.
+// c[i][j] = sum over p of a[i][p] b[p][j], on one thread.
 //
-// A tile of c stays in registers while p runs. Complex rows are read as twice as many real numbers,
-// which a's real and imaginary parts multiply apart.
+// A tile of c stays in registers while p runs through a panel, and a strip of b's panel stays in
+// the first-level cache while the tiles go down it. Complex rows are read as twice as many real
+// numbers, which a's real and imaginary parts multiply apart.
 #include <numeric>
 
 #include "backend/cpu/gemm/product.hpp"
@@ -22,13 +23,17 @@ namespace {
 template <class T>
 constexpr bool kUsesVectors = kHasVectors && Inexact<T>;
 
+/// A strip of b is so many rows of so many bytes.
+constexpr Index kDepth = 128;
+constexpr Index kStripBytes = 256;
+
 /// A batch of products whose b has contiguous rows. If it `adds`, c holds the sum over earlier p.
 template <class T>
 struct Panel {
   const T *a, *b;
   T* c;
   Index m, k, n;
-  Index a_row_step, a_step, b_row_step;
+  Index a_row_step, a_step, b_row_step, c_row_step;
   bool adds;
   Index batches, a_batch_step, b_batch_step;
 };
@@ -51,7 +56,7 @@ HWY_INLINE void multiply_tile(const Panel<T>& x, Index row, Index column, Index 
   }
   for_each_below<Rows>([&](auto i) {
     for_each_below<Vectors>([&](auto v) {
-      T* c = x.c + ((row + i) * x.n) + column + (v * kStep);
+      T* c = x.c + ((row + i) * x.c_row_step) + column + (v * kStep);
       const Index count = v + 1 < Vectors ? kStep : last_width;
       const auto total = totals[i][v].total();
       Interleaved<T>::store(x.adds ? total + Interleaved<T>::load(c, count) : total, c, count);
@@ -62,24 +67,22 @@ HWY_INLINE void multiply_tile(const Panel<T>& x, Index row, Index column, Index 
 template <Index Vectors, class T>
 HWY_NOINLINE void multiply_strip(const Panel<T>& panel, Index column, Index width) {
   // With their operands, the totals must fit the 16 or 32 vector registers.
-  constexpr Index kTotals = (HWY_TARGET == HWY_AVX2 ? 8 : 16) / (ComplexNumber<T> ? 2 : 1);
-  constexpr Index kRows = std::min<Index>(4, kTotals / Vectors);
+  constexpr Index kRows = HWY_TARGET == HWY_AVX2 && ComplexNumber<T> && Vectors == 2 ? 2 : 4;
   Panel<T> x = panel;
   for (Index batch = 0; batch < x.batches; ++batch) {
     x.a = panel.a + (batch * x.a_batch_step);
     x.b = panel.b + (batch * x.b_batch_step);
-    x.c = panel.c + (batch * x.m * x.n);
+    x.c = panel.c + (batch * x.m * x.c_row_step);
     Index row = 0;
     for (; row + kRows <= x.m; row += kRows) multiply_tile<kRows, Vectors>(x, row, column, width);
-    if (Vectors == 1 && x.m - row == 3) {
-      multiply_tile<3, 1>(x, row, column, width);
-      continue;
-    }
-    for (; row < x.m; ++row) multiply_tile<1, Vectors>(x, row, column, width);
+    if (kRows > 3 && x.m - row == 3) multiply_tile<3, Vectors>(x, row, column, width);
+    if (x.m - row == 2) multiply_tile<2, Vectors>(x, row, column, width);
+    if (x.m - row == 1) multiply_tile<1, Vectors>(x, row, column, width);
   }
 }
 
 template <class T>
+  requires kUsesVectors<T>
 HWY_INLINE void multiply_panel(const Panel<T>& x) {
   constexpr Index kStep = Interleaved<T>::kItems;
   constexpr Index kWidest = HWY_TARGET == HWY_AVX2 || ComplexNumber<T> ? 2 : 4;
@@ -118,9 +121,9 @@ HWY_INLINE T dot(const T* a, const T* b, Index count) {
 
 /// For integers, and for the baseline.
 template <class T>
-void multiply_plainly(const Panel<T>& x) {
+void multiply_panel(const Panel<T>& x) {
   for (Index i = 0; i < x.m; ++i) {
-    T* __restrict c = x.c + (i * x.n);
+    T* __restrict c = x.c + (i * x.c_row_step);
     if (!x.adds) std::fill_n(c, x.n, T{});
     for (Index p = 0; p < x.k; ++p) {
       const T factor = x.a[(i * x.a_row_step) + (p * x.a_step)];
@@ -130,49 +133,77 @@ void multiply_plainly(const Panel<T>& x) {
   }
 }
 
+/// Copies a block of a matrix into contiguous rows.
 template <class T>
-void multiply(const Product& product, Index batches, void* out) {
-  // So many rows of b stay in the first-level cache while the tiles go by.
-  constexpr Index kDepth = 64;
+HWY_INLINE const T* packed(const T* in, Index row_step, Index step, Index rows, Index columns,
+                           T* __restrict out) {
+  for (Index i = 0; step == 1 && i < rows; ++i) {
+    for (Index j = 0; j < columns; ++j) out[(i * columns) + j] = in[(i * row_step) + j];
+  }
+  for (Index j = 0; step != 1 && j < columns; ++j) {
+    for (Index i = 0; i < rows; ++i) out[(i * columns) + j] = in[(i * row_step) + (j * step)];
+  }
+  return out;
+}
+
+/// Packs each strip of b, whose columns are `b_step` apart, just before it is used.
+template <class T>
+HWY_NOINLINE void multiply_packing(const Panel<T>& whole, Index b_step) {
+  constexpr Index kWidth = kStripBytes / sizeof(T);
+  HWY_ALIGN std::array<RealOf<T>, kDepth * kStripBytes / sizeof(RealOf<T>)> room;
+  Panel<T> x = whole;
+  for (Index column = 0; column < whole.n; column += kWidth, x.c += kWidth) {
+    x.n = x.b_row_step = std::min(kWidth, whole.n - column);
+    x.b = packed(whole.b + (column * b_step), whole.b_row_step, b_step, x.k, x.n,
+                 reinterpret_cast<T*>(room.data()));
+    multiply_panel(x);
+  }
+}
+
+template <class T>
+void multiply(const Product& product, Index batches, void* out, Index out_row_step) {
   const auto [dtype, m, k, n, left, right] = product;
-  const bool packs = right.transposed && n > 1;
-  const Array<T> packed = packs ? Array<T>(std::min(k, kDepth) * n) : Array<T>();
   const Index a_row_step = left.transposed ? 1 : left.leading;
   const Index a_step = left.transposed ? left.leading : 1;
-  const Index b_step = right.transposed ? 1 : right.leading;
-  const bool takes_dots = n == 1 && a_step == 1 && b_step == 1 && k > 8;
-  const Index at_once = kUsesVectors<T> && !packs && !takes_dots && k * n <= kDepth ? batches : 1;
+  const Index b_row_step = right.transposed ? 1 : right.leading;
+  const Index b_step = right.transposed && n > 1 ? right.leading : 1;
+  // Rows that lie far apart compete for the same places in the caches.
+  const bool is_reused = std::min({m, k, n}) > 32 && right.leading > 64;
+  const bool packs = is_reused || b_step != 1;
+  const bool takes_dots = n == 1 && a_step == 1 && b_row_step == 1 && k > 8;
+  // A b that is read only once comes from memory, which is fastest in a few streams.
+  const Index most_depth = m <= 4 && n > 64 && !packs ? 8 : kDepth;
+  const Index at_once = kUsesVectors<T> && !packs && !takes_dots && k * n <= 64 ? batches : 1;
+  const Array<T> room = is_reused ? Array<T>(m * kDepth) : Array<T>();
   for (Index batch = 0; batch < batches; batch += at_once) {
     const T* a = static_cast<const T*>(left.data) + (batch * left.batch_step);
     const T* b = static_cast<const T*>(right.data) + (batch * right.batch_step);
-    T* c = static_cast<T*>(out) + (batch * m * n);
-    if (takes_dots) {
-      for (Index i = 0; i < m; ++i) c[i] = dot(a + (i * a_row_step), b, k);
-      continue;
-    }
-    for (Index first = 0; first < k; first += kDepth) {
-      const Index depth = std::min(kDepth, k - first);
-      for (Index j = 0; packs && j < n; ++j) {
-        for (Index p = 0; p < depth; ++p) packed[(p * n) + j] = b[(j * right.leading) + first + p];
+    T* c = static_cast<T*>(out) + (batch * m * out_row_step);
+    for (Index i = 0; takes_dots && i < m; ++i)
+      c[i * out_row_step] = dot(a + (i * a_row_step), b, k);
+    for (Index first = 0; !takes_dots && first < k; first += most_depth) {
+      Panel<T> panel{a + (first * a_step),
+                     b + (first * b_row_step),
+                     c,
+                     m,
+                     std::min(most_depth, k - first),
+                     n,
+                     a_row_step,
+                     a_step,
+                     b_row_step,
+                     out_row_step,
+                     first > 0,
+                     at_once,
+                     left.batch_step,
+                     right.batch_step};
+      if (is_reused && left.transposed) {
+        panel.a = packed(panel.a, a_step, 1, panel.k, m, room.data());
+        panel.a_step = m;
+      } else if (is_reused) {
+        panel.a = packed(panel.a, a_row_step, 1, m, panel.k, room.data());
+        panel.a_row_step = panel.k;
       }
-      const Panel<T> panel{a + (first * a_step),
-                           packs ? packed.data() : b + (first * b_step),
-                           c,
-                           m,
-                           depth,
-                           n,
-                           a_row_step,
-                           a_step,
-                           packs ? n : b_step,
-                           first > 0,
-                           at_once,
-                           left.batch_step,
-                           right.batch_step};
-      if constexpr (kUsesVectors<T>) {
-        multiply_panel(panel);
-      } else {
-        multiply_plainly(panel);
-      }
+      packs ? multiply_packing(panel, b_step) : multiply_panel(panel);
     }
   }
 }
@@ -188,9 +219,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sparsor::detail {
 
-void tiled_product(const Product& product, Index batches, void* out) {
+void tiled_product(const Product& product, Index batches, void* out, Index out_row_step) {
   static const auto* const loops = SPARSOR_FOR_TARGET(table)();
-  loops[static_cast<std::size_t>(product.dtype)](product, batches, out);
+  loops[static_cast<std::size_t>(product.dtype)](product, batches, out, out_row_step);
 }
 
 }  // namespace sparsor::detail
