@@ -1,4 +1,5 @@
-// Random tensors. Each depends on its seed alone, not on the thread count.
+// Random tensors. Each depends on its seed alone, not on the thread count; the last bits of normal
+// numbers also depend on the instruction set.
 #pragma once
 
 #include <sparsor/sparse_tensor.hpp>

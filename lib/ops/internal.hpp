@@ -57,12 +57,17 @@ struct Uniform : Exact<"random_uniform"> {
   static double scalar(Index position, Index origin, Index digits) { return RandomBits(origin).fraction(position, digits); }
 };
 
-/// By Box and Muller, from two streams.
+/// A normal number from two uniform ones.
+struct BoxMuller {
+  static double scalar(double radius, double phase, double variance) {
+    return std::sqrt(-2 * variance * std::log(1 - radius)) * std::cos(2 * std::numbers::pi * phase);
+  }
+};
+
 struct Normal : Exact<"random_normal"> {
   template <class T> using Operands = List<Index, Index, Index, double>;
   static double scalar(Index position, Index radius, Index phase, double variance) {
-    return std::sqrt(-2 * variance * std::log(1 - Uniform::scalar(position, radius, 53))) *
-           std::cos(2 * std::numbers::pi * Uniform::scalar(position, phase, 53));
+    return BoxMuller::scalar(Uniform::scalar(position, radius, 53), Uniform::scalar(position, phase, 53), variance);
   }
 };
 

@@ -33,6 +33,26 @@ Check is_power(const Tensor& a, const Tensor& b) {
   return true;
 }
 
+/// Within 8 epsilon of the modulus, wherever that is a normal number.
+Check is_complex_power(const Tensor& a, const Tensor& b) {
+  const Tensor got = pow(a, b);
+  const Format format = format_of(got.dtype());
+  const auto x = exact_values(broadcast_to(a, got.shape()));
+  const auto y = exact_values(broadcast_to(b, got.shape()));
+  const auto values = exact_values(got);
+  std::size_t checked = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const Exact want = std::exp(y[i] * std::log(x[i]));
+    if (std::abs(std::ilogb(std::abs(want))) > format.max_exponent - 4) continue;
+    ++checked;
+    if (!(std::abs(values[i] - want) <= std::ldexp(8 * std::abs(want), 1 - format.digits))) {
+      return failure(x[i], " ^ ", y[i], " gave ", values[i], ", not ", want);
+    }
+  }
+  if (checked < x.size() / 4) return failure("only ", checked, " results are in range");
+  return true;
+}
+
 /// Floored quotients and remainders, from the C library's exact remainder.
 template <std::floating_point T>
 void check_real_division(const Tensor& a, const Tensor& b) {
@@ -105,6 +125,31 @@ BOOST_AUTO_TEST_CASE(powers_are_within_four_ulp) {
       BOOST_TEST(is_power(a, logs / log(a)));
       BOOST_TEST(is_power(-a, round(logs / log(a))));
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(complex_powers_are_within_eight_epsilon) {
+  constexpr Index kCount = 6000;
+  for (const DType dtype : {DType::complex64, DType::complex128}) {
+    BOOST_TEST_INFO_SCOPE(dtype);
+    const Tensor draws = random_normal({kCount}, 1, dtype);
+    const Tensor exponents = random_normal({kCount}, 2, dtype);
+    const Tensor turns = exp(make_complex(0 * real(draws), 9 * imag(draws)));
+    for (const double spread : {1e-5, 1.0, 20.0}) {
+      const Tensor a = turns * exp(spread * real(draws));
+      for (const double size : {1e-3, 3.0, 60 / std::max(spread, 1.0)}) {
+        BOOST_TEST(is_complex_power(a, size * exponents));
+      }
+      BOOST_TEST(is_complex_power(a, round(3 * real(exponents))));
+    }
+    const Tensor on_axes = astype(Tensor{Complex(-2, 0), Complex(-2, -0.0), Complex(0, 3),
+                                         Complex(-0.0, -3), Complex(5, 0), Complex(1, 1)},
+                                  dtype);
+    BOOST_TEST(is_complex_power(expand_dims(on_axes, 1), slice(exponents, 0, {0, 50})));
+    const Tensor z = full({}, Complex(1, 1), dtype);
+    const Tensor powers{Complex(-0.25, 0), Complex(0, -0.5), Complex(1, 0),
+                        Complex(-2, 2),    Complex(-4, 0),   Complex(0, -8)};
+    BOOST_TEST(same(pow(z, astype(Tensor{-4, -2, 0, 3, 4, 6}, dtype)), astype(powers, dtype)));
   }
 }
 

@@ -1,4 +1,4 @@
-// Vector bodies of the binary ops.
+// Vector bodies of the binary and internal ops.
 #if defined(SPARSOR_BINARY_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SPARSOR_BINARY_INL
 #undef SPARSOR_BINARY_INL
@@ -6,9 +6,8 @@
 #define SPARSOR_BINARY_INL
 #endif
 
-#include "backend/cpu/elementwise/complex_math-inl.hpp"
+#include "backend/cpu/elementwise/complex_power-inl.hpp"
 #include "backend/cpu/elementwise/loop-inl.hpp"
-#include "backend/cpu/elementwise/power-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
@@ -28,7 +27,8 @@ template <> struct Simd<Div> {
 
 template <> struct Simd<Pow> {
   template <RealVector V> static MaskOf<V> covers(V a, V b) { return hn::And(hn::IsFinite(a), hn::IsFinite(b)); }
-  template <RealVector V> static V vector(V a, V b) { return power(a, b); }
+  template <class V> static MaskOf<V> covers(Split<V> a, Split<V> b) { return is_moderate_power(a, b); }
+  template <class V> static V vector(V a, V b) { return power(a, b); }
   template <Integer T> static bool is_easy(T /*a*/, T b) { return wrapping(b) < 4; }
   template <Integer T> static T easy(T a, T b) { return times<T>((b & 1) != 0 ? a : 1, (b & 2) != 0 ? times(a, a) : 1); }
 };
@@ -68,6 +68,34 @@ template <> struct Simd<Atan2> {
 
 template <> struct Simd<MakeComplex> {
   template <RealVector V> static Split<V> vector(V re, V im) { return {re, im}; }
+};
+
+template <> struct Simd<Linspace> {
+  static bool is_easy(double position, double first, double last, double intervals) {
+    const double gap = std::abs(last - first);
+    return times(position != intervals, times(gap > 0x1p-900, gap < 0x1p1023));
+  }
+  static double easy(double position, double first, double last, double intervals) {
+    return first + (position * ((last - first) / intervals));
+  }
+};
+
+template <> struct Simd<BoxMuller> {
+  template <RealVector V> static V vector(V radius, V phase, V variance) {
+    return hn::Sqrt(splat<V>(-2) * variance * positive_logarithm(splat<V>(1) - radius)) *
+           sin_cos(splat<V>(2 * std::numbers::pi) * phase).cos;
+  }
+};
+
+template <> struct Simd<Normal> {
+  static void block(Index count, double* out, const Index* position, const Index* radius, const Index* phase, const double* variance) {
+    std::array<double, kBlock> phases;
+    for (Index i = 0; i < count; ++i) {
+      out[i] = Uniform::scalar(position[i], radius[i], 53);
+      phases[i] = Uniform::scalar(position[i], phase[i], 53);
+    }
+    run<BoxMuller, double, double, double, double>(Writes::cached, count, out, out, phases.data(), variance);
+  }
 };
 
 // clang-format on

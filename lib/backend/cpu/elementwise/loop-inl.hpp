@@ -2,8 +2,9 @@
 //
 //   vector(x...)  the same on vectors.
 //   covers(x...)  optional: the lanes where `vector` is right. `scalar` mends the others.
-//   easy(x...)    for integers: a form that the compiler can vectorise, for blocks that are all
-//                 `is_easy`. It gives what `scalar` does.
+//   easy(x...)    a form that the compiler can vectorise, for blocks that are all `is_easy`. It
+//                 gives what `scalar` does.
+//   block(...)    a whole loop over up to `kBlock` elements.
 //
 // An element's result depends on that element alone: tails run through the padded vector body.
 #if defined(SPARSOR_LOOP_INL) == defined(HWY_TARGET_TOGGLE)
@@ -94,10 +95,13 @@ HWY_INLINE void run([[maybe_unused]] Writes writes, Index count, Out* out, const
     run_vectors<Op, Out, In...>(Writes::cached, kLanes<Out>, results.data(),
                                 padded(in + body, tail).data()...);
     std::copy_n(results.begin(), tail, out + body);
+  } else if constexpr (requires { Simd<Op>::block(count, out, in...); }) {
+    for (Index i = 0; i < count; i += kBlock)
+      Simd<Op>::block(std::min(kBlock, count - i), out + i, (in + i)...);
   } else if constexpr (requires { Simd<Op>::easy(*in...); }) {
     for (Index begin = 0; begin < count; begin += kBlock) {
       const Index end = std::min(count, begin + kBlock);
-      Out hard = 0;
+      hwy::MakeUnsigned<Out> hard = 0;
       for (Index i = begin; i < end; ++i) hard |= Simd<Op>::is_easy(in[i]...) ? 0 : 1;
       for (Index i = begin; hard != 0 && i < end; ++i) out[i] = Op::scalar(in[i]...);
       if (hard != 0) continue;
