@@ -64,6 +64,8 @@ class Axes {
   Axes(F) = delete;  // an axis is an int; to compare with a number, use maximum or minimum
   Axes(std::initializer_list<int> axes) : axes_(axes) {}
   Axes(const std::vector<int>& axes) : axes_(axes.begin(), axes.end()) {}
+  template <std::same_as<detail::SmallVector<int>> List>
+  Axes(List axes) : axes_(std::move(axes)) {}
 
   std::size_t size() const { return axes_.size(); }
   const int* begin() const { return axes_.begin(); }

@@ -53,8 +53,9 @@ Tensor fit(Tensor gradient, const Tape::Node& input) {
   }
   if (gradient.shape() != input.shape) {
     const Shape padded = padded_to_rank(input.shape, gradient.rank());
-    AxisList repeated = axis_range(0, gradient.rank());
-    std::erase_if(repeated, [&](int axis) { return padded[axis] == gradient.shape()[axis]; });
+    const AxisList repeated = axes_where(axis_range(0, gradient.rank()), [&](int axis) {
+      return padded[axis] != gradient.shape()[axis];
+    });
     gradient = reshaped(fold_axes(Fold::sum, gradient, repeated, compute_dtype(gradient.dtype())),
                         input.shape);
   }

@@ -38,7 +38,7 @@ bool suits_gemm(const Strided& x);
 /// The product of each pair of matrices. All three have the same batch axes, and none is empty.
 void gemm(const Strided& a, const Strided& b, const Strided& out);
 /// Solves a x = b for contiguous batches in double precision, up to `kMostSmallOrder`. Returns the
-/// systems that it could not prove regular, whose part of `out` means nothing.
+/// systems that it could not prove regular and finite, whose part of `out` means nothing.
 IndexArray solve_small(const Strided& a, const Strided& b, const Strided& out);
 /// Error if the BLAS and LAPACK that the program runs with take 64-bit integers, since any call
 /// would then crash. They can have the same symbols as those that Sparsor was built with.
@@ -46,14 +46,14 @@ SPARSOR_EXPORTED void require_narrow_blas(std::string_view call);
 
 /// out[i][r] = the sum over the entries e of run i of values[e] F1[e][r] F2[e][r] ..., where F[e]
 /// is the row of a factor that e names. This is SpMV, SpMM, MTTKRP and tensor times matrix.
-void spmm(const Strided& values, const IndexArray& starts, const std::vector<FactorRows>& factors,
+void spmm(const Strided& values, const IndexArray& starts, std::vector<FactorRows> factors,
           const Strided& out);
 /// The same for one vector, with entry e adding to rows[e] in any order. It does nothing, and
 /// returns false, if the caller would do better to sort the entries.
 bool try_unsorted_spmv(const Strided& values, const IndexArray& rows, const FactorRows& x,
                        const Strided& out);
 /// out[e] = the sum over r of F1[e][r] F2[e][r] ...: the sampled product, which is spmm's adjoint.
-void sddmm(const std::vector<FactorRows>& factors, const Strided& out);
+void sddmm(std::vector<FactorRows> factors, const Strided& out);
 
 /// C[i][j] = the sum over k of A[i][k] B[k][j]. LimitError if C has too many entries.
 ProductEntries spgemm(const ProductPatterns& patterns, const Strided& a, const Strided& b);

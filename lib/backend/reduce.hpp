@@ -7,8 +7,12 @@
 
 namespace sparsor::detail {
 
-/// No rows fold to the identity. A bool sum is "or" and a bool product "and".
-enum class Fold { sum, prod, min, max };
+/// No rows fold to the identity. A bool sum is "or" and a bool product "and". Only
+/// `backend::fold` sums `squares`, and only those of real floats.
+enum class Fold { sum, prod, min, max, squares };
+
+/// What combines the results of two folds.
+constexpr Fold of_partials(Fold fold) { return fold == Fold::squares ? Fold::sum : fold; }
 
 struct Scan {
   Fold fold;  ///< sum or prod

@@ -6,14 +6,20 @@ namespace sparsor::detail {
 // results are equal, and the first one stays.
 const void* PlanCache::find_or_build(std::type_index type, const AxisList& key,
                                      FunctionRef<std::shared_ptr<const void>()> build) const {
-  const std::pair name(type, key);
-  {
-    const std::scoped_lock lock(mutex_);
-    if (const auto found = cache_.find(name); found != cache_.end()) return found->second.get();
-  }
+  const auto find = [&]() -> const void* {
+    for (const Plan& plan : plans_) {
+      if (plan.key == key && plan.type == type) return plan.contents.get();
+    }
+    return nullptr;
+  };
+  std::unique_lock lock(mutex_);
+  if (const void* found = find()) return found;
+  lock.unlock();
   std::shared_ptr<const void> built = build();
-  const std::scoped_lock lock(mutex_);
-  return cache_.try_emplace(name, std::move(built)).first->second.get();
+  lock.lock();
+  if (const void* found = find()) return found;
+  plans_.push_back({type, key, std::move(built)});
+  return plans_.back().contents.get();
 }
 
 }  // namespace sparsor::detail

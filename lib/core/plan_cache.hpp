@@ -1,10 +1,10 @@
 // Indices and plans that are built on first use and then shared by all threads.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
 #include <typeindex>
+#include <vector>
 
 #include "core/function_ref.hpp"
 #include "core/shapes.hpp"
@@ -24,8 +24,14 @@ class PlanCache {
   const void* find_or_build(std::type_index type, const AxisList& key,
                             FunctionRef<std::shared_ptr<const void>()> build) const;
 
+  struct Plan {
+    std::type_index type;
+    AxisList key;
+    std::shared_ptr<const void> contents;
+  };
+
   mutable std::mutex mutex_;
-  mutable std::map<std::pair<std::type_index, AxisList>, std::shared_ptr<const void>> cache_;
+  mutable std::vector<Plan> plans_;
 };
 
 }  // namespace sparsor::detail

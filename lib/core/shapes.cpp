@@ -145,8 +145,8 @@ Dims resolve_coordinates(std::string_view call, std::span<const Index> coordinat
 }
 
 AxisList axis_range(int first, int last) {
-  AxisList axes(std::max(last - first, 0));
-  std::iota(axes.begin(), axes.end(), first);
+  AxisList axes;
+  for (int axis = first; axis < last; ++axis) axes.push_back(axis);
   return axes;
 }
 
@@ -163,9 +163,8 @@ AxisList swapped_axes(int rank, int a, int b) {
 }
 
 AxisList other_axes(const AxisList& axes, int rank) {
-  AxisList others = axis_range(0, rank);
-  std::erase_if(others, [&](int axis) { return std::ranges::count(axes, axis) != 0; });
-  return others;
+  return axes_where(axis_range(0, rank),
+                    [&](int axis) { return std::ranges::count(axes, axis) == 0; });
 }
 
 AxisList led_by(const AxisList& axes, int rank) {
@@ -182,7 +181,9 @@ AxisList axes_of(const AxisList& wanted, const AxisList& list) {
 
 AxisList concatenated(std::initializer_list<AxisList> lists) {
   AxisList all;
-  for (const AxisList& list : lists) all.insert(all.end(), list.begin(), list.end());
+  for (const AxisList& list : lists) {
+    for (const int axis : list) all.push_back(axis);
+  }
   return all;
 }
 

@@ -16,7 +16,7 @@ inline constexpr int kMaxRank = 32;
 inline constexpr Index kExtentLimit = Index{1} << 62;
 
 /// Axes that are known to be in range and not negative.
-using AxisList = std::vector<int>;
+using AxisList = SmallVector<int>;
 
 inline Dims dims_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
 inline int rank_of(const Shape& shape) { return static_cast<int>(shape.size()); }
@@ -51,6 +51,15 @@ AxisList axis_range(int first, int last);
 AxisList reversed_axes(int rank);
 /// 0, 1, ..., rank - 1 with two of them exchanged, which is its own inverse.
 AxisList swapped_axes(int rank, int a, int b);
+/// Those of the axes for which `keeps` holds.
+template <class F>
+AxisList axes_where(const AxisList& axes, const F& keeps) {
+  AxisList kept;
+  for (const int axis : axes) {
+    if (keeps(axis)) kept.push_back(axis);
+  }
+  return kept;
+}
 /// The axes below `rank` that are not in the list, ascending.
 AxisList other_axes(const AxisList& axes, int rank);
 /// The list, and then those other axes.

@@ -20,6 +20,17 @@ Tensor TensorAccess::view(const Tensor& x, const Shape& shape, const Dims& strid
   return result;
 }
 
+Tensor TensorAccess::parts(const Tensor& x) {
+  Tensor as_real = x;
+  as_real.dtype_ = real_dtype(x.dtype_);
+  Dims extents = dims_of(x.shape_);
+  Dims strides = x.strides_;
+  for (Index& stride : strides) stride *= 2;
+  extents.push_back(2);
+  strides.push_back(1);
+  return view(as_real, extents, strides, 0);
+}
+
 Tensor allocate(std::string_view call, const Shape& shape, DType dtype) {
   const Index size = element_count(call, shape);
   return TensorAccess::over(allocate_items(call, size, dtype), dtype, shape, size);

@@ -30,6 +30,13 @@ struct TensorAccess {
     return result;
   }
   static Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset);
+  /// A complex x as real numbers, with a last axis of extent 2.
+  static Tensor parts(const Tensor& x);
+  /// For a contiguous x, and a shape of its size.
+  static void set_shape(Tensor& x, const Shape& shape) {
+    x.shape_ = shape;
+    x.strides_ = row_major_strides(shape);
+  }
   static std::byte* data(const Tensor& x) { return x.data_; }
   static const Buffer& buffer(const Tensor& x) { return x.buffer_; }
   static const std::shared_ptr<const Trace>& trace(const Tensor& x) { return x.trace_; }

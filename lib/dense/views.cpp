@@ -40,6 +40,12 @@ Tensor reshaped(const Tensor& x, const Shape& shape) {
                  : reshaped(converted_copy("reshape", x, x.dtype()), shape);
 }
 
+Tensor reshaped(Tensor&& x, const Shape& shape) {
+  if (!x.is_contiguous() || is_traced(x)) return reshaped(x, shape);
+  TensorAccess::set_shape(x, shape);
+  return std::move(x);
+}
+
 Tensor permuted(const Tensor& x, const AxisList& axes) {
   if (std::ranges::is_sorted(axes)) return x;
   Tensor result = permuted_view(x, axes);

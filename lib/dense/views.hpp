@@ -9,6 +9,7 @@ namespace sparsor::detail {
 
 /// The same elements in another shape of the same size; a view if strides can express it.
 SPARSOR_EXPORTED Tensor reshaped(const Tensor& x, const Shape& shape);
+SPARSOR_EXPORTED Tensor reshaped(Tensor&& x, const Shape& shape);
 /// The same elements as a vector.
 inline Tensor flattened(const Tensor& x) { return reshaped(x, {x.size()}); }
 /// Axis i of the result is axis axes[i] of x.

@@ -20,6 +20,7 @@ using DenseTerm = Labelled<Tensor>;
 /// The positions i < j below `count` with the least cost(i, j), the earliest among equals.
 template <class Cost>
 std::pair<std::size_t, std::size_t> cheapest_of(std::size_t count, const Cost& cost) {
+  if (count == 2) return {0, 1};
   std::tuple best(cost(0, 1), std::size_t{0}, std::size_t{1});
   for (std::size_t j = 2; j < count; ++j) {
     for (std::size_t i = 0; i < j; ++i) best = std::min(best, {cost(i, j), i, j});

@@ -95,6 +95,21 @@ Result multiply(const A& a, const B& b) {
   return contract<Result>("matmul", matmul_subscripts(a.shape(), b.shape()), {a, b});
 }
 
+/// True if one primitive can sum along this axis of a matrix and the first of x, with no plan.
+bool is_spmm(const SparseTensor& matrix, int axis, const Tensor& x) {
+  return matrix.rank() == 2 && x.rank() >= 1 && x.rank() <= 2 &&
+         matrix.shape()[axis] == x.shape()[0] && x.size() > 0 && matrix.dtype() == x.dtype() &&
+         x.dtype() != DType::float16;
+}
+
+Tensor multiply_along(const SparseTensor& matrix, int axis, const Tensor& x) {
+  require_zero_fill("matmul", matrix);
+  const Index width = x.rank() == 1 ? 1 : x.shape()[1];
+  const Factor factor{reshaped(x, {x.shape()[0], width}), {axis}};
+  return reshaped(spmm(pattern_of(matrix), matrix.values(), {&factor, 1}, {1 - axis}, width),
+                  with_extent(x.shape(), 0, matrix.shape()[1 - axis]));
+}
+
 }  // namespace
 
 Tensor detail::dense_einsum(std::string_view subscripts, const std::vector<AnyOperand>& operands) {
@@ -107,19 +122,12 @@ SparseTensor detail::sparse_einsum(std::string_view subscripts,
 }
 
 Tensor matmul(const SparseTensor& a, const Tensor& b) {
-  // One primitive does a matrix's product, so there is nothing to plan.
-  const bool is_spmm = a.rank() == 2 && b.rank() >= 1 && b.rank() <= 2 &&
-                       a.shape()[1] == b.shape()[0] && b.size() > 0 && a.dtype() == b.dtype() &&
-                       a.dtype() != DType::float16;
-  if (!is_spmm) return multiply<Tensor>(a, b);
-  require_zero_fill("matmul", a);
-  const Index width = b.size() / b.shape()[0];
-  return reshaped(
-      spmm(pattern_of(a), a.values(), {{reshaped(b, {b.shape()[0], width}), {1}}}, {0}, width),
-      with_extent(b.shape(), 0, a.shape()[0]));
+  return is_spmm(a, 1, b) ? multiply_along(a, 1, b) : multiply<Tensor>(a, b);
 }
 
-Tensor matmul(const Tensor& a, const SparseTensor& b) { return multiply<Tensor>(a, b); }
+Tensor matmul(const Tensor& a, const SparseTensor& b) {
+  return a.rank() == 1 && is_spmm(b, 0, a) ? multiply_along(b, 0, a) : multiply<Tensor>(a, b);
+}
 
 SparseTensor matmul(const SparseTensor& a, const SparseTensor& b) {
   return multiply<SparseTensor>(a, b);

@@ -28,7 +28,7 @@ class MixedProduct {
                           among(axis_range(0, kLabelCount), free & ~set_of(subscripts.output))});
     for (const DenseTerm& term : dense) {
       if (free.any() && (set_of(term.labels) & free).none()) {
-        values_ = values_ * sddmm(pattern_, {factor_of(term, {})});
+        values_ = values_ * sddmm(pattern_, std::array{factor_of(term, {})});
       } else {
         factors_.push_back(factor_of(term, free_));
       }

@@ -19,10 +19,10 @@ struct Spelling {
 
   /// Axes under an ellipsis are numbered back from the last, since they broadcast from the right.
   Labels with_ellipsis_as(int axes) const {
-    Labels labels = letters;
-    const Labels hidden = axis_range(kLabelCount - axes, kLabelCount);
-    labels.insert(labels.begin() + ellipsis.value_or(0), hidden.begin(), hidden.end());
-    return labels;
+    const int* place = letters.begin() + ellipsis.value_or(0);
+    return concatenated({Labels(letters.begin(), place),
+                         axis_range(kLabelCount - axes, kLabelCount),
+                         Labels(place, letters.end())});
   }
 };
 
@@ -172,9 +172,7 @@ LabelSet set_of(const Labels& labels) {
 }
 
 Labels among(const Labels& labels, const LabelSet& set) {
-  Labels kept = labels;
-  std::erase_if(kept, [&](int label) { return !set[label]; });
-  return kept;
+  return axes_where(labels, [&](int label) { return set[label]; });
 }
 
 }  // namespace sparsor::detail

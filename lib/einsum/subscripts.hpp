@@ -10,7 +10,7 @@ namespace sparsor::detail {
 
 /// Labels are small numbers: the 52 letters, and then one for each axis under an ellipsis.
 inline constexpr int kLabelCount = 52 + kMaxRank;
-using Labels = std::vector<int>;
+using Labels = AxisList;
 using LabelSet = std::bitset<kLabelCount>;
 
 struct Subscripts {

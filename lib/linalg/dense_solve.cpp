@@ -123,40 +123,44 @@ Tensor solve_on_lapack(const Tensor& a, const Tensor& b, FunctionRef<Shape(Index
   return x;
 }
 
-/// Both are constants of one double-precision dtype, and b has all the batch axes.
-Tensor solve_constants(const Tensor& given, const Tensor& b) {
-  if (b.size() == 0) return copy(b);
-  const Index n = given.shape()[-1];
-  const Shape batch = batch_axes(b.shape());
-  const Tensor a = broadcasted(given, batch_of(batch, n, n));
+/// Both are constants of one double-precision dtype, and b has all the batch axes. `check` runs
+/// unless all their numbers have proved finite.
+Tensor solve_constants(const Tensor& a, const Tensor& b, FunctionRef<void()> check) {
+  const Index n = a.shape()[-1];
+  const auto all_matrices = [&] { return broadcasted(a, batch_of(batch_axes(b.shape()), n, n)); };
   const auto place = [&](Index k) -> Shape {
-    const Shape whole = place_of(k, batch);
-    return Dims(whole.end() - (given.rank() - 2), whole.end());
+    const Shape whole = place_of(k, batch_axes(b.shape()));
+    return Dims(whole.end() - (a.rank() - 2), whole.end());
   };
-  if (n > kMostSmallOrder || b.shape()[-1] > 4 * kMostSmallOrder)
-    return solve_on_lapack(a, b, place);
+  if (b.size() == 0 || n > kMostSmallOrder || b.shape()[-1] > 4 * kMostSmallOrder) {
+    check();
+    return b.size() == 0 ? copy(b) : solve_on_lapack(all_matrices(), b, place);
+  }
   Tensor x = allocate("solve", b.shape(), b.dtype());
-  const IndexArray left = backend::solve_small(raw(contiguous(a)), raw(contiguous(b)), raw(x));
+  const IndexArray left =
+      backend::solve_small(raw(contiguous(all_matrices())), raw(contiguous(b)), raw(x));
   if (left.size() == 0) return x;
+  check();
   const auto of_left = [&](const Tensor& all) {
     return gather(reshape(all, {-1, n, all.shape()[-1]}), left, Repeats::no);
   };
   const Tensor rest =
-      solve_on_lapack(of_left(a), of_left(b), [&](Index k) { return place(left[k]); });
+      solve_on_lapack(of_left(all_matrices()), of_left(b), [&](Index k) { return place(left[k]); });
   backend::scatter(raw(rest), left, raw(x));
   return x;
 }
 
 Tensor adjoint(const Tensor& x) { return matrix_transposed(conjugate(x)); }
 
-/// It makes no checks, so a cotangent that is not finite spreads as it would in a product.
-Tensor recorded_solve(const Tensor& a, const Tensor& b) {
+Tensor recorded_solve(const Tensor& a, const Tensor& b, FunctionRef<void()> check) {
+  if (!is_traced(a) && !is_traced(b)) return solve_constants(a, b, check);
   const auto rule = [by_matrix = is_traced(a)](const Tensor& g, const Tensor& x,
                                                const Leaves& inputs) {
-    const Tensor by_b = recorded_solve(adjoint(inputs[0]), g);
+    // With no check, a cotangent that is not finite spreads as it would in a product.
+    const Tensor by_b = recorded_solve(adjoint(inputs[0]), g, [] {});
     return Leaves{by_matrix ? matmul(-by_b, adjoint(x)) : Tensor(), by_b};
   };
-  return with_own_rule(solve_constants(untraced(a), untraced(b)), {a, b}, rule);
+  return with_own_rule(solve_constants(untraced(a), untraced(b), check), {a, b}, rule);
 }
 
 }  // namespace
@@ -168,16 +172,19 @@ Tensor solve(const Tensor& a, const Tensor& b) {
     fail<ShapeError>("solve", "needs a square matrix and a right-hand side with as many rows, not ",
                      a.shape(), " and ", b.shape());
   }
-  require_finite("solve", "matrix", a);
-  require_finite("solve", "right-hand side", b);
+  const auto check = [&] {
+    require_finite("solve", "matrix", a);
+    require_finite("solve", "right-hand side", b);
+  };
   const Shape batch = broadcast_shapes("solve", batch_axes(a.shape()), batch_axes(columns));
   const DType dtype = inexact_dtype(promote(a.dtype(), b.dtype()));
   const DType working = promote(dtype, DType::float64);
-  Tensor x =
-      recorded_solve(astype(a, working), broadcasted(astype(reshaped(b, columns), working),
-                                                     batch_of(batch, columns[-2], columns[-1])));
-  if (b.rank() == 1) x = reshaped(x, Dims(x.shape().begin(), x.shape().end() - 1));
-  return astype(std::move(x), dtype);
+  Tensor x = recorded_solve(
+      astype(a, working),
+      broadcasted(astype(reshaped(b, columns), working), batch_of(batch, columns[-2], columns[-1])),
+      check);
+  const Shape shape = Dims(x.shape().begin(), x.shape().end() - (b.rank() == 1 ? 1 : 0));
+  return astype(reshaped(std::move(x), shape), dtype);
 }
 
 }  // namespace sparsor

@@ -36,13 +36,13 @@ struct System {
 
   Tensor times(const Tensor& values, const Tensor& x) const {
     const Tensor own = astype(form == Form::matrix ? values : conjugate(values), x.dtype());
-    return spmm(pattern, own, {{x, {1 - row_axis()}}}, {row_axis()}, x.shape()[1]);
+    return spmm(pattern, own, std::array{Factor{x, {1 - row_axis()}}}, {row_axis()}, x.shape()[1]);
   }
 
   /// The gradient by the values, when M's is u v'.
   Tensor outer(const Tensor& u, const Tensor& v) const {
     if (form == Form::adjoint) return adjoint().outer(v, u);
-    return sddmm(pattern, {{u, {0}}, {conjugate(v), {1}}});
+    return sddmm(pattern, std::array{Factor{u, {0}}, Factor{conjugate(v), {1}}});
   }
 
   /// A real matrix takes the parts of a complex b as separate columns.

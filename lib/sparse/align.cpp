@@ -10,9 +10,8 @@ namespace {
 
 /// The axes of a result of this rank along which the pattern does not repeat.
 AxisList spanned_axes(const Pattern& pattern, int rank) {
-  AxisList axes = axis_range(rank - pattern.rank(), rank);
-  std::erase_if(axes, [&](int axis) { return pattern.shape[axis - rank] == 1; });
-  return axes;
+  return axes_where(axis_range(rank - pattern.rank(), rank),
+                    [&](int axis) { return pattern.shape[axis - rank] != 1; });
 }
 
 /// The same axes as the pattern itself numbers them.

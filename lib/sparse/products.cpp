@@ -19,44 +19,54 @@ const IndexArray& rows_named_by(const Pattern& pattern, const AxisList& axes) {
   });
 }
 
-/// The factors as contiguous matrices, which are both the primitive's operands and the step's
-/// inputs.
-struct FactorMatrices {
-  explicit FactorMatrices(const std::vector<Factor>& factors) {
-    for (const Factor& factor : factors) {
-      matrices.push_back(contiguous(factor.matrix));
-      axes.push_back(factor.axes);
-    }
+/// The factors as a back end takes them. `order` lists the axes as `pattern` has them.
+std::vector<FactorRows> rows_on(const Pattern& pattern, std::span<const Factor> factors,
+                                const AxisList& order) {
+  std::vector<FactorRows> rows;
+  rows.reserve(factors.size());
+  for (const auto& [matrix, axes] : factors) {
+    rows.push_back({raw(matrix), rows_named_by(pattern, axes_of(axes, order))});
+    if (matrix.is_contiguous()) continue;
+    const Tensor packed = converted_copy("einsum", matrix, matrix.dtype());
+    rows.back().matrix = {bytes(packed), packed.dtype(), packed.size(), true, matrix.shape()};
+    rows.back().owner = TensorAccess::buffer(packed);
   }
+  return rows;
+}
 
-  /// `order` lists the axes as `pattern` has them.
-  std::vector<FactorRows> on(const Pattern& pattern, const AxisList& order) const {
-    std::vector<FactorRows> rows(matrices.size());
-    for (std::size_t f = 0; f < rows.size(); ++f)
-      rows[f] = {raw(matrices[f]), rows_named_by(pattern, axes_of(axes[f], order))};
-    return rows;
+bool any_is_traced(std::span<const Factor> factors) {
+  return std::ranges::any_of(factors, is_traced, &Factor::matrix);
+}
+
+/// Records a step whose last inputs are the factors.
+template <class Step>
+Tensor record_with(std::span<const Factor> factors, Step step, std::vector<Tensor> inputs,
+                   Tensor result) {
+  for (const auto& [matrix, axes] : factors) {
+    inputs.push_back(matrix);
+    step.factor_axes.push_back(axes);
   }
+  return record(step, std::move(inputs), std::move(result));
+}
 
-  std::vector<Tensor> matrices;
-  std::vector<AxisList> axes;
-};
-
-void write_spmm(const PatternPtr& pattern, const Tensor& values, const FactorMatrices& factors,
+void write_spmm(const PatternPtr& pattern, const Tensor& values, std::span<const Factor> factors,
                 const AxisList& output_axes, const Tensor& out) {
+  if (!values.is_contiguous())
+    return write_spmm(pattern, copy(untraced(values)), factors, output_axes, out);
   const AxisList order = led_by(output_axes, pattern->rank());
-  if (!std::ranges::is_sorted(order) && out.shape()[1] == 1 && factors.matrices.size() == 1 &&
+  if (!std::ranges::is_sorted(order) && out.shape()[1] == 1 && factors.size() == 1 &&
       backend::try_unsorted_spmv(raw(values), rows_named_by(*pattern, output_axes),
-                                 factors.on(*pattern, axis_range(0, pattern->rank()))[0],
+                                 rows_on(*pattern, factors, axis_range(0, pattern->rank()))[0],
                                  raw(out))) {
     return;
   }
   const auto run = [&](const Pattern& sorted, const Tensor& entries) {
     backend::spmm(raw(entries), sorted.row_starts(static_cast<int>(output_axes.size())),
-                  factors.on(sorted, order), raw(out));
+                  rows_on(sorted, factors, order), raw(out));
   };
   if (std::ranges::is_sorted(order)) return run(*pattern, values);
   const Grouping sorted = transposition(pattern, order);
-  run(*sorted.pattern, reorder(values, sorted));
+  run(*sorted.pattern, reorder(untraced(values), sorted));
 }
 
 CompressedRows compressed(const Pattern& matrix) { return {matrix.row_starts(), matrix.axes[1]}; }
@@ -67,23 +77,20 @@ ProductPatterns compressed(const Pattern& a, const Pattern& b) {
 
 }  // namespace
 
-Tensor spmm(const PatternPtr& pattern, const Tensor& values, const std::vector<Factor>& factors,
+Tensor spmm(const PatternPtr& pattern, const Tensor& values, std::span<const Factor> factors,
             const AxisList& output_axes, Index width) {
-  FactorMatrices operands(factors);
   const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
   Tensor result = allocate("einsum", {rows, width}, values.dtype());
-  write_spmm(pattern, contiguous(untraced(values)), operands, output_axes, result);
-  if (!is_traced(values) && std::ranges::none_of(operands.matrices, is_traced)) return result;
-  operands.matrices.insert(operands.matrices.begin(), values);
-  return record(step::Spmm{pattern, operands.axes, output_axes}, operands.matrices,
-                std::move(result));
+  write_spmm(pattern, values, factors, output_axes, result);
+  if (!is_traced(values) && !any_is_traced(factors)) return result;
+  return record_with(factors, step::Spmm{pattern, {}, output_axes}, {values}, std::move(result));
 }
 
-Tensor sddmm(const PatternPtr& pattern, const std::vector<Factor>& factors) {
-  const FactorMatrices operands(factors);
+Tensor sddmm(const PatternPtr& pattern, std::span<const Factor> factors) {
   Tensor result = allocate("einsum", {pattern->count}, factors[0].matrix.dtype());
-  backend::sddmm(operands.on(*pattern, axis_range(0, pattern->rank())), raw(result));
-  return record(step::Sddmm{pattern, operands.axes}, operands.matrices, std::move(result));
+  backend::sddmm(rows_on(*pattern, factors, axis_range(0, pattern->rank())), raw(result));
+  if (!any_is_traced(factors)) return result;
+  return record_with(factors, step::Sddmm{pattern, {}}, {}, std::move(result));
 }
 
 SparseTensor spgemm(const SparseTensor& a, const SparseTensor& b) {

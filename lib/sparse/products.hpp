@@ -16,10 +16,10 @@ struct Factor {
 /// A [rows, width] matrix in which each entry adds its value times its factors' rows to the row
 /// that its coordinates on `output_axes` name.
 SPARSOR_EXPORTED Tensor spmm(const PatternPtr& pattern, const Tensor& values,
-                             const std::vector<Factor>& factors, const AxisList& output_axes,
+                             std::span<const Factor> factors, const AxisList& output_axes,
                              Index width);
 /// For each entry, the sum along the product of its factors' rows. There is at least one factor.
-SPARSOR_EXPORTED Tensor sddmm(const PatternPtr& pattern, const std::vector<Factor>& factors);
+SPARSOR_EXPORTED Tensor sddmm(const PatternPtr& pattern, std::span<const Factor> factors);
 
 /// The product of two matrices whose extents are small enough to list.
 SparseTensor spgemm(const SparseTensor& a, const SparseTensor& b);

@@ -70,8 +70,8 @@ SparseTensor reshaped(const SparseTensor& x, const Shape& shape) {
   Coordinates result{shape, x.nnz(), {}};
   for (int old_axis = 0, axis = 0; axis < rank_of(shape);) {
     const auto [old_end, end] = matching_runs(x.shape(), old_axis, shape, axis);
-    AxisList run = axis_range(old_axis, old_end);
-    std::erase_if(run, [&](int a) { return x.shape()[a] == 1; });
+    const AxisList run =
+        axes_where(axis_range(old_axis, old_end), [&](int a) { return x.shape()[a] != 1; });
     const IndexArray flat = flat_positions("reshape", on_axes(*pattern_of(x), run));
     for (IndexArray& along : unflatten(flat, extents_of(shape, axis_range(axis, end))).axes) {
       result.axes.push_back(std::move(along));
@@ -93,7 +93,7 @@ SparseTensor broadcasted(const SparseTensor& x, const Shape& shape) {
 
 SparseTensor subview(const SparseTensor& x, const Region& region) {
   const Pattern& pattern = *pattern_of(x);
-  AxisList leaders(region.shape.size());  // an axis of the whole for each axis of the region
+  AxisList leaders(region.shape.size(), 0);  // an axis of the whole for each axis of the region
   for (int axis = x.rank() - 1; axis >= 0; --axis) leaders[region.axes[axis].target] = axis;
 
   // The entries are sorted by axis 0, so only those in its range need a look.

@@ -45,7 +45,7 @@ class SparseGroups final : public Groups {
   Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const override {
     const Tensor values = astype(values_, dtype);
     Tensor fill = astype(fill_, dtype);
-    if (centres.rank() == 0) {
+    if (centres.size() == 0) {
       return fold_with_fill(fold, mapped(values, centres), mapped(fill, centres));
     }
     // Where no element takes the fill, mapping it might overflow and spoil the gradient.

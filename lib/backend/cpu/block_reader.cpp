@@ -48,10 +48,28 @@ void transpose_tile(Item* __restrict out, Index out_stride, const Item* __restri
   if (top < tile.rows) with_count(tile.rows - top, [&](auto rows) { copy_band(rows, top); });
 }
 
+/// Rows that each repeat one item. Whole steps may run into the next rows, which are written later.
+template <class Item>
+void fill_rows(Item* __restrict out, const Item* __restrict in, Tile tile) {
+  const Item* const end = out + (tile.rows * tile.columns);
+  for (; out < end; out += tile.columns, in += tile.row_stride) {
+    fill_items(out, *in, tile.columns, end - out);
+  }
+}
+
 template <class Item>
 void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
   if (tile.row_stride == 1 && tile.rows > 1 && tile.column_stride != 0)
     return transpose_tile(out, tile.columns, in, tile);
+  if (tile.column_stride == 0 && tile.columns > 4) return fill_rows(out, in, tile);
+  if (tile.row_stride == 0 && tile.rows > 4) {
+    copy_tile(out, in, {1, 0, tile.columns, tile.column_stride});
+    for (Index done = 1; done < tile.rows; done *= 2) {
+      std::copy_n(out, std::min(done, tile.rows - done) * tile.columns,
+                  out + (done * tile.columns));
+    }
+    return;
+  }
   with_count(tile.columns, [=](auto columns) mutable {
     for (Index r = 0; r < tile.rows; ++r, out += columns, in += tile.row_stride) {
       if (tile.column_stride == 0) {
@@ -197,7 +215,10 @@ void BlockReader::copy(Index begin, Index count, void* out) {
 
 const void* BlockReader::read(Index begin, Index count) {
   if (const std::byte* source = cast_ == nullptr ? in_place(begin, count) : nullptr) return source;
-  const Index phase = begin % period_;
+  Index phase = begin % period_;
+  if (strides_[0] == 0 && (begin % extents_[0]) + count <= extents_[0]) {
+    phase -= phase % extents_[0];  // the row's first block serves for all of it
+  }
   if (phase < block_begin_ || phase + count > block_begin_ + block_count_) {
     block_begin_ = phase;
     block_count_ = count;

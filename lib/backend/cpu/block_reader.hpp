@@ -3,12 +3,28 @@
 // like that, and otherwise through a small block. So loops know no strides, broadcasts or casts.
 #pragma once
 
+#include <cstring>
+
 #include "backend/cpu/elementwise/loops.hpp"
 #include "backend/cpu/tuning.hpp"
 #include "backend/strided.hpp"
 #include "core/shapes.hpp"
 
 namespace sparsor::detail {
+
+/// Writes `count` copies of the item, and perhaps more of them within `room`.
+template <class Item>
+[[gnu::always_inline]] inline void fill_items(Item* out, Item item, Index count, Index room) {
+  constexpr Index kStep = kCacheLine / sizeof(Item);
+  std::array<Item, kLargestItemBytes / sizeof(Item)> vector;
+  vector.fill(item);
+  Index done = 0;
+  for (; done < count && done + kStep <= room; done += kStep) {
+    for (Index at = 0; at < kStep; at += std::ssize(vector))
+      std::memcpy(out + done + at, &vector, sizeof vector);
+  }
+  for (; done < count; ++done) out[done] = item;
+}
 
 /// Each thread needs a BlockReader of its own.
 class BlockReader {

@@ -35,8 +35,8 @@ Tensor fold_in_memory_order(Fold fold, const Tensor& x, const AxisList& axes, DT
                             count(axes.back() + 1, x.rank())};
     return folded_as(fold, x, layout, collapsed(shape, axes), dtype);
   }
-  AxisList by_memory = axis_range(0, x.rank());
-  std::erase_if(by_memory, [&](int axis) { return shape[axis] == 1; });
+  AxisList by_memory =
+      axes_where(axis_range(0, x.rank()), [&](int axis) { return shape[axis] != 1; });
   std::ranges::sort(by_memory, {},
                     [&](int axis) { return std::pair(-std::abs(x.strides()[axis]), axis); });
   AxisList outer;

@@ -47,6 +47,16 @@ class DenseGroups final : public Groups {
     return fold_axes(fold, partials, {0}, partials.dtype());
   }
 
+  // Special case: squaring within the fold is three times as fast as folding blocks of squares.
+  Tensor sum_of_squares(DType dtype) const override {
+    if (is_traced(x_) || x_.rank() == kMaxRank) return Groups::sum_of_squares(dtype);
+    if (!is_complex(dtype)) return fold(Fold::squares, dtype);
+    const Tensor parts = TensorAccess::parts(x_);
+    return reshaped(
+        fold_axes(Fold::squares, parts, concatenated({axes_, {x_.rank()}}), real_dtype(dtype)),
+        collapsed(x_.shape(), axes_));
+  }
+
  private:
   const Tensor& x_;
   const AxisList& axes_;
@@ -84,11 +94,10 @@ Tensor detail::reduce(Reduction op, const Tensor& x, const Axes& axes, KeepDims 
   const auto of_rows = [&](const Tensor& rows) {
     return evaluate(op, DenseGroups(op, rows, reduced));
   };
-  const bool is_chain =
-      op == Reduction::norm || op == Reduction::variance || op == Reduction::logsumexp;
+  const bool is_chain = op == Reduction::variance || op == Reduction::logsumexp;
   Tensor result = is_chain && !has_first(reduced) ? by_rows(name(op), x, of_rows) : of_rows(x);
   if (keep == KeepDims::yes) return result;
-  return reshaped(result, extents_of(x.shape(), other_axes(reduced, x.rank())));
+  return reshaped(std::move(result), extents_of(x.shape(), other_axes(reduced, x.rank())));
 }
 
 Tensor detail::reduce(Reduction op, const Tensor& x) {

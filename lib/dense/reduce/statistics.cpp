@@ -2,7 +2,6 @@
 #include "dense/reduce/statistics.hpp"
 
 #include <sparsor/binary.hpp>
-#include <sparsor/factories.hpp>
 #include <sparsor/unary.hpp>
 
 #include "core/fail.hpp"
@@ -36,32 +35,47 @@ Tensor flat_at_zero(UnaryOp op, const Tensor& x) {
   return where(is_zero, plain, apply(op, where(is_zero, 1, x)));
 }
 
+/// False if one is NaN.
+bool all_lie_between(const Tensor& x, double low, double high) {
+  const auto extreme = [&](Reduction op) {
+    return (x.size() == 1 ? first_element(x) : first_element(reduce(op, untraced(x)))).as<double>();
+  };
+  return x.size() == 0 || (extreme(Reduction::min) > low && extreme(Reduction::max) < high);
+}
+
 Tensor norm_of(const Groups& groups, DType dtype) {
-  const Tensor unused = zeros({});
-  const auto plain = [](const Tensor& x, const Tensor&) { return squared_modulus(x); };
-  const Tensor squares = groups.fold(Fold::sum, dtype, plain, unused);
+  Tensor squares = groups.sum_of_squares(dtype);
   const double least_exact = real_dtype(dtype) == DType::float32 ? 0x1p-80 : 0x1p-900;
-  const Tensor is_exact = logical_and(squares > least_exact, isfinite(squares));
-  if (all(is_exact).item<bool>()) return sqrt(squares);
+  if (all_lie_between(squares, least_exact, std::numeric_limits<double>::infinity()))
+    return sqrt(std::move(squares));
 
   // The other groups keep a scale of 1, so that their bits do not depend on their neighbours.
+  const Tensor is_exact = logical_and(squares > least_exact, isfinite(squares));
   const auto magnitude = [](const Tensor& x, const Tensor&) { return abs(untraced(x)); };
-  const Tensor largest = groups.fold(Fold::max, dtype, magnitude, unused);
+  const Tensor largest = groups.fold(Fold::max, dtype, magnitude, {});
   const Tensor scale =
       where(is_exact, 1, where(logical_and(largest > 0, isfinite(largest)), largest, 1));
   const auto scaled = [](const Tensor& x, const Tensor& by) { return squared_modulus(x / by); };
-  return flat_at_zero(UnaryOp::sqrt, groups.fold(Fold::sum, dtype, scaled, scale)) * scale;
+  Tensor rescaled = groups.fold(Fold::sum, dtype, scaled, scale);
+  if (!is_traced(squares))
+    rescaled = where(is_exact, squares, rescaled);  // summed in another order
+  return flat_at_zero(UnaryOp::sqrt, rescaled) * scale;
 }
 
 Tensor logsumexp_of(const Groups& groups, DType dtype) {
   const auto constant = [](const Tensor& x, const Tensor&) { return untraced(x); };
-  const Tensor largest = groups.fold(Fold::max, dtype, constant, zeros({}));
+  const Tensor largest = groups.fold(Fold::max, dtype, constant, {});
   const Tensor shift = where(isfinite(largest), largest, 0);
   const auto shifted = [](const Tensor& x, const Tensor& by) { return exp(x - by); };
   return flat_at_zero(UnaryOp::log, groups.fold(Fold::sum, dtype, shifted, shift)) + shift;
 }
 
 }  // namespace
+
+Tensor Groups::sum_of_squares(DType dtype) const {
+  const auto plain = [](const Tensor& x, const Tensor&) { return squared_modulus(x); };
+  return fold(Fold::sum, dtype, plain, {});
+}
 
 Tensor softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines) {
   const Tensor largest = over_lines(Fold::max, untraced(x));
@@ -115,7 +129,8 @@ Tensor evaluate(Reduction op, const Groups& groups) {
   const DType working =
       groups.size() > 0x1p53 ? promote(inexact, DType::float64) : compute_dtype(inexact);
   const auto fold_to = [&](Fold fold, DType dtype) {
-    return astype(groups.fold(fold, compute_dtype(dtype)), dtype);
+    return dtype != DType::float16 ? groups.fold(fold, dtype)
+                                   : astype(groups.fold(fold, compute_dtype(dtype)), dtype);
   };
   switch (op) {
     case Reduction::sum: return fold_to(Fold::sum, total);

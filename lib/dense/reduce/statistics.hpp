@@ -24,8 +24,10 @@ class Groups {
 
   /// The fold of each group's elements, read as `dtype`.
   virtual Tensor fold(Fold fold, DType dtype) const = 0;
-  /// The fold of a function of them. `centres` is shaped like a fold's result, or of rank 0.
+  /// The fold of a function of them. `centres` is shaped like a fold's result, or empty if unused.
   virtual Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const = 0;
+  /// The sum of their squared moduli.
+  virtual Tensor sum_of_squares(DType dtype) const;
 
  private:
   DType dtype_;

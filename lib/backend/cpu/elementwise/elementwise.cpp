@@ -68,8 +68,9 @@ template <class L>
 constexpr Index kRepeatedBytes = 2048;
 
 void repeat(const Strided& number, Index count, void* out) {
-  with_item(number.dtype,
-            [&]<class T>(T) { std::fill_n(static_cast<T*>(out), count, T(*number.as<T>())); });
+  with_item(number.dtype, [&]<class T>(T) {
+    fill_items(static_cast<T*>(out), *number.as<T>(), count, kRepeatedBytes / sizeof(T));
+  });
 }
 
 }  // namespace

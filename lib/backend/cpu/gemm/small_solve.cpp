@@ -60,9 +60,10 @@ class SmallLu {
     return true;
   }
 
-  /// For one column, whose elements are `step` apart.
-  void solve(const T* b, T* x, Index step) const {
+  /// For one column, whose elements are `step` apart. Returns the size of the scaled solution.
+  double solve(const T* b, T* x, Index step) const {
     std::array<T, kRoom> y;
+    double size = 0;
     for (Index i = 0; i < n(); ++i) {
       y[i] = b[rows_[i] * step] * row_scales_[rows_[i]];
       for (Index j = 0; j < i; ++j) y[i] -= times(at(i, j), y[j]);
@@ -71,7 +72,9 @@ class SmallLu {
       for (Index j = n() - 1; j > i; --j) y[i] -= times(at(i, j), y[j]);
       y[i] /= at(i, i);
       x[i * step] = y[i] * column_scales_[i];
+      size += size_of(y[i]);
     }
+    return size;
   }
 
  private:
@@ -108,10 +111,11 @@ void solve_each(const Strided& a, const Strided& b, const Strided& out,
   parallel_for(is_left.size(), grain_for(n * n * (n + columns)), [&](Index begin, Index end) {
     for (Index k = begin; k < end; ++k) {
       const SmallLu<T, Order> lu(a.as<T>() + (k * n * n), n);
-      is_left[k] = !lu.is_surely_regular();
+      double size = 0;
       for (Index first = k * n * columns, j = first; j < first + columns; ++j) {
-        lu.solve(b.as<T>() + j, out.as<T>() + j, columns);
+        size += lu.solve(b.as<T>() + j, out.as<T>() + j, columns);
       }
+      is_left[k] = !lu.is_surely_regular() || !std::isfinite(size);
     }
   });
 }
@@ -126,6 +130,7 @@ IndexArray backend::solve_small(const Strided& a, const Strided& b, const Stride
   const auto solve =
       is_complex(a.dtype) ? solve_each<std::complex<double>, 0> : real[n <= 4 ? n - 1 : 0];
   solve(a, b, out, is_left);
+  if (std::ranges::count(is_left, true) == 0) return {};
   return nonzero({is_left.data(), DType::boolean, is_left.size()});
 }
 

@@ -75,7 +75,7 @@ const BlockedPositions* blocked(const IndexArray& positions, const Strided& vect
   return plan ? &*plan : nullptr;
 }
 
-FactorRows within_caches(const FactorRows& factor) {
+FactorRows within_caches(FactorRows factor) {
   const Strided& x = factor.matrix;
   const BlockedPositions* plan =
       x.shape.empty() || x.size == x.shape[0] ? blocked(factor.rows, x) : nullptr;

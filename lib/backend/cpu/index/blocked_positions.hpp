@@ -22,6 +22,6 @@ struct BlockedPositions {
 const BlockedPositions* blocked(const IndexArray& positions, const Strided& vector);
 
 /// A factor that gives each entry the same row, after the first pass if there is such a plan.
-FactorRows within_caches(const FactorRows& factor);
+FactorRows within_caches(FactorRows factor);
 
 }  // namespace sparsor::detail

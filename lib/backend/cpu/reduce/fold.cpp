@@ -96,6 +96,11 @@ bool has_run_longer_than(Index rows, const IndexArray& starts) {
 void backend::fold(Fold fold, const Strided& x, AroundAxis layout, const Strided& out) {
   const FoldLoops& loops = fold_loops(fold, out.dtype);
   if (x.size == 0) return loops.blocks(out.data, nullptr, 1, {0, out.size, out.size});
+  // Special case: a hundred elements that need no reader are folded twice as fast without one.
+  if (x.size <= most_rows(1) / 2 && x.is_contiguous && x.dtype == out.dtype) {
+    const FloatModeScope default_mode;
+    return loops.blocks(out.data, x.data, layout.outer, {layout.rows, layout.width, layout.width});
+  }
   const Index height = std::min(layout.rows, most_rows(layout.width));
   const Index stacks = ceil_div(layout.rows, height);
   const auto fold_into = [&](const Strided& results) {
@@ -105,7 +110,7 @@ void backend::fold(Fold fold, const Strided& x, AroundAxis layout, const Strided
   if (stacks == 1) return fold_into(out);
   with_partials(out.dtype, out.size * stacks, [&](const Strided& partials) {
     fold_into(partials);
-    backend::fold(fold, partials, {layout.outer, stacks, layout.width}, out);
+    backend::fold(of_partials(fold), partials, {layout.outer, stacks, layout.width}, out);
   });
 }
 

@@ -7,6 +7,7 @@
 
 #include <bit>
 
+#include "backend/cpu/streaming.hpp"
 #include "backend/cpu/target.hpp"
 #include "ops/arithmetic.hpp"
 
@@ -22,7 +23,7 @@ namespace {
 
 template <Fold F, class T>
 HWY_INLINE T combine(T a, T b) {
-  if constexpr (F == Fold::sum) return plus(a, b);
+  if constexpr (of_partials(F) == Fold::sum) return plus(a, b);
   if constexpr (F == Fold::prod) return times(a, b);
   if constexpr (F == Fold::min) return lesser(a, b);
   if constexpr (F == Fold::max) return greater_of(a, b);
@@ -33,25 +34,32 @@ constexpr T identity() {
   using Limits = std::numeric_limits<std::conditional_t<std::unsigned_integral<T>, bool, T>>;
   if constexpr (F == Fold::min) return Limits::has_infinity ? Limits::infinity() : Limits::max();
   if constexpr (F == Fold::max) return Limits::has_infinity ? -Limits::infinity() : Limits::min();
-  return F == Fold::sum ? T{0} : T{1};
+  return F == Fold::prod ? T{1} : T{0};
+}
+
+/// What an element, or a vector of them, brings to the fold.
+template <Fold F, class T>
+HWY_INLINE T term(T x) {
+  if constexpr (F == Fold::squares) return x * x;
+  return x;
 }
 
 template <Fold F, class T>
 HWY_INLINE void accumulate(T* __restrict out, const T* __restrict in, Index count) {
-  for (Index j = 0; j < count; ++j) out[j] = combine<F>(out[j], in[j]);
+  for (Index j = 0; j < count; ++j) out[j] = combine<F>(out[j], term<F>(in[j]));
 }
 
 template <Fold F, class T>
 HWY_INLINE void fold_by_fours(T* __restrict out, const T* __restrict in, Rows block) {
   const auto [rows, width, stride] = block;
-  for (Index j = 0; j < width; ++j) out[j] = in[j];
+  for (Index j = 0; j < width; ++j) out[j] = term<F>(in[j]);
   const Index fours = (rows - 1) / 4;
   const Index apart = 2 * fours * stride;
   for (Index row = 1; row <= 2 * fours; row += 2) {
     const T* four = in + (row * stride);
     for (Index j = 0; j < width; ++j) {
-      const T first_pair = combine<F>(four[j], four[j + stride]);
-      const T second_pair = combine<F>(four[j + apart], four[j + apart + stride]);
+      const T first_pair = combine<F>(term<F>(four[j]), term<F>(four[j + stride]));
+      const T second_pair = combine<F>(term<F>(four[j + apart]), term<F>(four[j + apart + stride]));
       out[j] = combine<F>(out[j], combine<F>(first_pair, second_pair));
     }
   }
@@ -69,7 +77,7 @@ HWY_INLINE T fold_lanes(T* lanes) {
   if constexpr (Lanes == 1) {
     return lanes[0];
   } else {
-    accumulate<F>(lanes, lanes + (Lanes / 2), Lanes / 2);
+    accumulate<of_partials(F)>(lanes, lanes + (Lanes / 2), Lanes / 2);
     return fold_lanes<Lanes / 2, F>(lanes);
   }
 }
@@ -80,26 +88,47 @@ HWY_NOINLINE T fold_long_line(const T* in, Index count) {
   std::array<T, kWidth> lanes;
   fold_by_fours<F>(lanes.data(), in, {count / kWidth, kWidth, kWidth});
   T total = fold_lanes<kWidth, F>(lanes.data());
-  for (Index i = count - (count % kWidth); i < count; ++i) total = combine<F>(total, in[i]);
+  for (Index i = count - (count % kWidth); i < count; ++i)
+    total = combine<F>(total, term<F>(in[i]));
   return total;
 }
 
-/// In registers, for a line of at least one vector. Reading an element twice changes no extreme.
+/// A line of floats, at least a vector long, in registers.
 template <Fold F, class T>
-HWY_INLINE T extreme_of_line(const T* in, Index count) {
+HWY_INLINE T fold_line(const T* in, Index count) {
+  using V = VectorOf<T>;
+  constexpr Index kStep = kLanes<T>;
   const Tag<T> d;
-  const auto choose = [](auto a, auto b) { return F == Fold::min ? hn::Min(a, b) : hn::Max(a, b); };
-  const Index last = count - kLanes<T>;
-  auto best = load(in + last);
-  auto is_number = best == best;
-  for (Index i = 0; i < last; i += 2 * kLanes<T>) {
-    const auto first = load(in + i);
-    const auto second = load(in + std::min(i + kLanes<T>, last));
-    is_number = hn::And(is_number, hn::And(first == first, second == second));
-    best = choose(best, choose(first, second));
+  auto is_number = hn::FirstN(d, kStep);
+  const auto one = [&](Index at) {
+    const V x = load(in + at);
+    if constexpr (F == Fold::min || F == Fold::max) is_number = hn::And(is_number, x == x);
+    return term<F>(x);
+  };
+  const auto both = [](V a, V b) {
+    if constexpr (F == Fold::min) return hn::Min(a, b);
+    if constexpr (F == Fold::max) return hn::Max(a, b);
+    return F == Fold::prod ? a * b : a + b;
+  };
+  const auto four = [&](Index at) {
+    return both(both(one(at), one(at + kStep)), both(one(at + (2 * kStep)), one(at + (3 * kStep))));
+  };
+  const Index tail = ((count - 1) % kStep) + 1;
+  const V neutral = hn::Set(d, of_partials(F) == Fold::sum ? -T{0} : identity<F, T>());
+  V total = neutral;
+  Index i = 0;
+  for (; i + (8 * kStep) <= count - tail; i += 8 * kStep) {
+    fetch_ahead(in + i, 8 * kStep * sizeof(T));
+    total = both(total, both(four(i), four(i + (4 * kStep))));
   }
+  for (; i < count - tail; i += kStep) total = both(total, one(i));
+  total = both(total, hn::IfThenElse(hn::FirstN(d, kStep - tail), neutral, one(count - kStep)));
   if (!hn::AllTrue(d, is_number)) return std::numeric_limits<T>::quiet_NaN();
-  return hn::GetLane(F == Fold::min ? hn::MinOfLanes(d, best) : hn::MaxOfLanes(d, best));
+  if constexpr (F == Fold::min) return hn::GetLane(hn::MinOfLanes(d, total));
+  if constexpr (F == Fold::max) return hn::GetLane(hn::MaxOfLanes(d, total));
+  std::array<T, kStep> lanes;
+  store(total, lanes.data());
+  return fold_lanes<kStep, F>(lanes.data());
 }
 
 template <Fold F, class T>
@@ -115,23 +144,23 @@ HWY_NOINLINE void fold_narrow_rows(T* out, const T* in, Rows block) {
   const Index rows = block.rows / copies;
   fold_rows<F>(side_by_side.data(), in, {rows, width, width});
   accumulate<F>(side_by_side.data(), in + (rows * width), (block.rows % copies) * block.width);
-  fold_rows<F>(out, side_by_side.data(), {copies, block.width, block.width});
+  fold_rows<of_partials(F)>(out, side_by_side.data(), {copies, block.width, block.width});
 }
 
 template <Fold F, class T>
 HWY_INLINE void fold_block(T* out, const T* in, Rows block) {
   const bool is_narrow = block.width < kWideRow && block.stride == block.width;
-  if constexpr (kHasVectors && std::floating_point<T> && F >= Fold::min) {
+  if constexpr (kHasVectors && std::floating_point<T>) {
     if (block.stride == 1 && block.rows >= kLanes<T>) {
-      *out = extreme_of_line<F>(in, block.rows);
+      *out = fold_line<F>(in, block.rows);
       return;
     }
   }
   if (block.rows == 0) {
     std::fill_n(out, block.width, identity<F, T>());
   } else if (is_narrow && block.width == 1 && block.rows < kLineLanes<T>) {
-    T total = in[0];
-    for (Index i = 1; i < block.rows; ++i) total = combine<F>(total, in[i]);
+    T total = term<F>(in[0]);
+    for (Index i = 1; i < block.rows; ++i) total = combine<F>(total, term<F>(in[i]));
     *out = total;
   } else if (is_narrow && block.width == 1) {
     *out = fold_long_line<F>(in, block.rows);
@@ -146,8 +175,8 @@ HWY_INLINE void fold_block(T* out, const T* in, Rows block) {
 template <Index Length, Fold F, class T>
 void fold_short_lines(T* __restrict out, const T* __restrict in, Index count) {
   for (Index i = 0; i < count; ++i) {
-    T total = in[i * Length];
-    for (Index k = 1; k < Length; ++k) total = combine<F>(total, in[(i * Length) + k]);
+    T total = term<F>(in[i * Length]);
+    for (Index k = 1; k < Length; ++k) total = combine<F>(total, term<F>(in[(i * Length) + k]));
     out[i] = total;
   }
 }
@@ -193,7 +222,10 @@ template <Fold F>
 constexpr auto kLoops = for_each_type([]<class Stored>(Stored) -> FoldLoops {
   // Compilers vectorise bytes far better than bools.
   using T = std::conditional_t<std::same_as<Stored, bool>, std::uint8_t, Stored>;
-  if constexpr (Ordered<T> || (ComplexNumber<T> && F <= Fold::prod)) {
+  if constexpr (F == Fold::squares) {
+    if constexpr (std::floating_point<T>) return {&fold_blocks<F, T>};
+    return {};
+  } else if constexpr (Ordered<T> || (ComplexNumber<T> && F <= Fold::prod)) {
     return {&fold_blocks<F, T>, &fold_segments<F, T>};
   } else {
     return {};
@@ -202,7 +234,7 @@ constexpr auto kLoops = for_each_type([]<class Stored>(Stored) -> FoldLoops {
 
 const auto* table() {
   static constexpr std::array kFolds{kLoops<Fold::sum>, kLoops<Fold::prod>, kLoops<Fold::min>,
-                                     kLoops<Fold::max>};
+                                     kLoops<Fold::max>, kLoops<Fold::squares>};
   return &kFolds;
 }
 

@@ -43,9 +43,8 @@ Index search_long_line(const FoldLoops& loops, const T* line, Index length) {
   const Array<T> extremes(ceil_div(length, kPiece));
   const auto length_of = [&](Index piece) { return std::min(kPiece, length - (piece * kPiece)); };
   parallel_for(extremes.size(), 2 * kGrain / kPiece, [&](Index begin, Index end) {
-    for (Index piece = begin; piece < end; ++piece) {
-      loops.blocks(&extremes[piece], line + (piece * kPiece), 1, {length_of(piece), 1, 1});
-    }
+    loops.blocks(&extremes[begin], line + (begin * kPiece), end - 1 - begin, {kPiece, 1, 1});
+    loops.blocks(&extremes[end - 1], line + ((end - 1) * kPiece), 1, {length_of(end - 1), 1, 1});
   });
   T extreme;
   loops.blocks(&extreme, extremes.data(), 1, {extremes.size(), 1, 1});

@@ -6,9 +6,9 @@
 namespace sparsor::detail {
 
 struct EntryProduct {
-  EntryProduct(const std::vector<FactorRows>& given, const Strided& by_entry, Index row_width)
-      : dtype(by_entry.dtype), entries(by_entry.size), width(row_width) {
-    for (const FactorRows& factor : given) factors.push_back(within_caches(factor));
+  EntryProduct(std::vector<FactorRows> given, const Strided& by_entry, Index row_width)
+      : dtype(by_entry.dtype), entries(by_entry.size), width(row_width), factors(std::move(given)) {
+    for (FactorRows& factor : factors) factor = within_caches(std::move(factor));
   }
 
   DType dtype;

@@ -68,7 +68,21 @@ struct FastFactors {
 template <Index Vectors, class T, std::size_t Count>
 HWY_INLINE void spmm_tiles(const FastFactors<T, Count>& factors, const T* values, Index first,
                            Index last, Index column, T* out) {
-  if constexpr (Vectors == 0) {
+  if constexpr (Vectors == 0 && kHasVectors && Inexact<T> && (Count == 1 || !ComplexNumber<T>)) {
+    for (; column < factors.width; column += Interleaved<T>::kItems) {
+      const Index count = std::min(Interleaved<T>::kItems, factors.width - column);
+      Interleaved<T> total{};
+      total.clear();
+      for (Index e = first; e < last; ++e) {
+        factors.template prefetch<kCacheLine>(e, column);
+        const auto part = Interleaved<T>::load(factors.row(0, e) + column, count);
+        total.add(values[e], Count == 1 ? part
+                                        : part * Interleaved<T>::load(
+                                                     factors.row(Count - 1, e) + column, count));
+      }
+      Interleaved<T>::store(total.total(), out + column, count);
+    }
+  } else if constexpr (Vectors == 0) {
     for (; column < factors.width; ++column) {
       T total{};
       for (Index e = first; e < last; ++e) {
@@ -233,9 +247,9 @@ Index chunk_entries(Index width) { return std::max<Index>(grain_for(ceil_div(wid
 
 }  // namespace
 
-void backend::spmm(const Strided& values, const IndexArray& starts,
-                   const std::vector<FactorRows>& factors, const Strided& out) {
-  const EntryProduct product(factors, values, out.shape[1]);
+void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<FactorRows> factors,
+                   const Strided& out) {
+  const EntryProduct product(std::move(factors), values, out.shape[1]);
   const auto loop = chunk_loops(product.dtype).first;
   const Index rows = run_count(starts);
   const Index row_bytes = product.width * item_bytes(product.dtype);
@@ -245,8 +259,11 @@ void backend::spmm(const Strided& values, const IndexArray& starts,
   const auto first_row_from = [&](Index entry) {
     return first_where(0, rows, [&](Index row) { return starts[row] >= entry; });
   };
-  // One place past the last entry takes in the empty rows at the end.
+  const FloatModeScope default_mode;
   const Index grain = chunk_entries(product.width);
+  if (product.entries < grain && rows > 0)
+    return loop(product, values.data, starts, 0, rows, 0, product.entries, out.data);
+  // One place past the last entry takes in the empty rows at the end.
   std::vector<Index> carried_rows(ceil_div(product.entries + 1, grain), -1);
   const Array<std::byte> carries(std::ssize(carried_rows) * row_bytes);
   parallel_for(product.entries + 1, grain, [&](Index begin, Index end) {
@@ -260,7 +277,6 @@ void backend::spmm(const Strided& values, const IndexArray& starts,
            row_of(carries.data(), begin / grain));
     }
   });
-  const FloatModeScope default_mode;
   const Loop add = loops_of(signature(BinaryOp::add, product.dtype)).cached;
   for (Index chunk = 0; chunk < std::ssize(carried_rows); ++chunk) {
     if (carried_rows[chunk] < 0) continue;
@@ -269,8 +285,9 @@ void backend::spmm(const Strided& values, const IndexArray& starts,
   }
 }
 
-void backend::sddmm(const std::vector<FactorRows>& factors, const Strided& out) {
-  const EntryProduct product(factors, out, factors[0].matrix.shape[1]);
+void backend::sddmm(std::vector<FactorRows> factors, const Strided& out) {
+  const Index width = factors[0].matrix.shape[1];
+  const EntryProduct product(std::move(factors), out, width);
   parallel_for(product.entries, chunk_entries(product.width), [&](Index begin, Index end) {
     chunk_loops(product.dtype).second(product, begin, end, out.data);
   });
