@@ -16,6 +16,11 @@ NAMES = (
     names_in(jnp, jax.scipy.special)
     | {f"segment_{f}": getattr(jax.ops, f"segment_{f}") for f in ("sum", "prod", "min", "max")}
     | {"copy": jnp.copy, "make_complex": jax.lax.complex, "rsqrt": jax.lax.rsqrt}
+    | {
+        "d/dx": jax.grad,
+        "random_uniform": lambda shape, seed: jax.random.uniform(jax.random.key(seed), shape),
+        "random_normal": lambda shape, seed: jax.random.normal(jax.random.key(seed), shape),
+    }
 )
 
 

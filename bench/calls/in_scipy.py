@@ -29,6 +29,26 @@ def segment(fold: Any, identity: float) -> Callable[..., Any]:
     return call
 
 
+def pruned(s: Any, tolerance: float) -> Any:
+    kept = s.copy()
+    kept.data[abs(kept.data) <= tolerance] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def located(s: Any, coordinates: Any) -> Any:
+    numbered = scipy.sparse.csr_array((np.arange(1, s.nnz + 1), s.indices, s.indptr), s.shape)
+    return numbered[coordinates[:, 0], coordinates[:, 1]] - 1
+
+
+def stored_softmax(s: Any, _axis: int) -> Any:
+    lengths = np.diff(s.indptr)
+    starts, lengths = s.indptr[:-1][lengths > 0], lengths[lengths > 0]
+    weights = np.exp(s.data - np.repeat(np.maximum.reduceat(s.data, starts), lengths))
+    weights /= np.repeat(np.add.reduceat(weights, starts), lengths)
+    return scipy.sparse.csr_array((weights, s.indices, s.indptr), s.shape)
+
+
 NAMES = names_in(np, scipy.special) | {
     "matmul": matmul,
     "copy": lambda x: x.copy("C"),
@@ -42,7 +62,18 @@ NAMES = names_in(np, scipy.special) | {
     "kron": either(np.kron, partial(scipy.sparse.kron, format="csr")),
     "concatenate": either(np.concatenate, lambda parts, _: scipy.sparse.vstack(parts, "csr")),
     "diagonal": lambda s: s.diagonal(),
-    "to_dense": np.asarray,
+    "transpose": either(np.transpose, lambda s: s.T.tocsr()),
+    "max": either(np.max, lambda s, axis: s.max(axis)),
+    "argmax": either(np.argmax, lambda s, axis: s.argmax(axis)),
+    "random_uniform": lambda shape, seed: np.random.default_rng(seed).random(shape),
+    "random_normal": lambda shape, seed: np.random.default_rng(seed).standard_normal(shape),
+    "prune": pruned,
+    "locate": located,
+    "stored_softmax": stored_softmax,
+    "to_csr": lambda s: s.tocoo().tocsr(),
+    "from_csr": lambda s, _: s,
+    "sparse_diag": lambda x: scipy.sparse.diags_array(x).tocoo(),
+    "to_dense": either(np.asarray, lambda s: s.toarray()),
     "to_sparse": scipy.sparse.csr_array,
 }
 

@@ -11,6 +11,7 @@ import torch
 from calls.numpy_like import SHARED
 
 warnings.simplefilter("ignore")  # that index_reduce is in beta
+torch.set_default_dtype(torch.float64)
 
 
 def segment(fold: str, identity: float) -> Callable[..., Any]:
@@ -19,6 +20,10 @@ def segment(fold: str, identity: float) -> Callable[..., Any]:
         return result.index_reduce_(0, ids, x, fold) if fold else result.index_add_(0, ids, x)
 
     return call
+
+
+def gradient(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda x, *rest: torch.autograd.grad(function(x.requires_grad_(), *rest), x)[0]
 
 
 ALIKE = [
@@ -33,8 +38,18 @@ ALIKE = [
     "relu",
     "softmax",
     "select",
+    "full",
+    "arange",
+    "linspace",
+    "eye",
 ]
 NAMES = {name: getattr(torch, name) for name in ALIKE} | {
+    "d/dx": gradient,
+    "len": len,
+    "expand_dims": torch.unsqueeze,
+    "random_uniform": lambda shape, _: torch.rand(shape),
+    "random_normal": lambda shape, _: torch.randn(shape),
+    "slice": lambda x, axis, bounds: x[(slice(None),) * axis + (slice(*bounds),)],
     "sign": torch.sgn,
     "conj": torch.conj_physical,
     "equal": torch.eq,

@@ -2,7 +2,7 @@
 
 A vocabulary is a module with `NAMES`, Sparsor's calls in the peer's terms; `prepared`, which binds
 a function to operands, or gives None if the peer cannot take them; and `exported`, which makes a
-result a NumPy or SciPy array.
+result a NumPy or SciPy array. One that has gradients names "d/dx", which differentiates a function.
 """
 
 import importlib
@@ -16,9 +16,12 @@ import scipy.sparse
 
 from peer import Prepared, is_close, serve
 
+GRADIENT = "d/dx"
+
 
 def as_python(expression: str) -> str:
-    return re.sub(r"DType::(\w+)", r"'\1'", expression).replace("{", "[").replace("}", "]")
+    plain = re.sub(r"DType::(\w+)", r"'\1'", expression).replace(".shape()", ".shape")
+    return plain.removeprefix(GRADIENT).replace("{", "[").replace("}", "]")
 
 
 def agrees(folder: Path, theirs: Any) -> bool:
@@ -34,13 +37,15 @@ def main(name: str, folder: Path) -> None:
     vocabulary = importlib.import_module(f"calls.in_{name}")
 
     def prepare(expression: str) -> Prepared | None:
-        if not set(re.findall(r"(\w+)\(", expression)) <= vocabulary.NAMES.keys():
+        if not set(re.findall(rf"{GRADIENT}|(?<![.\w])\w+(?=\()", expression)) <= vocabulary.NAMES.keys():
             return None
         operands = {
             path.stem: np.load(path) if path.suffix == ".npy" else scipy.sparse.load_npz(path)
             for path in sorted(folder.glob("?.np?"))
         }
         function = eval(f"lambda {', '.join(operands)}: {as_python(expression)}", vocabulary.NAMES)
+        if expression.startswith(GRADIENT):
+            function = vocabulary.NAMES[GRADIENT](function)
         call = vocabulary.prepared(function, list(operands.values()))
         return call and (call, lambda result: agrees(folder, vocabulary.exported(result)))
 

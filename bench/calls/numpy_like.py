@@ -7,11 +7,12 @@ SHARED = """abs acos acosh add angle asin asinh atan atan2 atanh ceil clip conj 
 cumsum einsum exp expm1 floor greater greater_equal isfinite isinf isnan kron less less_equal log
 log1p logical_and logical_not logical_or matmul maximum mean minimum not_equal pow prod reciprocal
 round sign sin sinh sqrt square stack sum tan tanh trunc where all any allclose argmax argmin
-concatenate""".split()  # noqa: SIM905
+concatenate broadcast_to diagonal reshape""".split()  # noqa: SIM905
 
 
 def names_in(xp: Any, special: Any) -> dict[str, Any]:
-    alike = [*SHARED, "equal", "max", "min", "mod", "take", "transpose"]
+    alike = [*SHARED, "equal", "max", "min", "mod", "take", "transpose", "expand_dims"]
+    alike += ["full", "arange", "linspace", "eye"]
     return {name: getattr(xp, name) for name in alike} | {
         "neg": xp.negative,
         "sub": xp.subtract,
@@ -32,5 +33,7 @@ def names_in(xp: Any, special: Any) -> dict[str, Any]:
         "astype": lambda x, dtype: x.astype(dtype),
         "norm": lambda x, axis=None: xp.linalg.norm(x, axis=axis),
         "select": lambda x, axis, at: x[(slice(None),) * axis + (at,)],
+        "len": len,
+        "slice": lambda x, axis, bounds: x[(slice(None),) * axis + (slice(*bounds),)],
         "argsort": lambda x, axis: xp.argsort(x, axis, stable=True),
     }

@@ -37,6 +37,16 @@ void add(const std::string& expression, const std::string& inputs, const Call& c
          [[maybe_unused]] const Tensor& z, [[maybe_unused]] const SparseTensor& s, \
          [[maybe_unused]] const SparseTensor& t) { return __VA_ARGS__; })
 
+// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): the same, for the gradient with respect to x
+#define GRADIENT(inputs, ...)                                                  \
+  add("d/dx " #__VA_ARGS__, inputs,                                            \
+      [](const Tensor& at, [[maybe_unused]] const Tensor& y, const auto&...) { \
+        return grad([&](const Tensor& x) { return __VA_ARGS__; })(at);         \
+      })
+
+/// A factory's size is drawn as an operand that holds no numbers.
+Index len(const Tensor& x) { return x.shape()[0]; }
+
 void add_named_ops() {
   const std::map<UnaryOp, std::string> domains{
       {UnaryOp::sqrt, "positive"},  {UnaryOp::rsqrt, "positive"},    {UnaryOp::log, "positive"},
@@ -86,6 +96,13 @@ void add_elementwise() {
   CALL("x = real(L); y = real(L)", make_complex(x, y));
   CALL("x = real(L)", astype(x, DType::float32));
   CALL("x = real(L); y = x", allclose(x, y));
+  CALL("x = real(L, 0)", full({len(x)}, 2.5));
+  CALL("x = real(L, 0)", arange(len(x)));
+  CALL("x = real(L, 0)", linspace(0, 1, len(x)));
+  CALL("x = real(S, 0)", eye(len(x)));
+  // Each library draws other numbers, but their moments agree.
+  CALL("x = real(L, 0)", round(10 * mean(random_uniform({len(x)}, 1))));
+  CALL("x = real(L, 0)", round(10 * variance(random_normal({len(x)}, 1))));
 }
 
 void add_reductions() {
@@ -125,16 +142,19 @@ void add_indexing() {
   CALL("x = real(L // 256, 16, 16)", copy(transpose(x, {0, 2, 1})));
   CALL("x = real(L // 256, 16, 16)", copy(transpose(x, {2, 0, 1})));
   CALL("x = real(L // 3, 3)", copy(select(x, 1, 1)));
+  CALL("x = real(S, S)", copy(slice(x, 1, {1, -1, 2})));
+  CALL("x = real(L // 32, 32)", reshape(transpose(x), {-1}));
+  CALL("x = real(S)", copy(broadcast_to(expand_dims(x, 1), {len(x), len(x)})));
+  CALL("x = real(S, S)", copy(diagonal(x)));
   CALL("x = real(L); y = whole(L, L)", take(x, y, 0));
   CALL("x = real(L // 32, 32); y = whole(L // 32, L // 32)", take(x, y, 0));
   CALL("x = real(S, S); y = whole(S, S)", take(x, y, 1));
   CALL("x = real(L); y = whole(1000, L)", segment_sum(x, y, 1000));
-  for (const char* inputs : {"x = real(L // 32, 32); y = whole(20000, L // 32)"}) {
-    CALL(inputs, segment_sum(x, y, 20000));
-    CALL(inputs, segment_prod(x, y, 20000));
-    CALL(inputs, segment_min(x, y, 20000));
-    CALL(inputs, segment_max(x, y, 20000));
-  }
+  const char* segments = "x = real(L // 32, 32); y = whole(20000, L // 32)";
+  CALL(segments, segment_sum(x, y, 20000));
+  CALL(segments, segment_prod(x, y, 20000));
+  CALL(segments, segment_min(x, y, 20000));
+  CALL(segments, segment_max(x, y, 20000));
   CALL("x = real(L // 2); y = real(L // 2)", concatenate({x, y}, 0));
   CALL("x = real(L // 6, 3); y = real(L // 6, 3)", concatenate({x, y}, 1));
   CALL("x = real(L // 3); y = real(L // 3); z = real(L // 3)", stack({x, y, z}, 1));
@@ -157,6 +177,8 @@ void add_products() {
            "x = real(L // 32, 32); y = real(32, 32)",
            "x = real(S // 16, S // 16); y = x",
            "x = real(S // 2, S // 2); y = x",
+           "x = real(S // 5, S // 5); y = x",
+           "x = real(S, S); y = real(S, 16)",
            "x = single(real(S // 2, S // 2)); y = x",
            "x = complex(S // 4, S // 4); y = x",
            "x = real(L // 15, 3, 3); y = x",
@@ -199,6 +221,26 @@ void add_sparse() {
   CALL("s = scattered(L // 2); t = scattered(L // 2)", concatenate({s, t}, 0));
   CALL("s = stencil(1700); t = s", kron(s, t));
   CALL("x = real(S, S) * (real(S, S) > 2.5)", to_sparse(x));
+  CALL("s = stencil(5 * S)", to_dense(s));
+  CALL("s = scattered(L)", transpose(s));
+  CALL("s = scattered(L)", prune(s, 1));
+  CALL("s = scattered(L)", slice(s, 1, {100, 9000}));
+  CALL("s = power_law(L)", to_dense(max(s, 1)));
+  CALL("s = elements(L // 10)", to_dense(argmax(s, 1)));
+  CALL("s = scattered(L); x = real(s.shape[1])", s * x);
+  CALL("s = scattered(L); x = whole(s.shape[0], L // 10, 2)", locate(s, x));
+  CALL("s = scattered(L)", stored_softmax(s, 1));
+  CALL("s = scattered(L)", from_csr(to_csr(s), s.shape()));
+  CALL("x = real(L)", sparse_diag(x));
+}
+
+void add_gradients() {
+  family = "gradients";
+  GRADIENT("x = real(L)", sum(tanh(x)));
+  GRADIENT("x = real(L)", norm(x));
+  GRADIENT("x = real(L // 32, 32)", sum(logsumexp(x, 1)));
+  GRADIENT("x = real(20000, 32); y = whole(20000, L // 32)", sum(square(take(x, y, 0))));
+  GRADIENT("x = real(100, 32); y = real(L // 100, 100)", sum(relu(matmul(y, x))));
 }
 
 void add_tiny() {
@@ -225,6 +267,7 @@ void add_rows() {
   add_indexing();
   add_products();
   add_sparse();
+  add_gradients();
   add_tiny();
 }
 

@@ -63,6 +63,7 @@ Backward fold_axes_rule(const step::FoldAxes& step, const Context& context) {
   if (step.fold == Fold::sum) {
     return only_input([shape = x.shape()](const Tensor& g) { return broadcasted(g, shape); });
   }
+  if (step.fold == Fold::squares) return only_input([x](const Tensor& g) { return (2 * g) * x; });
   if (step.fold == Fold::prod) {
     return only_input([axes = step.axes, x](const Tensor& cotangent) {
       const auto chain = [&](const Tensor& g, const Tensor& factors) {

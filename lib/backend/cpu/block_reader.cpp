@@ -48,12 +48,22 @@ void transpose_tile(Item* __restrict out, Index out_stride, const Item* __restri
   if (top < tile.rows) with_count(tile.rows - top, [&](auto rows) { copy_band(rows, top); });
 }
 
+/// Fills `count` items with copies of the first few, from a source that stays in cache.
+template <class Item>
+void repeat_first(Item* items, Index first, Index count) {
+  for (Index done = first, step = first; done < count; done += step) {
+    step = step < kBlock ? done : step;
+    std::copy_n(items, std::min(step, count - done), items + done);
+  }
+}
+
 /// Rows that each repeat one item. Whole steps may run into the next rows, which are written later.
 template <class Item>
 void fill_rows(Item* __restrict out, const Item* __restrict in, Tile tile) {
   const Item* const end = out + (tile.rows * tile.columns);
   for (; out < end; out += tile.columns, in += tile.row_stride) {
-    fill_items(out, *in, tile.columns, end - out);
+    fill_items(out, *in, std::min(tile.columns, 2 * kBlock), end - out);
+    repeat_first(out, 2 * kBlock, tile.columns);
   }
 }
 
@@ -64,10 +74,7 @@ void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
   if (tile.column_stride == 0 && tile.columns > 4) return fill_rows(out, in, tile);
   if (tile.row_stride == 0 && tile.rows > 4) {
     copy_tile(out, in, {1, 0, tile.columns, tile.column_stride});
-    for (Index done = 1; done < tile.rows; done *= 2) {
-      std::copy_n(out, std::min(done, tile.rows - done) * tile.columns,
-                  out + (done * tile.columns));
-    }
+    repeat_first(out, tile.columns, tile.rows * tile.columns);
     return;
   }
   with_count(tile.columns, [=](auto columns) mutable {

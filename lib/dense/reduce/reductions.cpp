@@ -49,8 +49,8 @@ class DenseGroups final : public Groups {
 
   // Special case: squaring within the fold is three times as fast as folding blocks of squares.
   Tensor sum_of_squares(DType dtype) const override {
-    if (is_traced(x_) || x_.rank() == kMaxRank) return Groups::sum_of_squares(dtype);
     if (!is_complex(dtype)) return fold(Fold::squares, dtype);
+    if (is_traced(x_) || x_.rank() == kMaxRank) return Groups::sum_of_squares(dtype);
     const Tensor parts = TensorAccess::parts(x_);
     return reshaped(
         fold_axes(Fold::squares, parts, concatenated({axes_, {x_.rank()}}), real_dtype(dtype)),

@@ -49,16 +49,15 @@ Tensor norm_of(const Groups& groups, DType dtype) {
   if (all_lie_between(squares, least_exact, std::numeric_limits<double>::infinity()))
     return sqrt(std::move(squares));
 
-  // The other groups keep a scale of 1, so that their bits do not depend on their neighbours.
+  // The other groups keep their sums and a scale of 1, so that their bits do not depend on their
+  // neighbours.
   const Tensor is_exact = logical_and(squares > least_exact, isfinite(squares));
   const auto magnitude = [](const Tensor& x, const Tensor&) { return abs(untraced(x)); };
   const Tensor largest = groups.fold(Fold::max, dtype, magnitude, {});
   const Tensor scale =
       where(is_exact, 1, where(logical_and(largest > 0, isfinite(largest)), largest, 1));
   const auto scaled = [](const Tensor& x, const Tensor& by) { return squared_modulus(x / by); };
-  Tensor rescaled = groups.fold(Fold::sum, dtype, scaled, scale);
-  if (!is_traced(squares))
-    rescaled = where(is_exact, squares, rescaled);  // summed in another order
+  const Tensor rescaled = where(is_exact, squares, groups.fold(Fold::sum, dtype, scaled, scale));
   return flat_at_zero(UnaryOp::sqrt, rescaled) * scale;
 }
 

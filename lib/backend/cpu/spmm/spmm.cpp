@@ -64,23 +64,53 @@ struct FastFactors {
   Index width, final_entry, begin, end;
 };
 
+template <class T, std::size_t Count>
+constexpr bool kHasPartialVectors = kHasVectors && Inexact<T> && (Count == 1 || !ComplexNumber<T>);
+
+/// Sums one vector of an output row, or what is left of the row from `column` on.
+template <bool Prefetches, class T, std::size_t Count>
+HWY_INLINE void spmm_vector(const FastFactors<T, Count>& factors, const T* values, Interval entries,
+                            Index column, T* out) {
+  using Sum = Interleaved<T>;
+  const Index count = std::min(Sum::kItems, factors.width - column);
+  const auto add = [&](Sum& total, Index e) {
+    if constexpr (Prefetches) factors.template prefetch<kCacheLine>(e, column);
+    const auto part = Sum::load(factors.row(0, e) + column, count);
+    total.add(values[e],
+              Count == 1 ? part : part * Sum::load(factors.row(Count - 1, e) + column, count));
+  };
+  Sum even{};
+  Sum odd{};
+  even.clear();
+  odd.clear();
+  Index e = entries.begin;
+  for (; e + 1 < entries.end; e += 2) {
+    add(even, e);
+    add(odd, e + 1);
+  }
+  if (e < entries.end) add(even, e);
+  Sum::store(even.total() + odd.total(), out + column, count);
+}
+
+/// Special case: where a factor's rows fit a vector and follow a band, the processor fetches them
+/// by itself, and a loop with no prefetches is 1.5 times as fast.
+template <class T>
+HWY_NOINLINE void spmm_narrow_band(FastFactors<T, 1> factors, const T* values,
+                                   const IndexArray& starts, Interval rows, T* __restrict out) {
+  Index first = std::max(starts[rows.begin], factors.begin);
+  for (Index row = rows.begin; row < rows.end; ++row, out += factors.width) {
+    const Index last = std::min(starts[row + 1], factors.end);
+    spmm_vector<false>(factors, values, {std::exchange(first, last), last}, 0, out);
+  }
+}
+
 /// Sums tiles of `Vectors` vectors of one output row, from `column` on, and then narrower ones.
 template <Index Vectors, class T, std::size_t Count>
 HWY_INLINE void spmm_tiles(const FastFactors<T, Count>& factors, const T* values, Index first,
                            Index last, Index column, T* out) {
-  if constexpr (Vectors == 0 && kHasVectors && Inexact<T> && (Count == 1 || !ComplexNumber<T>)) {
+  if constexpr (Vectors == 0 && kHasPartialVectors<T, Count>) {
     for (; column < factors.width; column += Interleaved<T>::kItems) {
-      const Index count = std::min(Interleaved<T>::kItems, factors.width - column);
-      Interleaved<T> total{};
-      total.clear();
-      for (Index e = first; e < last; ++e) {
-        factors.template prefetch<kCacheLine>(e, column);
-        const auto part = Interleaved<T>::load(factors.row(0, e) + column, count);
-        total.add(values[e], Count == 1 ? part
-                                        : part * Interleaved<T>::load(
-                                                     factors.row(Count - 1, e) + column, count));
-      }
-      Interleaved<T>::store(total.total(), out + column, count);
+      spmm_vector<true>(factors, values, {first, last}, column, out);
     }
   } else if constexpr (Vectors == 0) {
     for (; column < factors.width; ++column) {
@@ -158,6 +188,12 @@ void spmm_chunk(const EntryProduct& product, const void* entries, const IndexArr
   const auto* values = static_cast<const T*>(entries);
   auto* out = static_cast<T*>(destination);
   const std::size_t count = fast_factors(product);
+  if constexpr (kHasPartialVectors<T, 1>) {
+    if (count == 1 && product.width > 1 && product.width <= Interleaved<T>::kItems &&
+        follows_a_band(product.factors[0].rows.as<std::int32_t>(), starts, {first_row, last_row})) {
+      return spmm_narrow_band<T>({product, begin, end}, values, starts, {first_row, last_row}, out);
+    }
+  }
   if (count == 1 && product.width == 1) {
     const FactorRows& x = product.factors[0];
     Spmv<T>(values, x.rows.as<std::int32_t>(), x.matrix.as<T>(), starts, {first_row, last_row},
@@ -243,7 +279,11 @@ const auto& chunk_loops(DType dtype) {
 }
 
 /// Wide rows get fewer entries to a chunk, but enough that the carries stay a small share.
-Index chunk_entries(Index width) { return std::max<Index>(grain_for(ceil_div(width, 8)), 64); }
+/// A product of only a few chunks takes shorter ones, so that threads can share it.
+Index chunk_entries(const EntryProduct& product) {
+  const Index usual = grain_for(ceil_div(product.width, 8));
+  return std::max<Index>(product.entries < 4 * usual ? usual / 4 : usual, 64);
+}
 
 }  // namespace
 
@@ -260,7 +300,7 @@ void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<
     return first_where(0, rows, [&](Index row) { return starts[row] >= entry; });
   };
   const FloatModeScope default_mode;
-  const Index grain = chunk_entries(product.width);
+  const Index grain = chunk_entries(product);
   if (product.entries < grain && rows > 0)
     return loop(product, values.data, starts, 0, rows, 0, product.entries, out.data);
   // One place past the last entry takes in the empty rows at the end.
@@ -288,7 +328,7 @@ void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<
 void backend::sddmm(std::vector<FactorRows> factors, const Strided& out) {
   const Index width = factors[0].matrix.shape[1];
   const EntryProduct product(std::move(factors), out, width);
-  parallel_for(product.entries, chunk_entries(product.width), [&](Index begin, Index end) {
+  parallel_for(product.entries, chunk_entries(product), [&](Index begin, Index end) {
     chunk_loops(product.dtype).second(product, begin, end, out.data);
   });
 }

@@ -21,6 +21,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
 
+/// True if most of a few rows end on a column near where the row before them does.
+inline bool follows_a_band(const std::int32_t* columns, const IndexArray& starts, Interval rows) {
+  constexpr Index kSamples = 8;
+  constexpr Index kNear = 256;
+  const Index step = (rows.end - rows.begin) / kSamples;
+  Index near = 0;
+  for (Index row = rows.begin + step - 1; step > 1 && row < rows.end; row += step) {
+    if (starts[row] == 0) continue;
+    near += std::abs(columns[starts[row + 1] - 1] - columns[starts[row] - 1]) < kNear ? 1 : 0;
+  }
+  return 2 * near > kSamples;
+}
+
 /// The part of some rows that lies in a range of entries.
 template <class T>
 class Spmv {
@@ -41,7 +54,7 @@ class Spmv {
       if (is_stencil()) return run_stencil(out);
     }
     if constexpr (kHasVectors && std::floating_point<T>) {
-      if (is_local()) return run_local(out);
+      if (follows_a_band(columns_, starts_, rows_)) return run_local(out);
     }
     run_scattered(out);
   }
@@ -51,19 +64,6 @@ class Spmv {
   static constexpr Index kLongestStencil = 9;
 
   Index row_end(Index row) const { return std::min(starts_[row + 1], entries_.end); }
-
-  /// True if most of a few rows end on a column near where the row before them does.
-  bool is_local() const {
-    constexpr Index kSamples = 8;
-    constexpr Index kNear = 256;
-    const Index step = (rows_.end - rows_.begin) / kSamples;
-    Index near = 0;
-    for (Index row = rows_.begin + step - 1; step > 1 && row < rows_.end; row += step) {
-      if (row_end(row - 1) == 0) continue;
-      near += std::abs(columns_[row_end(row) - 1] - columns_[row_end(row - 1) - 1]) < kNear ? 1 : 0;
-    }
-    return 2 * near > kSamples;
-  }
 
   /// True if the rows are short, and most of a few are as long as the next.
   bool is_stencil() const {
