@@ -37,7 +37,10 @@ def main(name: str, folder: Path) -> None:
     vocabulary = importlib.import_module(f"calls.in_{name}")
 
     def prepare(expression: str) -> Prepared | None:
-        if not set(re.findall(rf"{GRADIENT}|(?<![.\w])\w+(?=\()", expression)) <= vocabulary.NAMES.keys():
+        if (
+            not set(re.findall(rf"{GRADIENT}|(?<![.\w])\w+(?=\()", expression))
+            <= vocabulary.NAMES.keys()
+        ):
             return None
         operands = {
             path.stem: np.load(path) if path.suffix == ".npy" else scipy.sparse.load_npz(path)

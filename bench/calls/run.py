@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from calls.inputs import Inputs
 from contestant import Contestant, started
@@ -43,7 +43,7 @@ class Outcome:
     def cells(self) -> list[str]:
         ours, best = self.entries[OURS], rival(self.entries)
         first = min(e.first_ms for e in self.entries.values() if e.is_rival) / ours.first_ms
-        score = f"{ratio(self.entries):.2f}" + f" (first {first:.2f})" * (self.family == "sparse")
+        score = f"{ratio(self.entries):.2f}" + f" (first {first:.2f})" * ("sparse" in self.family)
         times = number(ours.ms), f"{best.who} {number(best.ms)}"
         return [f"`{self.expression}`", f"`{self.inputs}`", *times, score, self.verdict()]
 
@@ -57,7 +57,7 @@ def contest(
     if family == "tiny":
         name = expression + " of matrices" * ("3, 3" in inputs)
         entries.append(Entry(native, name, "Eigen", is_rival=True))
-    elif family != "sparse":
+    elif "sparse" not in family:
         entries.append(Entry(native, "bytes", COPY))
     entries = [entry for entry in entries if isfinite(entry.first_ms)]
     race(entries, seconds=0)
@@ -72,9 +72,9 @@ def summary(outcomes: list[Outcome]) -> str:
     for family, rows in families.items():
         ratios = [ratio(row.entries) for row in rows]
         misses = sum(row.verdict() == "**missed**" for row in rows)
-        scores = f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"
+        scores = (f"{score(ratios):.2f}" for score in (geometric_mean, median, min))
         lines.append([family, str(len(rows)), *scores, str(misses)])
-    return table(["Family", "Rows", "Geometric mean", "Least", "Missed"], lines)
+    return table(["Family", "Rows", "Geometric mean", "Median", "Least", "Missed"], lines)
 
 
 def main() -> bool:

@@ -197,8 +197,8 @@ void add_products() {
   CALL("x = regular(S // 2, S // 2); y = real(S // 2)", solve(x, y));
 }
 
-void add_sparse() {
-  family = "sparse";
+void add_sparse_products() {
+  family = "sparse products";
   for (const std::string pattern : {"stencil", "elements", "scattered", "power_law"}) {
     const std::string matrix = "s = " + pattern + "(L); ";
     CALL(matrix + "x = real(s.shape[1])", matmul(s, x));
@@ -211,6 +211,10 @@ void add_sparse() {
   CALL("s = (1 + 2j) * elements(L // 2); x = complex(s.shape[1], 4)", matmul(s, x));
   CALL("s = stencil(L); x = real(s.shape[0])", matmul(x, s));
   CALL("s = stencil(L // 4)", matmul(s, s));
+}
+
+void add_sparse() {
+  family = "sparse";
   CALL("s = scattered(L); t = scattered(L)", s + t);
   CALL("s = scattered(L); t = scattered(L)", s * t);
   CALL("s = scattered(L)", tanh(s));
@@ -266,6 +270,7 @@ void add_rows() {
   add_reductions();
   add_indexing();
   add_products();
+  add_sparse_products();
   add_sparse();
   add_gradients();
   add_tiny();

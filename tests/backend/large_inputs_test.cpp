@@ -3,6 +3,7 @@
 #include "backend/elementwise.hpp"
 #include "backend/products.hpp"
 #include "dense/access.hpp"
+#include "ops/internal.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -77,6 +78,60 @@ BOOST_AUTO_TEST_CASE(banded_matrices_times_a_vector) {
       BOOST_TEST(same(matmul(a, x), segment_sum(terms, coordinates_on(a, 0), a.shape()[0])));
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(banded_matrices_times_a_few_columns) {
+  Rng rng(5);
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex64, DType::complex128}) {
+    const SparseTensor a = banded(rng, 6000, 9, 30, dtype);
+    const Tensor weights = expand_dims(a.values(), 1);
+    for (const Index width : {2, 3, 4, 5, 8, 9, 16}) {
+      BOOST_TEST_INFO_SCOPE(dtype << ' ' << width);
+      const auto whole = [&] { return random_values(rng, {6000, width}, DType::int32); };
+      const Tensor x = astype(is_complex(dtype) ? make_complex(whole(), whole()) : whole(), dtype);
+      const Tensor terms = weights * take(x, coordinates_on(a, 1), 0);
+      BOOST_TEST(splits_between_threads(3, [&] {
+        BOOST_TEST(same(matmul(a, x), segment_sum(terms, coordinates_on(a, 0), 6000)));
+      }));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(rows_and_columns_of_every_length_are_repeated) {
+  for (const DType dtype : {DType::float16, DType::int32, DType::float64, DType::complex128}) {
+    for (const Index length : {4, 5, 7, 8, 9, 31, 65, 255, 513, 1025, 2047}) {
+      BOOST_TEST_INFO_SCOPE(dtype << ' ' << length);
+      const Index rows = 6 + (3000 / length);
+      const auto numbers = [&](Index count) { return astype(arange(count), dtype); };
+      const Tensor row = numbers(length);
+      const Tensor column = expand_dims(numbers(rows), 1);
+      const Shape shape{rows, length};
+      const Tensor down = tabulate(shape, dtype, [](const auto& at) { return Exact(at[0]); });
+      const Tensor across = tabulate(shape, dtype, [](const auto& at) { return Exact(at[1]); });
+      BOOST_TEST(same(copy(broadcast_to(column, shape)), down));
+      BOOST_TEST(same(copy(broadcast_to(row, shape)), across));
+      BOOST_TEST(same(column - row, down - across));
+    }
+    const auto sevens = exact_values(full({70001}, 7, dtype));
+    BOOST_TEST(std::ranges::count(sevens, Exact(7)) == 70001);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(generated_numbers_match_their_scalar_definitions) {
+  constexpr Index kCount = 5003;
+  const Tensor steps = tabulate({kCount}, DType::float64, [](const auto& at) {
+    return at[0] == kCount - 1 ? 7.0L : -1 + (static_cast<long double>(at[0]) * 8 / (kCount - 1));
+  });
+  BOOST_TEST(near(linspace(-1, 7, kCount), steps, 2 * epsilon_of(DType::float64), 8));
+  BOOST_TEST(linspace(-1, 0.7, kCount).at<double>({kCount - 1}) == 0.7);
+  const auto stream = [](std::uint64_t number) {
+    return static_cast<Index>(detail::RandomBits::origin(9, number));
+  };
+  const Tensor normals = tabulate({kCount}, DType::float64, [&](const auto& at) {
+    return detail::ops::Normal::scalar(at[0], stream(1), stream(2), 1);
+  });
+  BOOST_TEST(near(random_normal({kCount}, 9), normals, 16 * epsilon_of(DType::float64)));
+  BOOST_TEST(same_bits(random_normal({37}, 9), slice(random_normal({kCount}, 9), 0, {0, 37})));
 }
 
 BOOST_AUTO_TEST_CASE(sparse_products_with_short_long_and_full_rows) {

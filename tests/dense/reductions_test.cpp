@@ -35,6 +35,26 @@ BOOST_AUTO_TEST_CASE(every_reduction_on_random_shapes_strides_and_axes) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(lines_of_every_length_lose_no_element) {
+  Rng rng(7);
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex128}) {
+    for (Index length = 1; length < 2200; length += 1 + (length / 40)) {
+      BOOST_TEST_INFO_SCOPE(dtype << ' ' << length);
+      const Tensor signs = (2 * (random_values(rng, {3, length}, DType::int32) > 0)) - 1;
+      const Tensor x = astype(signs, dtype);
+      BOOST_TEST(same(sum(x, 1), astype(sum(signs, 1), dtype)));
+      BOOST_TEST(same(prod(x, 1), astype(prod(signs, 1), dtype)));
+      BOOST_TEST(same(norm(x, 1), sqrt(real(full({3}, length, dtype)))));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(many_axes_are_reduced_at_once) {
+  Rng rng(8);
+  const Tensor x = random_values(rng, std::vector<Index>(11, 2), DType::float64);
+  for (const ReductionRow& row : reduction_rows()) check(rng, row, x, {10, 0, 1, 2, 4, 5, 6, 8, 9});
+}
+
 BOOST_AUTO_TEST_CASE(large_tensors_with_inner_outer_and_mixed_axes) {
   const std::vector<std::pair<Shape, std::vector<int>>> layouts{
       {{70001}, {0}},    {{23001, 3}, {0}}, {{23001, 3}, {1}},   {{131, 601}, {0}},

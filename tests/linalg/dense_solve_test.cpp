@@ -67,6 +67,23 @@ BOOST_AUTO_TEST_CASE(solve_names_the_place_at_fault) {
       throws<ValueError>([&] { solve(log(a + (1 - eye(2))), ones({2})); }, {"at (1, 1, 0, 0)"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_number_that_is_not_finite_is_refused_wherever_it_stands) {
+  for (const DType dtype : {DType::float64, DType::complex128}) {
+    for (const Index n : {1, 3, 5, 30}) {
+      const Tensor a = eye(n, dtype);
+      const Tensor b = ones({n, n}, dtype);
+      for (Index place = 0; place < n * n; place += 1 + (n * n / 30)) {
+        const Tensor is_here = reshape(equal(arange(n * n), place), {n, n});
+        for (const double bad : {kInf, kNan}) {
+          BOOST_TEST_INFO_SCOPE(dtype << ' ' << n << ' ' << place << ' ' << bad);
+          BOOST_TEST(throws<ValueError>([&] { solve(where(is_here, bad, a), b); }, {"matrix"}));
+          BOOST_TEST(throws<ValueError>([&] { solve(a, where(is_here, bad, b)); }, {"right-hand"}));
+        }
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_cotangent_that_is_not_finite_spreads_through_solve) {
   const auto pullback = vjp([](const Tensor& a, const Tensor& b) { return solve(a, b); },
                             Tensor{{4.0, 1.0}, {1.0, 3.0}}, ones({2, 2}))
