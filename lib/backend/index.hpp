@@ -97,6 +97,8 @@ SPARSOR_EXPORTED bool equal(const Coordinates& a, const Coordinates& b);
 
 /// Row i of `out` is row positions[i] of x, or `fill` where that is -1.
 void gather(const Strided& x, const IndexArray& positions, const Item& fill, const Strided& out);
+/// The same within each outer part of a contiguous x, where no position is -1.
+void gather(const Strided& x, AroundAxis layout, const IndexArray& positions, const Strided& out);
 /// Row i of x, which is contiguous, replaces row positions[i] of `out` unless that is -1. No
 /// position repeats.
 void scatter(const Strided& x, const IndexArray& positions, const Strided& out);

@@ -30,19 +30,14 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
 Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
   if (axis == 0) return gather(x, positions, Repeats::maybe);
   const Shape shape = with_extent(x.shape(), axis, positions.size());
-  const Index size = element_count("take", shape);
-  if (size == 0) return allocate("take", shape, x.dtype());
-  if (is_read_in_place(x, axis, positions.size())) {
+  if (element_count("take", shape) == 0) return allocate("take", shape, x.dtype());
+  if (is_traced(x) || is_read_in_place(x, axis, positions.size())) {
     const AxisList swap = swapped_axes(x.rank(), 0, axis);
     return contiguous(permuted(gather(permuted(x, swap), positions, Repeats::maybe), swap));
   }
-  const AroundAxis layout = around_axis(x.shape(), axis);
-  const IndexArray rows = backend::tabulate(
-      size / layout.width, layout.outer * layout.rows, [&, count = positions.size()](Index i) {
-        return (i / count * layout.rows) + positions[i % count];
-      });
-  return reshaped(
-      gather(reshaped(x, {layout.outer * layout.rows, layout.width}), rows, Repeats::maybe), shape);
+  Tensor result = allocate("take", shape, x.dtype());
+  backend::gather(raw(contiguous(x)), around_axis(x.shape(), axis), positions, raw(result));
+  return result;
 }
 
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill) {

@@ -65,6 +65,20 @@ BOOST_AUTO_TEST_CASE(a_transposed_copy_puts_each_element_in_its_place) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_take_along_an_inner_axis_is_shared_in_the_middle_of_rows) {
+  for (const Shape& shape : {Shape{301, 250, 1}, Shape{30001, 5, 1}, Shape{3, 4000, 7}}) {
+    const Tensor x = reshape(arange(shape[0] * shape[1] * shape[2]), shape);
+    const Tensor places = astype(shape[1] * random_uniform({shape[1] - 2}, 1), DType::int64);
+    const Tensor want = slice(x, 1, {0, 1}) + expand_dims(places * shape[2], 1);
+    BOOST_TEST(splits_between_threads(3, [&] { BOOST_TEST(same(take(x, places, 1), want)); }));
+    const auto traced = vjp([&](const Tensor& v) { return take(v, places, 1); }, x * 1.0);
+    BOOST_TEST(same(traced.first, want * 1.0));
+    const Tensor counts = segment_sum(ones(places.shape()), places, shape[1]);
+    BOOST_TEST(
+        same(traced.second(ones(want.shape())), broadcast_to(expand_dims(counts, 1), shape)));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

@@ -16,6 +16,20 @@ std::byte* room_for(Array<std::byte>& scratch, Index bytes) {
   return scratch.data();
 }
 
+struct Division {
+  Index quotient, remainder;
+};
+
+/// Of numbers that are not negative. On some Intel processors a few 64-bit divisions take as long
+/// as adding two blocks, so this avoids them where it can.
+Division divide(Index a, Index b) {
+  if (a < b) return {0, a};
+  if (b == 1) return {a, 0};
+  if (a > UINT32_MAX) return {a / b, a % b};
+  const Index quotient = static_cast<std::uint32_t>(a) / static_cast<std::uint32_t>(b);
+  return {quotient, a - (quotient * b)};
+}
+
 struct Tile {
   Index rows, row_stride, columns, column_stride;
 };
@@ -133,18 +147,22 @@ BlockReader::BlockReader(const Strided& x, const Strided& model, DType dtype)
   }
 }
 
+Index BlockReader::rest_of_row(Index position) const {
+  return extents_[0] - divide(position, extents_[0]).remainder;
+}
+
 Index BlockReader::offset_of(Index position) const {
   Index offset = 0;
-  std::size_t axis = 0;
-  for (; position >= extents_[axis]; position /= extents_[axis++]) {
-    offset += position % extents_[axis] * strides_[axis];
+  for (std::size_t axis = 0; position > 0; ++axis) {
+    const auto [outer, inner] = divide(position, extents_[axis]);
+    offset += inner * strides_[axis];
+    position = outer;
   }
-  return offset + (position * strides_[axis]);
+  return offset;
 }
 
 const std::byte* BlockReader::in_place(Index begin, Index count) const {
-  if (data_ == nullptr || strides_[0] != 1 || (begin % extents_[0]) + count > extents_[0])
-    return nullptr;
+  if (data_ == nullptr || strides_[0] != 1 || count > rest_of_row(begin)) return nullptr;
   return data_ + (offset_of(begin) * item_bytes(stored_));
 }
 
@@ -154,9 +172,11 @@ void BlockReader::for_each_tile(Index begin, Index count, const F& f) const {
   const Index width = extents_[0];
   for (Index done = 0; done < count;) {
     const Index position = begin + done;
-    const Index columns = std::min(width - (position % width), count - done);
-    const Index rows_left = extents_[1] - (position / width % extents_[1]);
-    const Index rows = columns < width ? 1 : std::min(rows_left, (count - done) / width);
+    const auto [row, column] = divide(position, width);
+    const Index columns = std::min(width - column, count - done);
+    const Index rows = columns < width ? 1
+                                       : std::min(extents_[1] - divide(row, extents_[1]).remainder,
+                                                  divide(count - done, width).quotient);
     f(done, offset_of(position), Tile{rows, strides_[1], columns, strides_[0]});
     done += rows * columns;
   }
@@ -222,9 +242,9 @@ void BlockReader::copy(Index begin, Index count, void* out) {
 
 const void* BlockReader::read(Index begin, Index count) {
   if (const std::byte* source = cast_ == nullptr ? in_place(begin, count) : nullptr) return source;
-  Index phase = begin % period_;
-  if (strides_[0] == 0 && (begin % extents_[0]) + count <= extents_[0]) {
-    phase -= phase % extents_[0];  // the row's first block serves for all of it
+  Index phase = divide(begin, period_).remainder;
+  if (strides_[0] == 0 && count <= rest_of_row(begin)) {
+    phase -= divide(phase, extents_[0]).remainder;  // the row's first block serves for all of it
   }
   if (phase < block_begin_ || phase + count > block_begin_ + block_count_) {
     block_begin_ = phase;
@@ -245,8 +265,8 @@ const void* BlockReader::read(Index begin, Index count) {
 
 Index BlockReader::best_count(Index begin) const {
   if (extents_[0] < kLongRow) return kBlock;
-  const Index rest_of_row = extents_[0] - (begin % extents_[0]);
-  return strides_[0] == 1 && cast_ == nullptr ? rest_of_row : std::min(rest_of_row, kBlock);
+  const Index rest = rest_of_row(begin);
+  return strides_[0] == 1 && cast_ == nullptr ? rest : std::min(rest, kBlock);
 }
 
 }  // namespace sparsor::detail

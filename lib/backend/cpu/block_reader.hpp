@@ -51,6 +51,7 @@ class BlockReader {
   Index best_count(Index begin) const;
 
  private:
+  Index rest_of_row(Index position) const;
   Index offset_of(Index position) const;
   const std::byte* in_place(Index begin, Index count) const;
   template <class F>

@@ -35,6 +35,12 @@ void run_through_block(const Signature& op, const L& loop, Pointers in, const St
   }
 }
 
+/// An op with a vector body costs several cheap steps, so threads can share a shorter array. The
+/// blocks of a chain are shorter still, and stay whole.
+Index grain_of(Loop streamed, Index size) {
+  return streamed != nullptr && size > kGrain / 2 && size < 4 * kGrain ? kGrain / 4 : kGrain;
+}
+
 template <class L>
 [[gnu::noinline]] void run(const Signature& op, const L& loop, Loop streamed, Operands operands,
                            const Strided& out) {
@@ -42,7 +48,7 @@ template <class L>
   const bool replaces = std::ranges::count(operands, out.data, &Strided::data) > 0;
   const Index streamed_bytes = replaces ? 0 : out.size * item_bytes(out.dtype);
   const bool uses_block = op.output != out.dtype || StreamingWriter::streams(streamed_bytes);
-  parallel_for(out.size, kGrain, [&](Index begin, Index end) {
+  parallel_for(out.size, grain_of(streamed, out.size), [&](Index begin, Index end) {
     Pointers in{};
     std::vector<BlockReader> readers;
     readers.reserve(op.arity);
@@ -78,7 +84,7 @@ void repeat(const Strided& number, Index count, void* out) {
 void backend::elementwise(const Signature& op, Operands operands, const Strided& out) {
   const OpLoops& loops = loops_of(op);
   // Special case: a small op on operands that need no reader is twice as fast without them.
-  bool is_ready = out.size <= kGrain && op.output == out.dtype;
+  bool is_ready = out.size <= grain_of(loops.streamed, out.size) && op.output == out.dtype;
   Pointers in;
   alignas(kCacheLine) std::array<std::array<std::byte, kRepeatedBytes>, kMostOperands> repeated;
   for (std::size_t k = 0; k < operands.size(); ++k) {

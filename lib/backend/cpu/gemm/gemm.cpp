@@ -12,7 +12,7 @@ namespace {
 std::optional<MatrixRef> matrix_at(const Strided& x, Index batch) {
   const Index rank = std::ssize(x.shape);
   const std::byte* data = x.as<std::byte>();
-  for (Index axis = rank - 3; axis >= 0; batch /= x.shape[axis--]) {
+  for (Index axis = rank - 3; batch > 0; batch /= x.shape[axis--]) {
     data += batch % x.shape[axis] * x.strides[axis] * item_bytes(x.dtype);
   }
   const Index rows = x.shape[rank - 2];
@@ -71,6 +71,10 @@ void multiply_in_blocks(const Product& p, void* out) {
 /// Threads share the result or, where that is small and the sum long, the sum.
 void multiply_in_parts(const Product& p, void* out) {
   const Index size = p.m * p.n;
+  if (std::max(size, p.k) <= kGrain && size * p.k <= kGrain) {
+    const FloatModeScope default_mode;
+    return tiled_product(p, 1, out, p.n);
+  }
   const Index depth = std::max<Index>(grain_for_products(p.m, 1, p.n), p.m == 1 ? 128 : 1024);
   const Index item = item_bytes(p.dtype);
   if (p.m > 128 || size > kGrain / 2 || p.k <= depth) return multiply_in_blocks(p, out);

@@ -72,6 +72,23 @@ void gather_rows(Item* out, const Strided& x, const IndexArray& positions, Index
   });
 }
 
+/// Writes rows `wanted` of the result, counted through all its outer parts.
+template <class Item, class I>
+void gather_in_parts(Item* __restrict out, const Item* in, AroundAxis layout,
+                     std::span<const I> positions, Interval wanted) {
+  const Index count = std::ssize(positions);
+  const Index width = layout.width;
+  in += wanted.begin / count * layout.rows * width;
+  for (Index start = wanted.begin / count * count; start < wanted.end; start += count) {
+    const Index first = std::max(start, wanted.begin) - start;
+    const Index last = std::min(count, wanted.end - start);
+    for (Index i = first; width == 1 && i < last; ++i) out[start + i] = in[positions[i]];
+    for (Index i = first; width > 1 && i < last; ++i)
+      std::copy_n(in + (positions[i] * width), width, out + ((start + i) * width));
+    in += layout.rows * width;
+  }
+}
+
 }  // namespace
 
 void backend::gather(const Strided& x, const IndexArray& positions, const Item& fill,
@@ -87,6 +104,19 @@ void backend::gather(const Strided& x, const IndexArray& positions, const Item& 
       gather_items(out.as<T>(), near.matrix.as<const T>(), from, out.size, missing);
     });
   });
+}
+
+void backend::gather(const Strided& x, AroundAxis layout, const IndexArray& positions,
+                     const Strided& out) {
+  parallel_for(layout.outer * positions.size(), grain_for(layout.width),
+               [&](Index begin, Index end) {
+                 with_item(x.dtype, [&]<class T>(T) {
+                   positions.visit([&]<class I>(const I* from) {
+                     gather_in_parts<T, I>(out.as<T>(), x.as<T>(), layout,
+                                           std::span(from, positions.size()), {begin, end});
+                   });
+                 });
+               });
 }
 
 void backend::scatter(const Strided& x, const IndexArray& positions, const Strided& out) {
