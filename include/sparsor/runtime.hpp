@@ -22,7 +22,8 @@ class ThreadLimit {
 /// SPARSOR_SIMD, set to one of these, caps it.
 std::string_view simd_target();
 
-/// For people to read: the BLAS that this program runs with, and a warning if it is a poor fit.
+/// For people to read: the BLAS and LAPACK that this program runs with, and a warning if they may
+/// be slow.
 std::string describe_blas();
 
 /// Returns to the system the freed buffers that are kept for reuse.

@@ -105,8 +105,10 @@ BOOST_AUTO_TEST_CASE(every_tile_block_and_panel) {
 
 BOOST_AUTO_TEST_CASE(the_largest_products_agree_with_their_parts) {
   constexpr Index kSide = 520;
-  const bool is_blas_unfit = describe_blas().find("do not fit") != std::string::npos;
-  BOOST_TEST(detail::is_worth_blas(kSide, kSide, kSide) == !is_blas_unfit);
+  const std::string blas = describe_blas().substr(0, describe_blas().find("; LAPACK"));
+  const bool has_warning = blas.find("slow factorisations") != std::string::npos;
+  BOOST_TEST(detail::is_worth_blas(kSide, kSide, kSide) ==
+             (!has_warning || simd_target() == "baseline"));
   BOOST_TEST(!detail::is_worth_blas(3, kSide, kSide));
   Rng rng(3);
   const auto whole = [&] { return random_values(rng, {kSide, kSide}, DType::int32); };

@@ -18,24 +18,48 @@ namespace sparsor {
 namespace detail {
 namespace {
 
-struct LoadedBlas {
+/// The shared library that gives this program a routine.
+struct Provider {
   /// OpenBLAS before 0.3.25 takes a processor that it does not know for one of the oldest.
   bool has_unfit_kernels() const {
+    constexpr std::array kBeforeAvx2{
+        "Katmai",      "Prescott", "Core2",     "Penryn",    "Dunnington", "Nehalem",    "Atom",
+        "Sandybridge", "Opteron",  "Barcelona", "Bulldozer", "Piledriver", "Steamroller"};
     return active_target() >= Target::avx2 &&
-           (kernels == "Prescott" || kernels == "Katmai" || kernels == "Barcelona");
+           std::find(kBeforeAvx2.begin(), kBeforeAvx2.end(), kernels) != kBeforeAvx2.end();
   }
+  /// The reference BLAS, which is 40 times slower, has no mark that would tell it from a tuned one.
+  bool is_unknown() const { return !file.empty() && kernels.empty() && !is_mkl; }
+  bool is_fast() const { return !is_unknown() && !has_unfit_kernels(); }
 
   std::string file;     ///< empty if it is linked statically
   std::string kernels;  ///< empty unless it is OpenBLAS
+  bool is_mkl = false;
 };
 
-LoadedBlas loaded_blas() {
+Provider provider_of(const char* routine) {
   Dl_info library{};
-  if (dladdr(dlsym(RTLD_DEFAULT, "cblas_dgemm"), &library) == 0) return {};
+  if (dladdr(dlsym(RTLD_DEFAULT, routine), &library) == 0) return {};
   const std::unique_ptr<void, int (*)(void*)> handle(
       dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), dlclose);
   const auto kernels = reinterpret_cast<char* (*)()>(dlsym(handle.get(), "openblas_get_corename"));
-  return {library.dli_fname, kernels != nullptr ? kernels() : ""};
+  return {library.dli_fname, kernels != nullptr ? kernels() : "",
+          dlsym(handle.get(), "MKL_Get_Version") != nullptr};
+}
+
+std::string described(const Provider& library) {
+  if (library.file.empty()) return "linked statically";
+  std::error_code is_gone;
+  const std::string file = std::filesystem::canonical(library.file, is_gone);
+  std::string words = is_gone ? library.file : file;
+  if (library.is_unknown())
+    words += ", which is neither OpenBLAS nor MKL and may slow factorisations";
+  if (!library.kernels.empty()) words += ", with OpenBLAS's " + library.kernels + " kernels";
+  if (library.has_unfit_kernels()) {
+    words += ", which do not fit this processor and slow factorisations: set OPENBLAS_CORETYPE=";
+    words += active_target() == Target::avx512 ? "SkylakeX" : "Haswell";
+  }
+  return words;
 }
 
 /// Sees how much of a wide slot LAPACK writes its version to.
@@ -75,8 +99,9 @@ bool is_worth_blas(Index m, Index k, Index n) {
   constexpr std::array<Index, 4> kLeastByTarget{16, 64, 64, 512};
   const Index least = std::min({m, k, n});
   if (least <= kLeastByTarget[0]) return false;
-  static const bool is_unfit = loaded_blas().has_unfit_kernels();
-  return least > kLeastByTarget[static_cast<std::size_t>(active_target())] && !is_unfit;
+  if (active_target() == Target::baseline) return true;
+  static const bool is_fast = provider_of("cblas_dgemm").is_fast();
+  return is_fast && least > kLeastByTarget[static_cast<std::size_t>(active_target())];
 }
 
 void blas_product(const Product& p, void* out) {
@@ -92,17 +117,9 @@ void blas_product(const Product& p, void* out) {
 }  // namespace detail
 
 std::string describe_blas() {
-  const detail::LoadedBlas blas = detail::loaded_blas();
-  if (blas.file.empty()) return "linked statically";
-  std::error_code is_gone;
-  const std::string file = std::filesystem::canonical(blas.file, is_gone);
-  std::string description = is_gone ? blas.file : file;
-  if (!blas.kernels.empty()) description += ", with OpenBLAS's " + blas.kernels + " kernels";
-  if (!blas.has_unfit_kernels()) return description;
-  return description +
-         ", which do not fit this processor and slow factorisations; set OPENBLAS_CORETYPE=" +
-         (detail::active_target() == detail::Target::avx512 ? "SkylakeX" : "Haswell") +
-         " or use OpenBLAS 0.3.25 or later";
+  const std::string blas = described(detail::provider_of("cblas_dgemm"));
+  const std::string lapack = described(detail::provider_of("dgetrf_"));
+  return lapack == blas ? blas : blas + "; LAPACK: " + lapack;
 }
 
 }  // namespace sparsor
