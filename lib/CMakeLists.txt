@@ -16,7 +16,7 @@ sparsor_precompile(sparsor <algorithm> <any> <array> <atomic> <complex> <filesys
   <map> <memory> <mutex> <numeric> <optional> <span> <sstream> <variant> <vector>)
 # In serial chains of complex arithmetic, GCC pairs the parts through the stack and stalls on them.
 set_source_files_properties(backend/cpu/reduce/scan.cpp
-  backend/cpu/spgemm/spgemm.cpp backend/cpu/spgemm/adjoint.cpp
+  backend/cpu/spgemm/spgemm.cpp backend/cpu/spgemm/masked.cpp
   PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 # Jamming two turns of a fold together makes GCC read them out of order, which stops the prefetcher.
 set_source_files_properties(backend/cpu/reduce/fold_loops.cpp

@@ -5,6 +5,7 @@
 #include <Eigen/SparseCore>
 
 #include <sparsor/convert.hpp>
+#include <sparsor/csr.hpp>
 #include <sparsor/detail/matrix_views.hpp>
 #include <sparsor/structure.hpp>
 
@@ -22,27 +23,31 @@ Shape shape_of(const Eigen::DenseBase<Derived>& m) {
   return Derived::IsVectorAtCompileTime ? Shape{m.size()} : Shape{m.rows(), m.cols()};
 }
 
+/// Integers of any type as a vector, which borrows them if it can.
+template <class I>
+Tensor listed_integers(const I* integers, Index count) {
+  if constexpr (std::same_as<I, std::int32_t> || std::same_as<I, std::int64_t>) {
+    return Tensor::borrow(integers, {count});
+  } else {
+    return Tensor(std::vector<Index>(integers, integers + count));
+  }
+}
+
 template <class Derived>
 SparseTensor entries_of(const Eigen::SparseMatrixBase<Derived>& m) {
   using Evaluated = Eigen::SparseMatrix<typename Derived::Scalar,
                                         Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor,
                                         typename Derived::StorageIndex>;
   const Evaluated& evaluated = m.derived();  // a temporary, unless m is of that very type
-  constexpr bool kIsVector = Derived::IsVectorAtCompileTime;
-  std::vector<Index> indices;
-  std::vector<ElementFor<typename Derived::Scalar>> values;
-  indices.reserve(2 * evaluated.nonZeros());
-  values.reserve(evaluated.nonZeros());
-  for (Index outer = 0; outer < evaluated.outerSize(); ++outer) {
-    for (typename Evaluated::InnerIterator entry(evaluated, outer); entry; ++entry) {
-      indices.push_back(kIsVector ? entry.row() + entry.col() : entry.row());
-      if (!kIsVector) indices.push_back(entry.col());
-      values.emplace_back(entry.value());
-    }
-  }
-  const Shape shape = kIsVector ? Shape{m.rows() * m.cols()} : Shape{m.rows(), m.cols()};
-  const Shape listed{values.size(), shape.size()};
-  return {Tensor(std::move(indices), listed), Tensor(std::move(values)), shape};
+  Evaluated squeezed;
+  if (!evaluated.isCompressed()) (squeezed = evaluated).makeCompressed();
+  const Evaluated& a = evaluated.isCompressed() ? evaluated : squeezed;
+  const auto* values = reinterpret_cast<const ElementFor<typename Derived::Scalar>*>(a.valuePtr());
+  const SparseTensor matrix = from_compressed(
+      {listed_integers(a.outerIndexPtr(), a.outerSize() + 1),
+       listed_integers(a.innerIndexPtr(), a.nonZeros()), Tensor::borrow(values, {a.nonZeros()})},
+      {m.rows(), m.cols()}, Derived::IsRowMajor ? 0 : 1);
+  return Derived::IsVectorAtCompileTime ? reshape(matrix, {m.rows() * m.cols()}) : matrix;
 }
 
 }  // namespace detail

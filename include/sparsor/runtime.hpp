@@ -26,7 +26,7 @@ std::string_view simd_target();
 /// be slow.
 std::string describe_blas();
 
-/// Returns to the system the freed buffers that are kept for reuse.
+/// Returns to the system the freed buffers that are kept for reuse, and every cached plan.
 void release_cached_memory();
 
 }  // namespace sparsor

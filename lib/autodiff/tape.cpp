@@ -62,6 +62,16 @@ Tensor fit(Tensor gradient, const Tape::Node& input) {
   return astype(std::move(gradient), input.dtype);
 }
 
+void accumulate(std::optional<Tensor>& total, Tensor gradient, const Place* place,
+                const Tape::Node& input) {
+  if (place != nullptr) {
+    total = with_piece_added(std::exchange(total, {}), input.shape, gradient, *place);
+    return;
+  }
+  gradient = fit(std::move(gradient), input);
+  total = total ? *std::move(total) + std::move(gradient) : std::move(gradient);
+}
+
 /// A rule of the user's may run out of memory too.
 Leaves reporting_own_exhaustion(std::string_view call, FunctionRef<Leaves()> backward) {
   return Callback::passing_exceptions([&] { return reporting_exhaustion(call, backward); });
@@ -103,28 +113,27 @@ Leaves Tape::pull_once(const Tensor& cotangent) && {
 // A step's inputs have lower slots than its outputs, so one sweep down the slots visits each step
 // after everything that used it, with no recursion.
 Leaves Tape::run_backward(const Tensor& cotangent, FunctionRef<void(Slot)> release) const {
-  std::map<Slot, Tensor> pending;
+  std::map<Slot, std::optional<Tensor>> pending;
   if (output_slot_ != kConstant) {
     require_convertible("pullback", cotangent.dtype(), output_.dtype());
     pending[output_slot_] = astype(cotangent, output_.dtype());
   }
   const auto take = [&](Slot slot) {
     auto found = pending.extract(slot);
-    return found ? std::move(found.mapped())
+    return found ? *std::move(found.mapped())
                  : broadcasted(zeros({}, nodes_[slot].dtype), nodes_[slot].shape);
   };
   for (Leaves cotangents; !pending.empty() && pending.rbegin()->first >= input_count_;) {
     const auto [first, last] = nodes_[pending.rbegin()->first].outputs;
     for (Slot slot = first; slot < last; ++slot) cotangents.push_back(take(slot));
     const SmallVector<Slot> sources = nodes_[first].sources;
-    Leaves gradients = nodes_[first].backward(cotangents);
+    const std::shared_ptr<const Place> place = nodes_[first].backward.place;
+    Leaves gradients = nodes_[first].backward.gradients(cotangents);
     cotangents.clear();
     release(first);
     for (std::size_t k = 0; k < sources.size(); ++k) {
       if (sources[k] == kConstant) continue;
-      Tensor gradient = fit(std::move(gradients[k]), nodes_[sources[k]]);
-      const auto [sum, is_first] = pending.try_emplace(sources[k]);
-      sum->second = is_first ? std::move(gradient) : std::move(sum->second) + std::move(gradient);
+      accumulate(pending[sources[k]], std::move(gradients[k]), place.get(), nodes_[sources[k]]);
     }
   }
   Leaves gradients;

@@ -56,27 +56,16 @@ IndexArray tabulate(Index size, Index bound, const F& f) {
   return result;
 }
 
+/// The positions below `count` that `flag(first, length, flags)` sets, ascending.
+IndexArray flagged(Index count, FunctionRef<void(Index, Index, bool*)> flag);
+
 /// The positions below `count` for which `keep` holds, ascending.
 template <class F>
 IndexArray positions_where(Index count, const F& keep) {
-  const std::vector<Index> offsets = chunk_offsets(count, kGrain, [&](Index begin, Index end) {
-    Index kept = 0;
-    for (Index i = begin; i < end; ++i) kept += keep(i) ? 1 : 0;
-    return kept;
+  return flagged(count, [&](Index first, Index length, bool* __restrict flags) {
+    const F holds = keep;  // a local copy, as above
+    for (Index i = 0; i < length; ++i) flags[i] = holds(first + i);
   });
-  IndexArray positions(offsets.back(), count);
-  parallel_for(count, kGrain, [&](Index begin, Index) {
-    positions.visit([&, holds = keep]<class I>(I* out) {
-      const I* stop = out + offsets[(begin / kGrain) + 1];
-      out += offsets[begin / kGrain];
-      // Writing before testing leaves no branch to mispredict.
-      for (Index i = begin; out < stop; ++i) {
-        *out = static_cast<I>(i);
-        out += holds(i) ? 1 : 0;
-      }
-    });
-  });
-  return positions;
 }
 
 /// The positions of the true elements of a contiguous mask.
@@ -87,6 +76,12 @@ IndexArray starts_from_ids(const IndexArray& ids, Index runs);
 IndexArray starts_from_lengths(const IndexArray& lengths);
 /// Each row's run.
 IndexArray ids_from_starts(const IndexArray& starts);
+/// Run s counts up from firsts[s]. No number is above `bound`.
+IndexArray counting_runs(const IndexArray& firsts, const IndexArray& starts, Index bound);
+
+/// The entries of a Kronecker product of two matrices in row-major order, as pairs of their
+/// entries. The runs are each matrix's rows.
+std::array<IndexArray, 2> pair_rows(const IndexArray& a_starts, const IndexArray& b_starts);
 
 /// `count` rows of integers, with one for each axis of the shape, as one array for each axis.
 Coordinates split_rows(const Strided& rows, Index count, const Shape& shape, Negative negative);
@@ -117,7 +112,27 @@ inline IndexArray one_run(Index rows) {
 
 /// items[positions[0]], items[positions[1]] and so on, none above `bound`.
 inline IndexArray pick(const IndexArray& items, const IndexArray& positions, Index bound) {
-  return backend::tabulate(positions.size(), bound, [&](Index i) { return items[positions[i]]; });
+  if (items.dtype() != IndexArray::dtype_for(bound))
+    return backend::tabulate(positions.size(), bound, [&](Index i) { return items[positions[i]]; });
+  IndexArray picked(positions.size(), bound);
+  backend::gather(raw(items), positions, {}, raw(picked));
+  return picked;
+}
+
+/// f(item) for each item, none above `bound`.
+template <class F>
+IndexArray mapped(const IndexArray& items, Index bound, const F& f) {
+  return items.visit([&](const auto* in) {
+    return backend::tabulate(items.size(), bound, [in, f](Index i) { return f(in[i]); });
+  });
+}
+
+/// The positions of the items for which `keep` holds, ascending.
+template <class F>
+IndexArray positions_in(const IndexArray& items, const F& keep) {
+  return items.visit([&](const auto* in) {
+    return backend::positions_where(items.size(), [in, keep](Index i) { return keep(in[i]); });
+  });
 }
 
 /// The coordinates of these entries alone.

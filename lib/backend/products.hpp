@@ -1,4 +1,5 @@
 // The primitives that multiply and sum. All operands of one have the same dtype, never float16.
+// But in `spmm`, real values may scale one complex factor of their precision.
 #pragma once
 
 #include "backend/index.hpp"
@@ -20,6 +21,14 @@ struct CompressedRows {
 struct ProductPatterns {
   CompressedRows a, b;
   /// The number of B's columns. Each thread takes scratch space in proportion to it.
+  Index width;
+};
+
+/// The entries of a mask, sorted, and the rows of A and B that each one names.
+struct MaskedPatterns {
+  IndexArray rows, columns;
+  CompressedRows a, b;
+  /// The number of A's and B's columns.
   Index width;
 };
 
@@ -57,9 +66,10 @@ void sddmm(std::vector<FactorRows> factors, const Strided& out);
 
 /// C[i][j] = the sum over k of A[i][k] B[k][j]. LimitError if C has too many entries.
 ProductEntries spgemm(const ProductPatterns& patterns, const Strided& a, const Strided& b);
-/// out[i][k] = the sum over j of C[i][j] B[k][j], on A's pattern, where C has the product's.
-void spgemm_adjoint(const ProductPatterns& patterns, const CompressedRows& product,
-                    const Strided& c, const Strided& b, const Strided& out);
+/// out[e] = the sum over k of A[i][k] B[j][k], for entry e = (i, j) of a mask. It is the adjoint of
+/// `spgemm`, and its own. meets[e], if asked for, is whether that sum has any term.
+void masked_product(const MaskedPatterns& patterns, const Strided& a, const Strided& b,
+                    const Strided& out, const Strided* meets);
 
 }  // namespace backend
 }  // namespace sparsor::detail

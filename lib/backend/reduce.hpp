@@ -30,6 +30,12 @@ void fold_segments(Fold fold, const Strided& x, const IndexArray& starts, const 
 /// Row s of `out` sums the rows whose id is s. It does nothing, and returns false, if the caller
 /// would do better to sort them.
 bool try_scatter_sum(const Strided& x, const IndexArray& ids, const Strided& out);
+/// Element s of `out` is the sum, min or max of the elements whose id is s, of which there are at
+/// most `longest`. If there are none, it means nothing.
+void fold_into_table(Fold fold, const Strided& x, const IndexArray& ids, Index longest,
+                     const Strided& out);
+/// How often each number below `size` occurs.
+IndexArray count_ids(const IndexArray& ids, Index size);
 
 /// Running totals down the rows, for int64 and the inexact dtypes.
 void scan(Scan scan, const Strided& x, AroundAxis layout, const Strided& out);

@@ -41,15 +41,19 @@ struct MergedOp {
   std::array<Strided, 2> values, fills;
 };
 
+enum class Keep { all, common };
+
 struct Merged {
+  /// For the common entries without an op, only its count is sure to be set.
   Coordinates both;
-  /// Without an op: where each operand's entries stand in `both`.
+  /// Without an op: where each operand's entries stand in `both`; or, for the common entries, where
+  /// those stand in each operand.
   std::array<IndexArray, 2> places{};
   /// With one: its output at each entry of `both`.
   Buffer output{};
 };
 
-/// The union of two sorted lists of distinct coordinates in one shape.
-Merged merge(const Coordinates& a, const Coordinates& b, const MergedOp* op = nullptr);
+/// The union or intersection of two sorted lists of distinct coordinates in one shape.
+Merged merge(const Coordinates& a, const Coordinates& b, Keep keep, const MergedOp* op = nullptr);
 
 }  // namespace sparsor::detail::backend

@@ -1,37 +1,82 @@
-// Indices and plans that are built on first use and then shared by all threads.
+// Indices and plans that are built on first use and then shared by all threads. Any of them may be
+// dropped at any time, so callers get copies, and no result depends on what is cached.
 #pragma once
 
+#include <limits>
+#include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <span>
 #include <typeindex>
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "core/shapes.hpp"
+#include "core/memory/array.hpp"
 
 namespace sparsor::detail {
 
+/// Cheap to copy. `arrays` lists the memory that it keeps alive.
+template <class T>
+concept CachedPlan = requires(const T& plan) {
+  { plan.arrays() } -> std::same_as<std::vector<IndexArray>>;
+};
+
 class PlanCache {
  public:
-  /// What `build` returns, built once for each type T and key. It must not hold the cache's owner.
-  template <class T, class Build>
-  const T& cached(const AxisList& key, const Build& build) const {
-    const auto make = [&]() -> std::shared_ptr<const void> { return std::make_shared<T>(build()); };
-    return *static_cast<const T*>(find_or_build(typeid(T), key, make));
+  using Key = std::span<const int>;
+  static constexpr std::size_t kMostPlans = 256;
+
+  /// Past either bound, the plans that were used longest ago go.
+  explicit PlanCache(Index most_bytes = std::numeric_limits<Index>::max())
+      : most_bytes_(most_bytes) {}
+  PlanCache(const PlanCache&) = delete;
+  PlanCache& operator=(const PlanCache&) = delete;
+  ~PlanCache();
+
+  /// What `build` returns, for this type and key. It must not hold the cache's owner.
+  template <CachedPlan T, class Build>
+  T cached(Key key, const Build& build) const {
+    std::optional<T> plan;
+    const auto read = [&](const void* found) { plan.emplace(*static_cast<const T*>(found)); };
+    if (!find(typeid(T), key, read)) {
+      const auto built = std::make_shared<const T>(build());
+      add({typeid(T), {key.begin(), key.end()}, built, built->arrays()}, read);
+    }
+    return *std::move(plan);
   }
 
- private:
-  const void* find_or_build(std::type_index type, const AxisList& key,
-                            FunctionRef<std::shared_ptr<const void>()> build) const;
+  /// Empties every cache in the process.
+  static void clear_all() noexcept;
 
+ private:
   struct Plan {
     std::type_index type;
-    AxisList key;
+    std::vector<int> key;
     std::shared_ptr<const void> contents;
+    std::vector<IndexArray> arrays;
   };
+  using Reader = FunctionRef<void(const void*)>;
 
+  bool find(std::type_index type, Key key, Reader read) const;
+  bool find_locked(std::type_index type, Key key, Reader read) const;
+  void add(Plan plan, Reader read) const;
+  std::list<Plan>::iterator first_to_drop() const;
+  void enlist() const;
+
+  Index most_bytes_;
   mutable std::mutex mutex_;
-  mutable std::vector<Plan> plans_;
+  mutable std::list<Plan> plans_;  // the last used first
+  // The caches that have ever had a plan form one list, for `clear_all`.
+  mutable const PlanCache *next_ = nullptr, **link_to_this_ = nullptr;
+  mutable std::atomic<bool> is_enlisted_ = false;
+};
+
+/// The plan of one array. `Tag` tells it from others.
+template <class Tag>
+struct ArrayPlan {
+  IndexArray array;
+  std::vector<IndexArray> arrays() const { return {array}; }
 };
 
 }  // namespace sparsor::detail

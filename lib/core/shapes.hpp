@@ -47,6 +47,10 @@ Dims resolve_coordinates(std::string_view call, std::span<const Index> coordinat
 
 /// first, first + 1, ..., last - 1.
 AxisList axis_range(int first, int last);
+/// True for 0, 1, 2 and so on.
+inline bool are_leading(const AxisList& axes) {
+  return axes == axis_range(0, static_cast<int>(axes.size()));
+}
 /// rank - 1, ..., 1, 0.
 AxisList reversed_axes(int rank);
 /// 0, 1, ..., rank - 1 with two of them exchanged, which is its own inverse.

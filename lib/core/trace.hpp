@@ -14,6 +14,8 @@ class Tensor;
 
 namespace detail {
 
+struct ViewOf;
+
 /// The number that a tape gives to a value it follows.
 using Slot = Index;
 inline constexpr Slot kConstant = -1;
@@ -48,6 +50,8 @@ struct Trace {
   std::shared_ptr<Recorder> recorder;
   Slot slot;
   std::shared_ptr<const Trace> older;
+  /// If the tensor is a view. It is set before the trace is shared.
+  mutable std::shared_ptr<const ViewOf> view{};
 };
 
 }  // namespace detail

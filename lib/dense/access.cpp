@@ -36,18 +36,26 @@ Tensor allocate(std::string_view call, const Shape& shape, DType dtype) {
   return TensorAccess::over(allocate_items(call, size, dtype), dtype, shape, size);
 }
 
-Tensor broadcast_view(const Tensor& x, const Shape& shape) {
-  Dims strides(shape.size() - x.rank(), 0);
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    strides.push_back(x.shape()[axis] == 1 ? 0 : x.strides()[axis]);
+Dims broadcast_strides(const Shape& from, std::span<const Index> strides, const Shape& to) {
+  Dims result(to.size() - from.size(), 0);
+  for (int axis = 0; axis < rank_of(from); ++axis) {
+    result.push_back(from[axis] == 1 ? 0 : strides[axis]);
   }
-  return view(x, shape, strides);
+  return result;
+}
+
+Dims permuted_strides(std::span<const Index> strides, const AxisList& axes) {
+  Dims result;
+  for (const int axis : axes) result.push_back(strides[axis]);
+  return result;
+}
+
+Tensor broadcast_view(const Tensor& x, const Shape& shape) {
+  return view(x, shape, broadcast_strides(x.shape(), x.strides(), shape));
 }
 
 Tensor permuted_view(const Tensor& x, const AxisList& axes) {
-  Dims strides;
-  for (const int axis : axes) strides.push_back(x.strides()[axis]);
-  return view(x, extents_of(x.shape(), axes), strides);
+  return view(x, extents_of(x.shape(), axes), permuted_strides(x.strides(), axes));
 }
 
 Tensor constant(std::string_view call, const Scalar& number, DType dtype) {

@@ -57,6 +57,9 @@ inline Tensor view(const Tensor& x, const Shape& shape, const Dims& strides, Ind
 Tensor broadcast_view(const Tensor& x, const Shape& shape);
 /// x with these axes, in this order. Any that are left out must have extent 1.
 Tensor permuted_view(const Tensor& x, const AxisList& axes);
+/// The strides of those two views.
+Dims broadcast_strides(const Shape& from, std::span<const Index> strides, const Shape& to);
+Dims permuted_strides(std::span<const Index> strides, const AxisList& axes);
 
 /// The first element. Write through it only to a tensor that was just allocated.
 inline std::byte* bytes(const Tensor& x) { return TensorAccess::data(x); }
@@ -88,7 +91,8 @@ inline Tensor as_tensor(Buffer buffer, DType dtype, Index size) {
   return TensorAccess::over(std::move(buffer), dtype, {size}, size);
 }
 inline Tensor as_tensor(const IndexArray& array) {
-  return as_tensor(array.buffer(), array.dtype(), array.size());
+  const Index skipped = (array.as<std::byte>() - array.buffer().data()) / item_bytes(array.dtype());
+  return view(as_tensor(array.buffer(), array.dtype(), array.size()), {array.size()}, {1}, skipped);
 }
 
 /// DTypeError unless x holds int32 or int64. `role` says what x is for.

@@ -13,7 +13,7 @@ namespace {
 
 /// Copying a view goes in memory order, so it is the faster way to a large share of its rows.
 bool is_read_in_place(const Tensor& x, int axis, Index rows) {
-  return !x.is_contiguous() && rows < x.shape()[axis] / 4;
+  return !x.is_contiguous() && are_few(rows, x.shape()[axis]);
 }
 
 }  // namespace
@@ -24,7 +24,10 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
   const bool is_ready = result.size() == 0 || is_read_in_place(x, 0, positions.size());
   backend::gather(raw(is_ready ? x : contiguous(untraced(x))), positions, missing, raw(result));
   if (!is_traced(x)) return result;
-  return record(step::Gather{positions, repeats == Repeats::no}, {x}, std::move(result));
+  if (!are_few(positions.size(), x.shape()[0]))
+    return record(step::Gather{positions, repeats == Repeats::no}, {x}, std::move(result));
+  const auto [base, layout] = view_of(x);
+  return record_piece(std::move(result), base, {layout, positions, repeats == Repeats::maybe});
 }
 
 Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
@@ -48,7 +51,7 @@ Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const S
 
 IndexArray read_positions(std::string_view call, std::string_view role, const Tensor& integers,
                           Index extent, Negative negative) {
-  require_integers(call, text("each ", role), integers);
+  if (!is_integer(integers.dtype())) require_integers(call, text("each ", role), integers);
   try {
     return backend::split_rows(raw(integers), integers.size(), {extent}, negative).axes[0];
   } catch (const OutsideShape& outside) {

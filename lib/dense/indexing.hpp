@@ -11,6 +11,9 @@ namespace sparsor::detail {
 /// Whether a plan names any row twice; if not, its gradient needs no sum.
 enum class Repeats { no, maybe };
 
+/// True if so many rows are better visited one by one than by a pass over all.
+constexpr bool are_few(Index rows, Index all) { return rows < all / 4; }
+
 /// Row i is row positions[i] of x, or `fill` where that is -1.
 Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats,
               const Scalar& fill = 0);

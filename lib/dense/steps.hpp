@@ -6,6 +6,7 @@
 #include <sparsor/op_names.hpp>
 
 #include "backend/reduce.hpp"
+#include "dense/place.hpp"
 #include "dense/subview.hpp"
 
 namespace sparsor::detail::step {
@@ -28,11 +29,12 @@ struct Broadcast {};
 struct Permute {
   AxisList axes;
 };
-struct Subview {
-  Region region;
+struct Piece {
+  Place place;
 };
-struct Embed {
-  Region region;
+/// Inputs: the whole, and the piece that is added to it.
+struct AddPiece {
+  Place place;
 };
 struct Join {
   int axis;

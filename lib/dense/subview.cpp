@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <sparsor/factories.hpp>
-
 #include "backend/elementwise.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
@@ -11,46 +9,47 @@
 namespace sparsor::detail {
 namespace {
 
-Tensor region_view(const Tensor& x, const Region& region) {
-  Dims strides(region.shape.size(), 0);
-  Index offset = 0;
-  for (int axis = 0; axis < x.rank() && x.size() > 0; ++axis) {
-    const auto [target, start, step] = region.axes[axis];
-    strides[target] += step * x.strides()[axis];
-    offset += start * x.strides()[axis];
-  }
-  return view(x, region.shape, strides, offset);
+Layout layout_of(const Tensor& x) { return {x.shape(), strides_of(x)}; }
+
+Layout narrowed(Layout layout, int axis, Range range) {
+  layout.shape = with_extent(layout.shape, axis, range.count);
+  if (try_element_count(layout.shape) == 0) return layout;  // its strides mean nothing
+  layout.offset += range.start * layout.strides[axis];
+  layout.strides[axis] *= range.step;
+  return layout;
+}
+
+/// The view that `change` makes of a layout.
+Tensor subview(const Tensor& x, FunctionRef<Layout(Layout)> change) {
+  const Layout own = change(layout_of(x));
+  Tensor result = view(x, own.shape, own.strides, own.offset);
+  if (!is_traced(x)) return result;
+  const auto [base, layout] = view_of(x);
+  return record_piece(std::move(result), base, {change(layout)});
 }
 
 }  // namespace
 
-Region range_region(const Shape& whole, int axis, Range range) {
-  Region region{with_extent(whole, axis, range.count), {}};
-  for (int a = 0; a < rank_of(whole); ++a) region.axes.push_back({a});
-  region.axes[axis] = {axis, range.start, range.step};
-  return region;
-}
-
-Region diagonal_region(const Shape& whole, const AxisList& targets) {
+Shape diagonal_shape(const Shape& whole, const AxisList& targets) {
   Dims extents(std::ranges::max(targets) + 1, kExtentLimit);
-  Region region;
   for (int axis = 0; axis < rank_of(whole); ++axis) {
     extents[targets[axis]] = std::min(extents[targets[axis]], whole[axis]);
-    region.axes.push_back({targets[axis]});
   }
-  region.shape = extents;
-  return region;
+  return extents;
 }
 
-Tensor subview(const Tensor& x, const Region& region) {
-  Tensor result = region_view(x, region);
-  return is_traced(x) ? record(step::Subview{region}, {x}, std::move(result)) : result;
+Tensor sliced(const Tensor& x, int axis, Range range) {
+  return subview(x, [&](Layout whole) { return narrowed(std::move(whole), axis, range); });
 }
 
-Tensor embedded(const Tensor& part, const Region& region, const Shape& whole) {
-  Tensor result = zeros(whole, part.dtype());
-  backend::copy(raw(part), raw(region_view(result, region)));
-  return is_traced(part) ? record(step::Embed{region}, {part}, std::move(result)) : result;
+Tensor on_diagonal(const Tensor& x, const AxisList& targets) {
+  return subview(x, [&](const Layout& whole) {
+    const Shape shape = diagonal_shape(whole.shape, targets);
+    Dims strides(shape.size(), 0);
+    for (int axis = 0; axis < x.rank() && x.size() > 0; ++axis)
+      strides[targets[axis]] += whole.strides[axis];
+    return Layout{shape, strides, whole.offset};
+  });
 }
 
 Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape) {
@@ -58,8 +57,7 @@ Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape) {
   Index start = 0;
   for (const Tensor& part : parts) {
     const Index count = part.shape()[axis];
-    backend::copy(raw(part),
-                  raw(region_view(result, range_region(shape, axis, {start, count, 1}))));
+    backend::copy(raw(part), raw(sliced(result, axis, {start, count, 1})));
     start += count;
   }
   if (std::ranges::none_of(parts, is_traced)) return result;

@@ -16,5 +16,8 @@ inline Tensor flattened(const Tensor& x) { return reshaped(x, {x.size()}); }
 SPARSOR_EXPORTED Tensor permuted(const Tensor& x, const AxisList& axes);
 /// x repeated up to a shape.
 Tensor broadcasted(const Tensor& x, const Shape& shape);
+/// The reverse: x with extent 1 on each axis along which it only repeats, gradient included.
+Tensor unrepeated(const Tensor& x);
+Shape unrepeated_shape(const Tensor& x);
 
 }  // namespace sparsor::detail

@@ -6,11 +6,11 @@
 #include "dense/access.hpp"
 #include "dense/reduce/folds.hpp"
 #include "dense/views.hpp"
+#include "einsum/dense.hpp"
 #include "einsum/sparse.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/match.hpp"
 #include "sparse/products.hpp"
-#include "sparse/rearrange.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -18,14 +18,18 @@ namespace {
 class MixedProduct {
  public:
   MixedProduct(const SparseTerm& sparse, const std::vector<DenseTerm>& dense,
-               const Subscripts& subscripts)
-      : subscripts_(subscripts),
+               const LabelSet& needed, const Summation& summation)
+      : summation_(summation),
+        subscripts_(summation.subscripts),
         pattern_(pattern_of(sparse.tensor)),
         values_(sparse.tensor.values()),
         labels_(sparse.labels) {
-    const LabelSet free = labels_of_others(dense) & ~set_of(labels_);
-    free_ = concatenated({among(subscripts.output, free),
-                          among(axis_range(0, kLabelCount), free & ~set_of(subscripts.output))});
+    for (const DenseTerm& term : dense)
+      free_ = concatenated({free_, among(term.labels, ~(set_of(labels_) | set_of(free_)))});
+    free_ = concatenated({among(free_, needed), among(free_, ~needed)});
+    const LabelSet free = set_of(free_);
+    const bool stays_real = dense.size() == 1 && values_.dtype() == real_dtype(summation.dtype);
+    if (!stays_real) values_ = astype(std::move(values_), summation.dtype);
     for (const DenseTerm& term : dense) {
       if (free.any() && (set_of(term.labels) & free).none()) {
         values_ = values_ * sddmm(pattern_, std::array{factor_of(term, {})});
@@ -60,7 +64,8 @@ class MixedProduct {
     const AxisList row_axes = axes_of(rows, labels_);
     const Grouping groups = group_by(*pattern_, row_axes);
     const Index count = groups.pattern->count;
-    require_room_for_entries("sparse_einsum",
+    require_valid(summation_.call, subscripts_.shape_of(concatenated({rows, kept})));
+    require_room_for_entries(summation_.call,
                              static_cast<double>(count) * subscripts_.size_of(set_of(kept)), 0);
     std::vector<Factor> shifted = factors_;
     for (Factor& factor : shifted) {
@@ -82,9 +87,7 @@ class MixedProduct {
   }
 
  private:
-  Index count_of(const Labels& labels) const {
-    return element_count("einsum", subscripts_.shape_of(labels));
-  }
+  Index count_of(const Labels& labels) const { return subscripts_.count_of(labels); }
 
   Factor factor_of(const DenseTerm& term, const Labels& free) const {
     const Labels rows = among(term.labels, set_of(labels_));
@@ -95,21 +98,18 @@ class MixedProduct {
   }
 
   /// The pattern in the order of its groups, with each entry's group as a new first axis.
-  const PatternPtr& numbered_by_group(const AxisList& axes) const {
-    struct Numbered {
-      PatternPtr pattern;
-    };
-    const auto build = [&] {
+  PatternPtr numbered_by_group(const AxisList& axes) const {
+    return pattern_->cached_pattern<struct NumberedByGroup>(axes, [&] {
       const Grouping groups = group_by(*pattern_, axes);
       const Coordinates numbers{{groups.pattern->count},
                                 pattern_->count,
                                 {backend::ids_from_starts(group_starts(groups))}};
-      return Numbered{make_pattern(side_by_side(
-          numbers, groups.order ? of_entries(*pattern_, *groups.order) : Coordinates(*pattern_)))};
-    };
-    return pattern_->cached<Numbered>(axes, build).pattern;
+      return make_pattern(side_by_side(
+          numbers, groups.order ? of_entries(*pattern_, *groups.order) : Coordinates(*pattern_)));
+    });
   }
 
+  const Summation& summation_;
   const Subscripts& subscripts_;
   PatternPtr pattern_;
   Tensor values_;
@@ -117,76 +117,22 @@ class MixedProduct {
   std::vector<Factor> factors_;
 };
 
-/// Sums what only one dense term has, and multiplies each that has no sparse label into another.
-void simplify(std::vector<DenseTerm>& dense, const LabelSet& sparse, const Subscripts& subscripts) {
-  const LabelSet needed = sparse | set_of(subscripts.output);
-  sum_own_labels(dense, needed);
-  while (dense.size() > 1) {
-    const auto cost = [&](std::size_t i, std::size_t j) {
-      const LabelSet a = set_of(dense[i].labels);
-      const LabelSet b = set_of(dense[j].labels);
-      const bool helps = (a & b).any() && ((a & sparse).none() || (b & sparse).none());
-      return std::pair(!helps,
-                       subscripts.size_of((a | b) & (needed | labels_of_others(dense, i, j))));
-    };
-    const auto [i, j] = cheapest_of(dense.size(), cost);
-    if (cost(i, j).first) return;
-    dense[i] =
-        contract_pair(dense[i], dense[j], needed | labels_of_others(dense, i, j), subscripts);
-    dense.erase(dense.begin() + static_cast<std::ptrdiff_t>(j));
-  }
-}
-
-/// Moves to the returned list the dense terms that are cheaper to apply after the pass, as V is in
-/// U' A V: in the pass, its labels would widen every other factor.
-std::vector<DenseTerm> postpone(std::vector<DenseTerm>& dense, const SparseTerm& sparse,
-                                const Subscripts& subscripts) {
-  const LabelSet own = set_of(sparse.labels);
-  std::vector<DenseTerm> later;
-  const auto cost_without = [&](std::size_t skipped) {
-    LabelSet kept = set_of(subscripts.output) | labels_of_others(later);
-    double rows = static_cast<double>(sparse.tensor.nnz());
-    for (std::size_t k = 0; k < dense.size(); ++k) {
-      if (k == skipped) kept |= set_of(dense[k].labels);
-      if (k != skipped) rows += subscripts.size_of(set_of(dense[k].labels) & own);
-    }
-    return (rows + subscripts.size_of(kept & own)) *
-           subscripts.size_of(labels_of_others(dense, skipped) & ~own);
-  };
-  for (std::size_t k = dense.size(); k-- > 0 && dense.size() > 1;) {
-    if (2 * cost_without(k) >= cost_without(dense.size())) continue;
-    later.push_back(dense[k]);
-    dense.erase(dense.begin() + static_cast<std::ptrdiff_t>(k));
-  }
-  return later;
-}
-
 }  // namespace
 
-Tensor finish_dense(const SparseTerm& sparse, std::vector<DenseTerm> dense,
-                    const Subscripts& subscripts) {
-  simplify(dense, set_of(sparse.labels), subscripts);
-  std::vector<DenseTerm> later = postpone(dense, sparse, subscripts);
-  const LabelSet needed = set_of(subscripts.output) | labels_of_others(later);
-  const MixedProduct product(sparse, dense, subscripts);
-  if (product.keeps_free_label(needed) || product.only_scales()) {
-    later.push_back(product.dense_over(among(sparse.labels, needed)));
-  } else {
-    const SparseTerm total = summed(product.sampled(), needed);
-    later.push_back({to_dense(total.tensor), total.labels});
-  }
-  return contract_dense(std::move(later), subscripts);
+DenseTerm contract_to_dense(const SparseTerm& sparse, const std::vector<DenseTerm>& dense,
+                            const LabelSet& needed, const Summation& summation) {
+  const MixedProduct product(sparse, dense, needed, summation);
+  if (product.keeps_free_label(needed) || product.only_scales())
+    return summed(product.dense_over(among(sparse.labels, needed)), needed);
+  const SparseTerm total = summed(product.sampled(), needed, summation);
+  return {to_dense(total.tensor), total.labels};
 }
 
-SparseTensor finish_sparse(const SparseTerm& sparse, std::vector<DenseTerm> dense,
-                           const Subscripts& subscripts) {
-  simplify(dense, set_of(sparse.labels), subscripts);
-  const LabelSet needed = set_of(subscripts.output);
-  const MixedProduct product(sparse, dense, subscripts);
-  const SparseTerm result = product.keeps_free_label(needed) ? product.sparse_over(needed)
-                                                             : summed(product.sampled(), needed);
-  const AxisList order = axes_of(among(subscripts.output, set_of(result.labels)), result.labels);
-  return reshaped(permuted(result.tensor, order), subscripts.shape_of(subscripts.output));
+SparseTerm contract_to_sparse(const SparseTerm& sparse, const std::vector<DenseTerm>& dense,
+                              const LabelSet& needed, const Summation& summation) {
+  const MixedProduct product(sparse, dense, needed, summation);
+  return product.keeps_free_label(needed) ? product.sparse_over(needed)
+                                          : summed(product.sampled(), needed, summation);
 }
 
 }  // namespace sparsor::detail

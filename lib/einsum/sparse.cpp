@@ -1,114 +1,253 @@
-// Sparse terms with each other, two at a time: a join where no label is summed, and otherwise a
-// product of matrices whose rows and columns stand for groups of coordinates.
-#include <sparsor/binary.hpp>
-
-#include "dense/access.hpp"
+// Sparse terms with each other: a join where no label is summed, and otherwise a product of
+// matrices, whose rows and columns may stand for groups of coordinates.
 #include "einsum/sparse.hpp"
+
+#include <sparsor/binary.hpp>
+#include <sparsor/factories.hpp>
+
+#include "dense/record.hpp"
 #include "sparse/access.hpp"
+#include "sparse/pattern/lines.hpp"
 #include "sparse/pattern/match.hpp"
 #include "sparse/products.hpp"
 #include "sparse/rearrange.hpp"
+#include "sparse/slicing.hpp"
 
 namespace sparsor::detail {
 namespace {
 
+const PatternPtr& pattern_in(const SparseTerm& term) { return pattern_of(term.tensor); }
+Index entries_in(const SparseTerm& term) { return term.tensor.nnz(); }
+
 Grouping grouped(const SparseTerm& term, const Labels& labels) {
-  return group_by(*pattern_of(term.tensor), axes_of(labels, term.labels));
+  return group_by(*pattern_in(term), axes_of(labels, term.labels));
 }
 
 Coordinates on_labels(const SparseTerm& term, const Labels& labels) {
-  return on_axes(*pattern_of(term.tensor), axes_of(labels, term.labels));
+  return on_axes(*pattern_in(term), axes_of(labels, term.labels));
+}
+
+SparseTensor in_order(const SparseTerm& term, const Labels& labels) {
+  return permuted(term.tensor, axes_of(labels, term.labels));
+}
+
+SparseTerm converted(const SparseTerm& term, DType dtype) {
+  if (term.tensor.dtype() == dtype) return term;
+  return {make_sparse(pattern_in(term), astype(term.tensor.values(), dtype)), term.labels};
+}
+
+/// The term without the entries that a far smaller one does not meet.
+SparseTerm near(const SparseTerm& term, const SparseTerm& other) {
+  const Labels shared = among(term.labels, set_of(other.labels));
+  if (shared.empty() || !are_rare(entries_in(other), entries_in(term))) return term;
+  const IndexArray met =
+      entries_at(pattern_in(term), axes_of(shared, term.labels), *grouped(other, shared).pattern);
+  if (!are_few(met.size(), entries_in(term))) return term;
+  return {with_entries(term.tensor, met), term.labels};
 }
 
 /// Pairs come sorted by a's entry and then by b's, which is the order of the result's labels.
-SparseTerm join(std::string_view call, const SparseTerm& a, const SparseTerm& b) {
-  if (a.labels == b.labels) return {a.tensor * b.tensor, a.labels};
+SparseTerm join(const SparseTerm& a, const SparseTerm& b, const Summation& summation) {
   const Labels shared = among(a.labels, set_of(b.labels));
   const Labels added = among(b.labels, ~set_of(a.labels));
-  const Matches pairs = match(call, on_labels(a, shared), grouped(b, shared));
-  PatternPtr pattern = pattern_of(a.tensor);
+  if (shared == a.labels && !added.empty()) return join(b, a, summation);
+  const Labels labels = concatenated({a.labels, added});
+  require_valid(summation.call, summation.subscripts.shape_of(labels));
+  const auto values_of = [&](const SparseTerm& term, const IndexArray& entries) {
+    const Repeats repeats = term.labels.size() == labels.size() ? Repeats::no : Repeats::maybe;
+    const Tensor& all = term.tensor.values();
+    const bool takes_all = &term == &a && added.empty() && entries.size() == all.size();
+    return astype(takes_all ? all : gather(all, entries, repeats), summation.dtype);
+  };
+  PatternPtr pattern = pattern_in(a);
+  if (a.labels == b.labels && same_entries(*pattern, *pattern_in(b)))
+    return {converted(a, summation.dtype).tensor * converted(b, summation.dtype).tensor, labels};
+  const Matches pairs = match(summation.call, pattern, axes_of(shared, a.labels), pattern_in(b),
+                              axes_of(shared, b.labels));
   if (!added.empty() || pairs.queries.size() != pattern->count) {
     pattern = make_pattern(side_by_side(of_entries(*pattern, pairs.queries),
                                         of_entries(on_labels(b, added), pairs.entries)));
   }
-  return {make_sparse(pattern, gather(a.tensor.values(), pairs.queries, Repeats::maybe) *
-                                   gather(b.tensor.values(), pairs.entries, Repeats::maybe)),
-          concatenated({a.labels, added})};
+  return {make_sparse(pattern, values_of(a, pairs.queries) * values_of(b, pairs.entries)), labels};
 }
 
-/// Numbers only the rows, inner coordinates and columns that have an entry, so extents are free.
-SparseTensor multiply_groups(const SparseTerm& a, const SparseTerm& b, const Labels& row_labels,
-                             const Labels& shared, const Labels& column_labels) {
-  const Grouping rows = grouped(a, row_labels);
-  const Grouping inner = grouped(b, shared);
-  const Grouping columns = grouped(b, column_labels);
-  const Index inner_count = inner.pattern->count;
-  const IndexArray partners = find_all(*inner.pattern, on_labels(a, shared));
-  const IndexArray paired =
-      backend::positions_where(partners.size(), [&](Index e) { return partners[e] >= 0; });
-  const Coordinates left{
-      {rows.pattern->count, inner_count}, partners.size(), {group_ids(rows), partners}};
-  const Coordinates right{{inner_count, columns.pattern->count},
-                          b.tensor.nnz(),
-                          {group_ids(inner), group_ids(columns)}};
-  const SparseTensor product =
-      spgemm(assemble({of_entries(left, paired)}, gather(a.tensor.values(), paired, Repeats::no)),
-             assemble({right}, b.tensor.values()));
-  const Pattern& numbered = *pattern_of(product);
-  return make_sparse(make_pattern(side_by_side(of_entries(*rows.pattern, numbered.axes[0]),
-                                               of_entries(*columns.pattern, numbered.axes[1]))),
-                     product.values());
-}
-
-SparseTerm contract_pair(std::string_view call, const SparseTerm& a, const SparseTerm& b,
-                         const LabelSet& needed, const Subscripts& subscripts) {
-  const Labels shared = among(b.labels, set_of(a.labels));
-  const LabelSet inner = set_of(shared) & ~needed;
-  if (inner.none()) return join(call, a, b);
-  const Labels rows = among(a.labels, ~inner);
-  const Labels columns = among(b.labels, ~set_of(shared));
-  const Labels labels = concatenated({rows, columns});
-  require_valid(call, subscripts.shape_of(labels));
-  const auto is_one_short_axis = [&](const Labels& some) {
-    return some.size() == 1 &&
-           is_listable(subscripts.extents[some[0]], a.tensor.nnz() + b.tensor.nnz());
-  };
-  if (!is_one_short_axis(rows) || !is_one_short_axis(shared) || !is_one_short_axis(columns)) {
-    return {multiply_groups(a, b, rows, shared, columns), labels};
+/// One axis of a matrix, standing for some labels. Unless that is one short axis, it numbers only
+/// the coordinates at which a term has entries, so extents are free.
+class MatrixAxis {
+ public:
+  /// An array as long as the axis may cost as much as so many entries.
+  MatrixAxis(const SparseTerm& term, Labels labels, Index entries)
+      : term_(term), labels_(std::move(labels)) {
+    const Shape shape = on_labels(term, labels_).shape;
+    if (shape.size() > 1 || (shape.size() == 1 && !is_listable(shape[0], entries))) {
+      numbered_ = grouped(term, labels_);
+    }
+    extent_ = numbered_ ? numbered_->pattern->count : element_count("einsum", shape);
   }
-  return {spgemm(permuted(a.tensor, axes_of({rows[0], shared[0]}, a.labels)),
-                 permuted(b.tensor, axes_of({shared[0], columns[0]}, b.labels))),
+
+  const Labels& labels() const { return labels_; }
+  Index extent() const { return extent_; }
+  bool is_plain() const { return !numbered_; }
+
+  /// The position of each of a term's entries, or -1.
+  IndexArray positions_of(const SparseTerm& term) const {
+    const Coordinates own = on_labels(term, labels_);
+    if (!numbered_) return flat_positions("einsum", own);
+    return &term == &term_ ? group_ids(*numbered_) : find_all(*numbered_->pattern, own);
+  }
+  Coordinates coordinates_at(const IndexArray& positions) const {
+    if (numbered_) return of_entries(*numbered_->pattern, positions);
+    return labels_.empty() ? Coordinates{{}, positions.size(), {}}
+                           : unflatten(positions, {extent_});
+  }
+
+ private:
+  const SparseTerm& term_;
+  Labels labels_;
+  std::optional<Grouping> numbered_;
+  Index extent_;
+};
+
+/// The term as a matrix, without the entries that have no place in it.
+SparseTensor as_matrix(const SparseTerm& term, const MatrixAxis& rows, const MatrixAxis& columns,
+                       DType dtype) {
+  const SparseTerm typed = converted(term, dtype);
+  const Shape shape{rows.extent(), columns.extent()};
+  if (rows.is_plain() && columns.is_plain() &&
+      (set_of(rows.labels()) & set_of(columns.labels())).none())
+    return reshaped(in_order(typed, concatenated({rows.labels(), columns.labels()})), shape);
+  const Coordinates places{
+      shape, entries_in(term), {rows.positions_of(term), columns.positions_of(term)}};
+  const IndexArray placed = backend::positions_where(
+      places.count, [&](Index e) { return std::min(places.axes[0][e], places.axes[1][e]) >= 0; });
+  return assemble({of_entries(places, placed)}, gather(typed.tensor.values(), placed, Repeats::no));
+}
+
+/// The reverse, where the labels of the columns that the rows have too are left out.
+SparseTerm as_term(const SparseTensor& matrix, const MatrixAxis& rows, const MatrixAxis& columns) {
+  const Labels added = among(columns.labels(), ~set_of(rows.labels()));
+  const Labels labels = concatenated({rows.labels(), added});
+  if (rows.is_plain() && columns.is_plain() && rows.labels().size() == 1 && added.size() == 1)
+    return {matrix, labels};
+  const Pattern& places = *pattern_of(matrix);
+  const Coordinates across = columns.coordinates_at(places.axes[1]);
+  return {make_sparse(make_pattern(side_by_side(rows.coordinates_at(places.axes[0]),
+                                                on_axes(across, axes_of(added, columns.labels())))),
+                      matrix.values()),
           labels};
 }
 
-/// The pair that would meet in the fewest places if their entries were spread evenly.
-std::pair<std::size_t, std::size_t> cheapest_pair(const std::vector<SparseTerm>& terms,
-                                                  const Subscripts& subscripts) {
-  return cheapest_of(terms.size(), [&](std::size_t i, std::size_t j) {
-    return static_cast<double>(terms[i].tensor.nnz()) * static_cast<double>(terms[j].tensor.nnz()) /
-           subscripts.size_of(set_of(terms[i].labels) & set_of(terms[j].labels));
-  });
+/// True if a product can read any few rows of the term as it is, at no cost for the others.
+bool is_read_by_rows(const SparseTerm& term, const Labels& rows, DType dtype) {
+  const SparseTensor& x = term.tensor;
+  return x.rank() == 2 && rows == Labels{term.labels[0]} && x.dtype() == dtype &&
+         !is_traced(x.values()) && is_listable(std::max(x.shape()[0], x.shape()[1]), x.nnz());
+}
+
+// A shared label that is kept belongs to the rows of a, and to those of b too.
+SparseTerm multiply(const SparseTerm& whole_a, const SparseTerm& whole_b, const LabelSet& inner,
+                    const Summation& summation) {
+  const Labels shared = among(whole_b.labels, set_of(whole_a.labels));
+  const SparseTerm a = near(whole_a, whole_b);
+  const SparseTerm b =
+      is_read_by_rows(whole_b, shared, summation.dtype) ? whole_b : near(whole_b, whole_a);
+  const MatrixAxis rows(a, among(a.labels, ~inner), entries_in(a));
+  const MatrixAxis between(b, shared, entries_in(a) + entries_in(b));
+  const MatrixAxis columns(b, among(b.labels, ~set_of(shared)), entries_in(a) + entries_in(b));
+  require_valid(summation.call,
+                summation.subscripts.shape_of(concatenated({rows.labels(), columns.labels()})));
+  return as_term(spgemm(as_matrix(a, rows, between, summation.dtype),
+                        as_matrix(b, between, columns, summation.dtype)),
+                 rows, columns);
+}
+
+/// The product of a and b, summed over `inner`, times a mask that has all their other labels.
+SparseTerm sum_under_mask(const SparseTerm& mask, const SparseTerm& a, const SparseTerm& b,
+                          const Labels& inner, const Summation& summation) {
+  const Index entries = entries_in(mask) + entries_in(a) + entries_in(b);
+  const MatrixAxis rows(a, among(mask.labels, set_of(a.labels)), entries);
+  // The labels that it shares with the rows come first, so that the result is in order.
+  const MatrixAxis columns(b,
+                           concatenated({among(rows.labels(), set_of(b.labels)),
+                                         among(mask.labels, set_of(b.labels) & ~set_of(a.labels))}),
+                           entries);
+  const MatrixAxis between(b, inner, entries);
+  const Labels own = among(mask.labels, set_of(a.labels) | set_of(b.labels));
+  const bool is_whole = own == mask.labels;
+  const PatternPtr outline = is_whole ? pattern_in(mask) : grouped(mask, own).pattern;
+  const SparseTerm weights =
+      is_whole ? mask
+               : SparseTerm{make_sparse(outline, ones({outline->count}, summation.dtype)), own};
+  const SparseTensor allowed = as_matrix(weights, rows, columns, summation.dtype);
+  Tensor meets;
+  Tensor sums = masked_product(pattern_of(allowed), as_matrix(a, rows, between, summation.dtype),
+                               as_matrix(b, columns, between, summation.dtype), &meets);
+  const IndexArray met = nonzero_positions(meets);
+  const SparseTensor kept = with_entries(allowed, met);
+  if (met.size() < sums.size()) sums = gather(sums, met, Repeats::no);
+  if (is_whole) sums = std::move(sums) * kept.values();
+  const SparseTerm product = as_term(kept.with_values(std::move(sums)), rows, columns);
+  return is_whole ? product : join(mask, product, summation);
+}
+
+/// The same with nothing summed. Each entry of the mask goes along the shorter of its two rows.
+SparseTerm join_under_mask(const SparseTerm& mask, const SparseTerm& a, const SparseTerm& b,
+                           const Summation& summation) {
+  const auto row_lengths = [&](const SparseTerm& term) {
+    const Labels rows = among(term.labels, set_of(mask.labels));
+    const Grouping index = index_on(pattern_in(term), axes_of(rows, term.labels));
+    return find_stretches(on_labels(mask, rows), index).lengths;
+  };
+  const IndexArray in_a = row_lengths(a);
+  const IndexArray in_b = row_lengths(b);
+  const auto along = [&](const SparseTerm& shorter, const SparseTerm& longer, bool a_is_shorter) {
+    const IndexArray entries = backend::positions_where(
+        in_a.size(), [&](Index e) { return (in_a[e] <= in_b[e]) == a_is_shorter; });
+    const SparseTerm part{with_entries(mask.tensor, entries), mask.labels};
+    return join(join(part, shorter, summation), longer, summation);
+  };
+  const SparseTerm first = along(a, b, true);
+  return {first.tensor + in_order(along(b, a, false), first.labels), first.labels};
 }
 
 }  // namespace
 
-SparseTerm summed(const SparseTerm& term, const LabelSet& needed) {
+SparseTerm summed(const SparseTerm& term, const LabelSet& needed, const Summation& summation) {
   const Labels kept = among(term.labels, needed);
-  if (kept == term.labels) return term;
-  const Grouping groups = grouped(term, kept);
-  return {make_sparse(groups.pattern, fold_groups(Fold::sum, term.tensor.values(), groups)), kept};
+  SparseTerm typed = converted(term, summation.dtype);
+  if (kept == term.labels) return typed;
+  const Lines lines(*pattern_in(term), axes_of(kept, term.labels));
+  return {
+      make_sparse(lines.pattern(), lines.fold(Fold::sum, lines.arranged(typed.tensor.values()))),
+      kept};
 }
 
-SparseTerm contract_sparse(std::string_view call, std::vector<SparseTerm> terms,
-                           const LabelSet& needed, const Subscripts& subscripts) {
-  sum_own_labels(terms, needed);
-  while (terms.size() > 1) {
-    const auto [i, j] = cheapest_pair(terms, subscripts);
-    terms[i] =
-        contract_pair(call, terms[i], terms[j], needed | labels_of_others(terms, i, j), subscripts);
-    terms.erase(terms.begin() + static_cast<std::ptrdiff_t>(j));
-  }
-  return terms[0];
+SparseTerm contract_pair(const SparseTerm& a, const SparseTerm& b, const LabelSet& needed,
+                         const Summation& summation) {
+  const LabelSet inner = set_of(a.labels) & set_of(b.labels) & ~needed;
+  const auto is_within = [](const SparseTerm& x, const SparseTerm& y) {
+    return (set_of(x.labels) & ~set_of(y.labels)).none();
+  };
+  const bool is_vector_times_matrix =
+      a.labels.size() == 1 && b.labels.size() == 2 && a.labels[0] == b.labels[0];
+  // A term with no label of its own meets each entry of the other once at most.
+  if (inner.none() || is_within(b, a) || (is_within(a, b) && !is_vector_times_matrix))
+    return summed(join(a, b, summation), needed, summation);
+  const bool is_reversed = inner[a.labels[0]] && !inner[b.labels[0]];
+  return summed(is_reversed ? multiply(b, a, inner, summation) : multiply(a, b, inner, summation),
+                needed, summation);
+}
+
+SparseTerm contract_masked(const SparseTerm& mask, const SparseTerm& a, const SparseTerm& b,
+                           const LabelSet& needed, const Summation& summation) {
+  const Labels inner = among(b.labels, ~set_of(mask.labels));
+  const bool leads_with_a = set_of(a.labels)[mask.labels[0]] || !set_of(b.labels)[mask.labels[0]];
+  const SparseTerm left = near(leads_with_a ? a : b, mask);
+  const SparseTerm right = near(leads_with_a ? b : a, mask);
+  return summed((set_of(inner) & needed).none()
+                    ? sum_under_mask(mask, left, right, inner, summation)
+                    : join_under_mask(mask, left, right, summation),
+                needed, summation);
 }
 
 }  // namespace sparsor::detail

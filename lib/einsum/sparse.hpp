@@ -1,25 +1,23 @@
-// The steps of an Einstein summation that have a sparse operand. Fills are zero throughout.
+// The steps of an Einstein summation that have a sparse term. Each sums the labels that are not
+// needed, and a sparse result stores just the elements at which entries meet.
 #pragma once
 
-#include <sparsor/sparse_tensor.hpp>
-
-#include "einsum/dense.hpp"
+#include "einsum/terms.hpp"
 
 namespace sparsor::detail {
 
-using SparseTerm = Labelled<SparseTensor>;
+SparseTerm summed(const SparseTerm& term, const LabelSet& needed, const Summation& summation);
+SparseTerm contract_pair(const SparseTerm& a, const SparseTerm& b, const LabelSet& needed,
+                         const Summation& summation);
+/// The product of all three, where the mask has every label of a and b but some that those share.
+/// Only what the mask lets through is computed.
+SparseTerm contract_masked(const SparseTerm& mask, const SparseTerm& a, const SparseTerm& b,
+                           const LabelSet& needed, const Summation& summation);
 
-/// Sums over the labels that are not needed.
-SparseTerm summed(const SparseTerm& term, const LabelSet& needed);
-
-/// The product of all the terms, summed over the labels that are not needed.
-SparseTerm contract_sparse(std::string_view call, std::vector<SparseTerm> terms,
-                           const LabelSet& needed, const Subscripts& subscripts);
-
-/// The rest of the summation, once one sparse term is left beside any number of dense ones.
-Tensor finish_dense(const SparseTerm& sparse, std::vector<DenseTerm> dense,
-                    const Subscripts& subscripts);
-SparseTensor finish_sparse(const SparseTerm& sparse, std::vector<DenseTerm> dense,
-                           const Subscripts& subscripts);
+/// One sparse term with any number of dense ones, in one pass over its entries.
+DenseTerm contract_to_dense(const SparseTerm& sparse, const std::vector<DenseTerm>& dense,
+                            const LabelSet& needed, const Summation& summation);
+SparseTerm contract_to_sparse(const SparseTerm& sparse, const std::vector<DenseTerm>& dense,
+                              const LabelSet& needed, const Summation& summation);
 
 }  // namespace sparsor::detail

@@ -1,6 +1,7 @@
 #include "einsum/subscripts.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "core/fail.hpp"
@@ -139,9 +140,7 @@ Shape Subscripts::shape_of(const Labels& labels) const {
 
 double Subscripts::size_of(const LabelSet& labels) const {
   double size = 1;
-  for (int label = 0; label < kLabelCount; ++label) {
-    if (labels[label]) size *= static_cast<double>(extents[label]);
-  }
+  for (const int label : listed(labels)) size *= static_cast<double>(extents[label]);
   return size;
 }
 
@@ -169,6 +168,17 @@ LabelSet set_of(const Labels& labels) {
   LabelSet set;
   for (const int label : labels) set.set(label);
   return set;
+}
+
+Labels listed(const LabelSet& set) {
+  Labels labels;
+  for (int first = 0; first < kLabelCount; first += 64) {
+    for (auto word = ((set >> first) & LabelSet(UINT64_MAX)).to_ullong(); word != 0;
+         word &= word - 1) {
+      labels.push_back(first + std::countr_zero(word));
+    }
+  }
+  return labels;
 }
 
 Labels among(const Labels& labels, const LabelSet& set) {

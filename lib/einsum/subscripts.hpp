@@ -22,6 +22,8 @@ struct Subscripts {
   Shape shape_of(const Labels& labels) const;
   /// The number of elements that these labels span.
   double size_of(const LabelSet& labels) const;
+  /// The same, exactly; LimitError if it passes int64.
+  Index count_of(const Labels& labels) const { return element_count("einsum", shape_of(labels)); }
 };
 
 /// ValueError for malformed text, and ShapeError if it does not fit the shapes.
@@ -30,6 +32,8 @@ Subscripts parse_subscripts(std::string_view text, const std::vector<Shape>& sha
 Subscripts matmul_subscripts(const Shape& a, const Shape& b);
 
 LabelSet set_of(const Labels& labels);
+/// In ascending order.
+Labels listed(const LabelSet& set);
 /// Those of the labels that are in the set, in their order.
 Labels among(const Labels& labels, const LabelSet& set);
 

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "core/function_ref.hpp"
 #include "core/memory/array.hpp"
 
 namespace sparsor::detail {

@@ -31,6 +31,11 @@ constexpr T times(T a, T b) {
   }
 }
 
+template <std::floating_point Real, std::same_as<std::complex<Real>> T>
+constexpr T times(Real a, T b) {
+  return {a * b.real(), a * b.imag()};
+}
+
 /// By repeated squaring.
 template <class T>
 constexpr T whole_power(T base, std::uint64_t exponent) {

@@ -37,7 +37,4 @@ Scalar result_fill(const Pattern& pattern, FunctionRef<Tensor()> compute);
 /// Applies one elementwise function to the values and to the fill, and shares the pattern.
 SparseTensor map_values(SparseTensor x, FunctionRef<Tensor(Tensor)> f);
 
-/// `from_csr` for axis 0, and its column-major counterpart for axis 1.
-SparseTensor from_compressed(Csr csr, const Shape& shape, int axis);
-
 }  // namespace sparsor::detail

@@ -77,7 +77,8 @@ Union unite(std::string_view call, const SparseTensor& a, const SparseTensor& b)
   const SparseTensor y = expanded(call, b, shape);
   if (same_entries(*pattern_of(x), *pattern_of(y)))
     return {pattern_of(shape == a.shape() ? x : y), x.values(), y.values()};
-  const auto [both, places, output] = backend::merge(*pattern_of(x), *pattern_of(y));
+  const auto [both, places, output] =
+      backend::merge(*pattern_of(x), *pattern_of(y), backend::Keep::all);
   return {make_pattern(both), scatter(x.values(), places[0], both.count, x.fill()),
           scatter(y.values(), places[1], both.count, y.fill())};
 }
@@ -101,20 +102,22 @@ Alignment align_intersection(std::string_view call, const PatternPtr& a, const P
   if (of_b.size() > of_a.size()) return swapped(align_intersection(call, b, a));
   AxisList shared;
   std::ranges::set_intersection(of_a, of_b, std::back_inserter(shared));
-  const Matches pairs = match(call, on_axes(*a, own_axes(*a, shared, rank)),
-                              group_by(*b, own_axes(*b, shared, rank)));
+  const Matches pairs = match(call, a, own_axes(*a, shared, rank), b, own_axes(*b, shared, rank));
   if (a->shape == shape && pairs.queries.size() == a->count) {
     return {a, {}, {pairs.entries, repeats_of(*b, shape)}};
   }
 
   Coordinates both{shape, pairs.queries.size(), {}};
   for (int axis = 0; axis < rank; ++axis) {
-    const bool from_b = std::ranges::count(of_b, axis) > 0 || axis < rank - a->rank();
+    const bool from_b =
+        (std::ranges::count(of_b, axis) > 0 && std::ranges::count(of_a, axis) == 0) ||
+        axis < rank - a->rank();
     const Pattern& source = from_b ? *b : *a;
     both.axes.push_back(pick(source.axes[axis - rank + source.rank()],
                              from_b ? pairs.entries : pairs.queries, shape[axis]));
   }
-  const Grouping sorted = group(std::move(both));
+  const Grouping sorted =
+      a->shape == shape ? Grouping{make_pattern(std::move(both)), {}, {}} : group(std::move(both));
   const auto source_of = [&](const Pattern& operand, const IndexArray& entries) {
     return Source{sorted.order ? pick(entries, *sorted.order, operand.count) : entries,
                   repeats_of(operand, shape)};

@@ -4,6 +4,7 @@
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/align.hpp"
+#include "sparse/pattern/match.hpp"
 
 namespace sparsor {
 
@@ -11,20 +12,17 @@ using namespace detail;
 
 namespace {
 
-/// The plan of an op whose result is zero wherever one side, or either, has an unstored zero.
-std::optional<Alignment> absorbing_plan(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
+/// Which operands make an op's result zero wherever they store nothing.
+std::pair<bool, bool> absorbing_sides(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
   const bool is_product = op == BinaryOp::mul || op == BinaryOp::logical_and;
-  const bool left = (is_product || op == BinaryOp::div) && is_zero(a.fill());
-  const bool right = is_product && is_zero(b.fill());
-  if (left && right) return align_intersection(name(op), pattern_of(a), pattern_of(b));
-  if (left) return align_left(name(op), pattern_of(a), pattern_of(b));
-  if (right) return swapped(align_left(name(op), pattern_of(b), pattern_of(a)));
-  return std::nullopt;
+  return {(is_product || op == BinaryOp::div) && is_zero(a.fill()),
+          is_product && is_zero(b.fill())};
 }
 
 /// x's element at each entry, with x broadcast to the pattern's shape.
-Tensor elements_at(const Tensor& x, const Pattern& pattern) {
-  if (pattern.count == 0) return allocate("mul", {0}, x.dtype());
+Tensor elements_at(const Tensor& repeating, const Pattern& pattern) {
+  if (pattern.count == 0) return allocate("mul", {0}, repeating.dtype());
+  const Tensor x = unrepeated(repeating);
   if (x.size() == 1) return reshaped(x, {});
   // Reading by strides spares a copy of a view, but only a reshape carries a gradient.
   const Tensor source = is_traced(x) ? contiguous(x) : x;
@@ -39,23 +37,26 @@ Tensor elements_at(const Tensor& x, const Pattern& pattern) {
     lowest += std::min<Index>(reach, 0);
     span += std::abs(reach);
   }
-  const IndexArray offsets = backend::tabulate(pattern.count, span, [&](Index entry) {
+  const auto offset_of = [&](Index entry) {
     Index offset = -lowest;
     for (const int axis : moving) offset += pattern.axes[axis][entry] * strides[axis];
     return offset;
-  });
+  };
+  const IndexArray offsets = moving.size() == 1 && strides[moving[0]] == 1
+                                 ? pattern.axes[moving[0]]
+                                 : backend::tabulate(pattern.count, span, offset_of);
   return gather(is_traced(x) ? flattened(source) : view(source, {span}, {1}, lowest), offsets,
                 Repeats::maybe);
 }
 
-/// The op on the elements that either stores.
-std::pair<PatternPtr, Tensor> on_union(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
-  if (a.shape() != b.shape() || is_traced(a.values()) || is_traced(b.values()) ||
-      same_entries(*pattern_of(a), *pattern_of(b))) {
-    Union both = unite(name(op), a, b);
-    return {both.pattern, combine(op, std::move(both.left), std::move(both.right))};
-  }
-  // Special case: a merge that applies the op on its way is 1.5 times as fast.
+bool can_merge_with_op(const SparseTensor& a, const SparseTensor& b) {
+  return a.shape() == b.shape() && !is_traced(a.values()) && !is_traced(b.values()) &&
+         !same_entries(*pattern_of(a), *pattern_of(b));
+}
+
+/// Special case: a merge that applies the op on its way is 1.5 times as fast.
+std::pair<PatternPtr, Tensor> merged_with_op(BinaryOp op, const SparseTensor& a,
+                                             const SparseTensor& b, backend::Keep keep) {
   const Signature& types = signature(op, promote(a.dtype(), b.dtype()));
   const auto read = [&](const Tensor& x) {
     return x.dtype() == types.inputs[0] ? x : converted_copy(name(op), x, types.inputs[0]);
@@ -63,8 +64,28 @@ std::pair<PatternPtr, Tensor> on_union(BinaryOp op, const SparseTensor& a, const
   const std::array parts{read(a.values()), read(b.values()), read(fill_of(a)), read(fill_of(b))};
   const backend::MergedOp merged{
       types, {raw(parts[0]), raw(parts[1])}, {raw(parts[2]), raw(parts[3])}};
-  const auto [both, places, output] = backend::merge(*pattern_of(a), *pattern_of(b), &merged);
-  return {make_pattern(both), astype(as_tensor(output, types.output, both.count), types.result)};
+  const auto [both, places, output] = backend::merge(*pattern_of(a), *pattern_of(b), keep, &merged);
+  return {both.count == a.nnz() ? pattern_of(a) : make_pattern(both),
+          astype(as_tensor(output, types.output, both.count), types.result)};
+}
+
+/// The op on the elements that either stores.
+std::pair<PatternPtr, Tensor> on_union(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
+  if (can_merge_with_op(a, b)) return merged_with_op(op, a, b, backend::Keep::all);
+  Union both = unite(name(op), a, b);
+  return {both.pattern, combine(op, std::move(both.left), std::move(both.right))};
+}
+
+SparseTensor on_plan(BinaryOp op, const SparseTensor& a, const SparseTensor& b,
+                     const Alignment& plan) {
+  return make_sparse(plan.pattern, combine(op, values_at(a, plan.left), values_at(b, plan.right)));
+}
+
+SparseTensor on_intersection(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
+  if (are_rare(a.nnz(), b.nnz()) || are_rare(b.nnz(), a.nnz()) || !can_merge_with_op(a, b))
+    return on_plan(op, a, b, align_intersection(name(op), pattern_of(a), pattern_of(b)));
+  const auto [pattern, values] = merged_with_op(op, a, b, backend::Keep::common);
+  return make_sparse(pattern, values);
 }
 
 /// `a = f(a, b)` as the compound operators mean it.
@@ -78,10 +99,10 @@ SparseTensor& assign(BinaryOp op, SparseTensor& a, const B& b, FunctionRef<Spars
 
 SparseTensor detail::combine(BinaryOp op, const SparseTensor& a, const SparseTensor& b) {
   signature(op, promote(a.dtype(), b.dtype()));  // refuses a dtype before any plan is made
-  if (const std::optional<Alignment> plan = absorbing_plan(op, a, b)) {
-    return make_sparse(plan->pattern,
-                       combine(op, values_at(a, plan->left), values_at(b, plan->right)));
-  }
+  const auto [left, right] = absorbing_sides(op, a, b);
+  if (left && right) return on_intersection(op, a, b);
+  if (left) return on_plan(op, a, b, align_left(name(op), pattern_of(a), pattern_of(b)));
+  if (right) return on_plan(op, a, b, swapped(align_left(name(op), pattern_of(b), pattern_of(a))));
   const auto [pattern, values] = on_union(op, a, b);
   const Scalar fill = result_fill(*pattern, [&] { return combine(op, fill_of(a), fill_of(b)); });
   return make_sparse(pattern, values, fill);

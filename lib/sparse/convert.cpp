@@ -7,6 +7,7 @@
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/align.hpp"
+#include "sparse/slicing.hpp"
 
 namespace sparsor {
 
@@ -16,6 +17,7 @@ Tensor to_dense(const SparseTensor& x) {
   const Index size = element_count("to_dense", x.shape());
   require_memory("to_dense",
                  static_cast<double>(size) * static_cast<double>(item_bytes(x.dtype())));
+  if (pattern_of(x)->is_full()) return reshaped(x.values(), x.shape());
   const IndexArray positions = flat_positions("to_dense", *pattern_of(x));
   return reshaped(scatter(x.values(), positions, size, x.fill()), x.shape());
 }
@@ -30,10 +32,7 @@ SparseTensor prune(const SparseTensor& x, double tolerance) {
   const Tensor fill = fill_of(x);
   Tensor dropped = is_close("prune", x.values(), fill, 0, tolerance);
   if (isnan(fill).item<bool>()) dropped = isnan(x.values());  // NaN matches NaN here
-  const IndexArray entries = nonzero_positions(logical_not(std::move(dropped)));
-  if (entries.size() == x.nnz()) return x;
-  return make_sparse(make_pattern(of_entries(*pattern_of(x), entries)),
-                     gather(x.values(), entries, Repeats::no), x.fill());
+  return with_entries(x, nonzero_positions(logical_not(std::move(dropped))));
 }
 
 bool allclose(const SparseTensor& a, const SparseTensor& b, double rtol, double atol) {

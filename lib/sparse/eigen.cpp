@@ -47,14 +47,12 @@ CompressedMatrix compressed_matrix(const SparseTensor& x, DType dtype, DType ind
   require_matrix("as_eigen", x.shape());
   require_zero_fill("as_eigen", x);
   require_index_room("as_eigen", x, index == DType::int32 ? INT32_MAX : INT64_MAX);
-  struct Indices {
-    Tensor row_starts, columns;
+  auto& [row_starts, columns] = pattern_of(x)->lent_arrays()[index == DType::int32 ? 0 : 1];
+  const auto as_index = [&](const IndexArray& array) {
+    return TensorAccess::buffer(astype(as_tensor(array), index));
   };
-  const auto& indices = pattern_of(x)->cached<Indices>({static_cast<int>(index)}, [&] {
-    const Csr csr = to_csr(x, index);
-    return Indices{csr.row_starts, csr.columns};
-  });
-  return {bytes(indices.row_starts), bytes(indices.columns), bytes(x.values())};
+  return {row_starts.get([&] { return as_index(pattern_of(x)->row_starts()); }),
+          columns.get([&] { return as_index(pattern_of(x)->axes[1]); }), bytes(x.values())};
 }
 
 Shape eigen_shape(const Shape& shape, const EigenLimits& limits) {

@@ -40,7 +40,8 @@ PatternPtr drawn_pattern(const Shape& shape, Index nnz, std::uint64_t seed) {
                                              [bits = RandomBits(RandomBits::origin(seed, stream++)),
                                               extent](Index i) { return bits.below(i, extent); }));
     }
-    pattern = make_pattern(backend::merge(*pattern, *group(std::move(drawn)).pattern).both);
+    pattern = make_pattern(
+        backend::merge(*pattern, *group(std::move(drawn)).pattern, backend::Keep::all).both);
   }
   return pattern;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/products.hpp"
+#include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
@@ -11,8 +12,8 @@ namespace sparsor::detail {
 namespace {
 
 /// The row that each entry's coordinates on these axes name. Cached on the pattern.
-const IndexArray& rows_named_by(const Pattern& pattern, const AxisList& axes) {
-  return pattern.cached<IndexArray>(axes, [&] {
+IndexArray rows_named_by(const Pattern& pattern, const AxisList& axes) {
+  return pattern.cached_array<struct NamedRows>(axes, [&] {
     IndexArray rows = flat_positions("einsum", on_axes(pattern, axes));
     rows.expect_reuse();
     return rows;
@@ -36,6 +37,32 @@ std::vector<FactorRows> rows_on(const Pattern& pattern, std::span<const Factor> 
 
 bool any_is_traced(std::span<const Factor> factors) {
   return std::ranges::any_of(factors, is_traced, &Factor::matrix);
+}
+
+/// True if the factor would be copied whole, or get a whole gradient, for a few of its rows.
+bool is_barely_read(const Factor& factor, const Pattern& pattern) {
+  const Tensor& matrix = factor.matrix;
+  return are_few(pattern.count, matrix.shape()[0]) &&
+         (is_traced(matrix) || !matrix.is_contiguous());
+}
+
+/// The same product, with a row of its own for each entry in those factors. A new last axis of the
+/// pattern numbers the entries.
+std::optional<std::pair<PatternPtr, std::vector<Factor>>> with_rows_gathered(
+    const Pattern& pattern, std::span<const Factor> factors) {
+  if (std::ranges::none_of(factors, [&](const Factor& f) { return is_barely_read(f, pattern); }))
+    return std::nullopt;
+  std::vector<Factor> gathered(factors.begin(), factors.end());
+  for (Factor& factor : gathered) {
+    if (!is_barely_read(factor, pattern)) continue;
+    factor = {gather(factor.matrix, rows_named_by(pattern, factor.axes), Repeats::maybe),
+              {pattern.rank()}};
+  }
+  const auto number = [&] {
+    return make_pattern(
+        side_by_side(pattern, {{pattern.count}, pattern.count, {counting(pattern.count)}}));
+  };
+  return std::pair(pattern.cached_pattern<struct NumberedEntries>({}, number), std::move(gathered));
 }
 
 /// Records a step whose last inputs are the factors.
@@ -79,14 +106,19 @@ ProductPatterns compressed(const Pattern& a, const Pattern& b) {
 
 Tensor spmm(const PatternPtr& pattern, const Tensor& values, std::span<const Factor> factors,
             const AxisList& output_axes, Index width) {
+  if (const auto narrowed = with_rows_gathered(*pattern, factors))
+    return spmm(narrowed->first, values, narrowed->second, output_axes, width);
   const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
-  Tensor result = allocate("einsum", {rows, width}, values.dtype());
+  Tensor result =
+      allocate("einsum", {rows, width}, (factors.empty() ? values : factors[0].matrix).dtype());
   write_spmm(pattern, values, factors, output_axes, result);
   if (!is_traced(values) && !any_is_traced(factors)) return result;
   return record_with(factors, step::Spmm{pattern, {}, output_axes}, {values}, std::move(result));
 }
 
 Tensor sddmm(const PatternPtr& pattern, std::span<const Factor> factors) {
+  if (const auto narrowed = with_rows_gathered(*pattern, factors))
+    return sddmm(narrowed->first, narrowed->second);
   Tensor result = allocate("einsum", {pattern->count}, factors[0].matrix.dtype());
   backend::sddmm(rows_on(*pattern, factors, axis_range(0, pattern->rank())), raw(result));
   if (!any_is_traced(factors)) return result;
@@ -97,16 +129,21 @@ SparseTensor spgemm(const SparseTensor& a, const SparseTensor& b) {
   const auto [rows, columns, values] =
       backend::spgemm(compressed(*pattern_of(a), *pattern_of(b)), raw(a.values()), raw(b.values()));
   const PatternPtr c = make_pattern({{a.shape()[0], b.shape()[1]}, rows.size(), {rows, columns}});
-  return make_sparse(c, record(step::Spgemm{{pattern_of(a), pattern_of(b), c}},
+  return make_sparse(c, record(step::Spgemm{pattern_of(a), pattern_of(b), c},
                                {a.values(), b.values()}, as_tensor(values, a.dtype(), c->count)));
 }
 
-Tensor spgemm_adjoint(const step::Triple& patterns, const Tensor& c, const Tensor& b) {
-  const std::vector inputs{contiguous(c), contiguous(b)};
-  Tensor a = allocate("matmul", {patterns.a->count}, c.dtype());
-  backend::spgemm_adjoint(compressed(*patterns.a, *patterns.b), compressed(*patterns.c),
-                          raw(inputs[0]), raw(inputs[1]), raw(a));
-  return record(step::SpgemmAdjoint{patterns}, inputs, std::move(a));
+Tensor masked_product(const PatternPtr& mask, const SparseTensor& a, const SparseTensor& b,
+                      Tensor* meets) {
+  Tensor result = allocate("einsum", {mask->count}, a.dtype());
+  if (meets != nullptr) *meets = allocate("einsum", {mask->count}, DType::boolean);
+  const Strided flags = meets != nullptr ? raw(*meets) : Strided{};
+  backend::masked_product({mask->axes[0], mask->axes[1], compressed(*pattern_of(a)),
+                           compressed(*pattern_of(b)), a.shape()[1]},
+                          raw(a.values()), raw(b.values()), raw(result),
+                          meets != nullptr ? &flags : nullptr);
+  return record(step::MaskedProduct{pattern_of(a), pattern_of(b), mask}, {a.values(), b.values()},
+                std::move(result));
 }
 
 }  // namespace sparsor::detail

@@ -1,4 +1,5 @@
 // The primitives of sparse contraction. All tensors in one call have one dtype, other than float16.
+// But in `spmm`, real values may scale one complex factor of their precision.
 #pragma once
 
 #include <sparsor/sparse_tensor.hpp>
@@ -23,7 +24,9 @@ SPARSOR_EXPORTED Tensor sddmm(const PatternPtr& pattern, std::span<const Factor>
 
 /// The product of two matrices whose extents are small enough to list.
 SparseTensor spgemm(const SparseTensor& a, const SparseTensor& b);
-/// c times b's transpose, on a's pattern.
-Tensor spgemm_adjoint(const step::Triple& patterns, const Tensor& c, const Tensor& b);
+/// a times b's transpose, for such matrices, at the entries of a mask alone. `meets`, if given,
+/// becomes true for those whose sum has any term.
+Tensor masked_product(const PatternPtr& mask, const SparseTensor& a, const SparseTensor& b,
+                      Tensor* meets = nullptr);
 
 }  // namespace sparsor::detail

@@ -4,13 +4,15 @@
 #include <sparsor/factories.hpp>
 #include <sparsor/unary.hpp>
 
+#include "dense/blocks.hpp"
 #include "dense/elementwise.hpp"
+#include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/folds.hpp"
 #include "dense/reduce/statistics.hpp"
 #include "dense/steps.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/grouping.hpp"
+#include "sparse/pattern/lines.hpp"
 #include "sparse/rearrange.hpp"
 
 namespace sparsor {
@@ -27,11 +29,11 @@ struct GroupSize {
 
 class SparseGroups final : public Groups {
  public:
-  /// `values` are in the order of the groups.
-  SparseGroups(Tensor values, IndexArray starts, Tensor fill, GroupSize size)
+  SparseGroups(const Tensor& values, Lines lines, Tensor fill, GroupSize size)
       : Groups(values.dtype(), size.rounded),
-        values_(std::move(values)),
-        starts_(std::move(starts)),
+        values_(lines.arranged(values)),
+        starts_(lines.starts()),
+        lines_(std::move(lines)),
         fill_(std::move(fill)),
         wrapped_size_(size.modulo_2_64) {}
 
@@ -50,7 +52,7 @@ class SparseGroups final : public Groups {
     }
     // Where no element takes the fill, mapping it might overflow and spoil the gradient.
     fill = where(unstored() > 0, fill, untraced(centres));
-    return fold_with_fill(fold, mapped(values, for_each_entry(centres)), mapped(fill, centres));
+    return fold_with_fill(fold, map_entries(mapped, values, centres), mapped(fill, centres));
   }
 
  private:
@@ -64,7 +66,20 @@ class SparseGroups final : public Groups {
   Tensor unstored() const { return size() + less_stored(0); }
 
   Tensor for_each_entry(const Tensor& by_groups) const {
-    return gather(by_groups, backend::ids_from_starts(starts_), Repeats::maybe);
+    const auto [table, ids] = lines_.lookup(by_groups);
+    return gather(table, ids, Repeats::maybe);
+  }
+
+  /// A block at a time where it can, so that only the result takes memory.
+  Tensor map_entries(ElementMap mapped, const Tensor& values, const Tensor& centres) const {
+    const Index rows =
+        is_traced(values) || is_traced(centres) ? 0 : backend::rows_in_block(raw(values));
+    if (rows == 0) return mapped(values, for_each_entry(centres));
+    const Lines::Lookup lookup = lines_.lookup(centres);
+    return joined_blocks("reduce", values.size(), rows, [&](Index first, Index last) {
+      return mapped(rows_of(values, first, last),
+                    gather(lookup.table, lookup.ids.part(first, last - first), Repeats::maybe));
+    });
   }
 
   Tensor fold_with_fill(Fold fold, const Tensor& values, const Tensor& fill) const {
@@ -73,7 +88,7 @@ class SparseGroups final : public Groups {
   }
 
   Tensor total(const Tensor& values, const Tensor& fill) const {
-    Tensor sums = fold_segments(Fold::sum, values, starts_);
+    Tensor sums = lines_.fold(Fold::sum, values);
     if (fill.rank() == 0 && is_zero(first_element(fill))) return sums;
     if (is_integer(fill.dtype())) return std::move(sums) + (fill * less_stored(wrapped_size_));
     const Tensor times = minimum(unstored(), std::numeric_limits<double>::max());
@@ -85,7 +100,7 @@ class SparseGroups final : public Groups {
       // Zeroing the factors, rather than their product, keeps an overflow from becoming NaN.
       const Tensor is_full = equal(unstored(), 0);
       const Tensor factors = where(for_each_entry(is_full), values, values * 0);
-      const Tensor products = fold_segments(Fold::prod, factors, starts_);
+      const Tensor products = lines_.fold(Fold::prod, factors);
       return values.size() > 0 ? products : where(is_full, products, 0);
     }
     // Past 2^64 a power has either saturated or depends only on the exponent's low bits.
@@ -93,11 +108,11 @@ class SparseGroups final : public Groups {
     if (size() >= 0x1p64) exponents = where(exponents < 0, exponents, exponents + INT64_MIN);
     const Tensor powers =
         compute(signature(InternalOp::whole_power, fill.dtype()), {fill, exponents});
-    return astype(fold_segments(Fold::prod, values, starts_) * powers, values.dtype());
+    return astype(lines_.fold(Fold::prod, values) * powers, values.dtype());
   }
 
   Tensor extreme(Fold fold, const Tensor& values, const Tensor& fill) const {
-    const Tensor of_stored = fold_segments(fold, untraced(values), starts_);
+    const Tensor of_stored = lines_.fold(fold, untraced(values));
     const Tensor times = unstored();
     const BinaryOp choose = fold == Fold::min ? BinaryOp::minimum : BinaryOp::maximum;
     Tensor result = where(times > 0, apply(choose, of_stored, fill), of_stored);
@@ -108,6 +123,7 @@ class SparseGroups final : public Groups {
 
   Tensor values_;
   IndexArray starts_;
+  Lines lines_;
   Tensor fill_;
   std::uint64_t wrapped_size_;
 };
@@ -119,12 +135,14 @@ SparseTensor detail::reduce(Reduction op, const SparseTensor& x, const Axes& axe
   const AxisList reduced = resolve_axes(name(op), axes, x.shape());
   GroupSize size{check_reduction(op, x.shape(), x.dtype(), reduced), 1};
   for (const int axis : reduced) size.modulo_2_64 *= x.shape()[axis];
-  const Grouping groups = group_by(*pattern_of(x), other_axes(reduced, x.rank()));
+  const bool needs_runs = op == Reduction::prod ||
+                          ((op == Reduction::min || op == Reduction::max) && is_traced(x.values()));
+  const Lines lines(*pattern_of(x), other_axes(reduced, x.rank()),
+                    needs_runs ? Lines::Order::by_line : Lines::Order::any);
   const Tensor fill = fill_of(x);
-  const SparseTensor result = make_sparse(
-      groups.pattern,
-      evaluate(op, SparseGroups(reorder(x.values(), groups), group_starts(groups), fill, size)),
-      first_element(evaluate(op, SparseGroups(zeros({0}, x.dtype()), one_run(0), fill, size))));
+  const SparseTensor result =
+      make_sparse(lines.pattern(), evaluate(op, SparseGroups(x.values(), lines, fill, size)),
+                  first_element(evaluate(op, SparseGroups(zeros({0}, x.dtype()), {}, fill, size))));
   return keep == KeepDims::yes ? reshaped(result, collapsed(x.shape(), reduced)) : result;
 }
 

@@ -18,17 +18,12 @@ struct Sddmm {
   std::vector<AxisList> factor_axes;
 };
 
-/// The patterns of a product c = a b.
-struct Triple {
+/// Both take a's values and b's, and give c's.
+struct Spgemm {
   PatternPtr a, b, c;
 };
-/// Inputs: a's values and b's.
-struct Spgemm {
-  Triple patterns;
-};
-/// Inputs: c's values and b's.
-struct SpgemmAdjoint {
-  Triple patterns;
+struct MaskedProduct {
+  PatternPtr a, b, c;
 };
 
 }  // namespace sparsor::detail::step

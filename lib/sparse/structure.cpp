@@ -10,7 +10,10 @@
 #include "dense/indexing.hpp"
 #include "dense/subview.hpp"
 #include "dense/views.hpp"
+#include "sparse/access.hpp"
+#include "sparse/joining.hpp"
 #include "sparse/rearrange.hpp"
+#include "sparse/slicing.hpp"
 
 namespace sparsor {
 
@@ -83,12 +86,12 @@ T stack_any(std::vector<T> parts, int axis) {
   return join("stack", std::move(parts), axis);
 }
 
-Region main_diagonal(const Shape& shape) {
+AxisList main_diagonal(const Shape& shape) {
   const int rank = rank_of(shape);
   if (rank < 2) fail<ShapeError>("diagonal", "needs two axes or more, not shape ", shape);
   AxisList targets = axis_range(-2, rank - 2);
   targets[0] = targets[1] = rank - 2;
-  return diagonal_region(shape, targets);
+  return targets;
 }
 
 }  // namespace
@@ -96,7 +99,7 @@ Region main_diagonal(const Shape& shape) {
 template <AnyTensor T>
 T slice(const T& x, int axis, const Slice& range) {
   axis = resolve_axis("slice", axis, x.shape());
-  return subview(x, range_region(x.shape(), axis, resolve_slice(range, x.shape()[axis])));
+  return sliced(x, axis, resolve_slice(range, x.shape()[axis]));
 }
 
 template <AnyTensor T>
@@ -166,7 +169,7 @@ T select(const T& x, int axis, Index position) {
                      x.shape());
   }
   const Range one{position < 0 ? position + extent : position, 1, 1};
-  return reshaped(subview(x, range_region(x.shape(), axis, one)), spliced(x.shape(), axis, 1, {}));
+  return reshaped(sliced(x, axis, one), spliced(x.shape(), axis, 1, {}));
 }
 
 // Each axis of the result is an axis of a followed by one of b, so a broadcast product gives it.
@@ -191,12 +194,19 @@ T kron(const T& a, const T& b) {
       right.push_back(from_b);
     }
   }
+  if constexpr (std::same_as<T, SparseTensor>) {
+    // Special case: matrices need no sort, and are four times as fast without one.
+    if (rank == 2 && is_zero(a.fill()) && is_zero(b.fill()))
+      return kron_of_matrices(reshaped(a, outer), reshaped(b, inner), extents);
+  }
   return reshaped(reshaped(a, left) * reshaped(b, right), extents);
 }
 
-Tensor diagonal(const Tensor& x) { return subview(x, main_diagonal(x.shape())); }
+Tensor diagonal(const Tensor& x) { return on_diagonal(x, main_diagonal(x.shape())); }
 
-Tensor diagonal(const SparseTensor& x) { return to_dense(subview(x, main_diagonal(x.shape()))); }
+Tensor diagonal(const SparseTensor& x) {
+  return to_dense(on_diagonal(x, main_diagonal(x.shape())));
+}
 
 Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
   return concatenate_any(parts, axis);

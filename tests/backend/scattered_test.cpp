@@ -19,7 +19,7 @@ struct Reused {
   }
 
   IndexArray positions;
-  const detail::BlockedPositions* plan;
+  std::shared_ptr<const detail::BlockedPositions> plan;
 };
 
 /// Whole numbers, so that sums are exact in any order.
@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(a_plan_leads_to_each_position_block_by_block) {
   constexpr Index kSize = 800001;
   const auto positions = tabulate(400003, kSize, [](Index i) { return i * i % kSize; });
   const Reused reused(positions, kSize);
-  const detail::BlockedPositions* plan = reused.plan;
+  const auto plan = reused.plan;
   BOOST_TEST_REQUIRE(plan != nullptr);
   Index wrong = 0;
   for (Index i = 0; i < positions.size(); ++i) {

@@ -6,7 +6,7 @@
 #include "dense/matmul.hpp"
 #include "dense/steps.hpp"
 #include "sparse/access.hpp"
-#include "sparse/pattern/grouping.hpp"
+#include "sparse/rearrange.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -64,29 +64,26 @@ Backward sddmm_rule(const step::Sddmm& step, const Context& context) {
   });
 }
 
-/// a's transpose times c, on b's pattern: the left adjoint of the transposed product.
-Tensor right_adjoint(const step::Triple& patterns, Arg c, Arg a) {
-  const Grouping at = transposition(patterns.a, {1, 0});
-  const Grouping bt = transposition(patterns.b, {1, 0});
-  const Grouping ct = transposition(patterns.c, {1, 0});
-  Tensor b = spgemm_adjoint({bt.pattern, at.pattern, ct.pattern}, reorder(c, ct), reorder(a, at));
-  return bt.order ? scatter(b, *bt.order, b.size()) : b;
+SparseTensor transposed(const PatternPtr& pattern, Arg values) {
+  return permuted(make_sparse(pattern, values), {1, 0});
 }
 
 Backward spgemm_rule(const step::Spgemm& step, const Context& context) {
   return each_input(context, [&](std::size_t k) -> Pull {
     return [=, other = context.inputs[1 - k]](Arg g) {
-      return (k == 0 ? spgemm_adjoint : right_adjoint)(step.patterns, g, conjugate(other));
+      const auto& [a, b, c] = step;
+      return k == 0 ? masked_product(a, make_sparse(c, g), make_sparse(b, conjugate(other)))
+                    : masked_product(b, transposed(a, conjugate(other)), transposed(c, g));
     };
   });
 }
 
-Backward spgemm_adjoint_rule(const step::SpgemmAdjoint& step, const Context& context) {
+Backward masked_product_rule(const step::MaskedProduct& step, const Context& context) {
   return each_input(context, [&](std::size_t k) -> Pull {
     return [=, other = context.inputs[1 - k]](Arg g) {
-      if (k == 1) return right_adjoint(step.patterns, conjugate(other), g);
-      return spgemm(make_sparse(step.patterns.a, g), make_sparse(step.patterns.b, conjugate(other)))
-          .values();
+      const auto& [a, b, c] = step;
+      return k == 0 ? masked_product(a, make_sparse(c, g), transposed(b, conjugate(other)))
+                    : masked_product(b, transposed(c, g), transposed(a, conjugate(other)));
     };
   });
 }
@@ -94,7 +91,7 @@ Backward spgemm_adjoint_rule(const step::SpgemmAdjoint& step, const Context& con
 }  // namespace
 
 void add_product_rules(Rules& rules) {
-  rules.add(matmul_rule, spmm_rule, sddmm_rule, spgemm_rule, spgemm_adjoint_rule);
+  rules.add(matmul_rule, spmm_rule, sddmm_rule, spgemm_rule, masked_product_rule);
 }
 
 }  // namespace sparsor::detail

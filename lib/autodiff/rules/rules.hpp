@@ -17,6 +17,7 @@
 #include "core/dtypes.hpp"
 #include "core/function_ref.hpp"
 #include "core/trace.hpp"
+#include "dense/place.hpp"
 
 namespace sparsor::detail {
 
@@ -31,8 +32,16 @@ struct Context {
 
 /// One for each output of a step. That of an output which nothing used is zero.
 using Cotangents = std::span<const Tensor>;
-/// Gives one gradient for each input; those of constants are ignored.
-using Backward = std::function<Leaves(Cotangents)>;
+struct Backward {
+  Backward() = default;
+  template <std::invocable<Cotangents> F>
+  Backward(F f) : gradients(std::move(f)) {}
+
+  /// One for each input; those of constants are ignored.
+  std::function<Leaves(Cotangents)> gradients;
+  /// If set, the only input's gradient is zero but for this place, and just that piece is given.
+  std::shared_ptr<const Place> place;
+};
 /// Gives the gradient of one input, for a step with one output.
 using Pull = std::function<Tensor(const Tensor& cotangent)>;
 

@@ -25,14 +25,17 @@ Backward permute_rule(const step::Permute& step, const Context& /*context*/) {
   });
 }
 
-Backward subview_rule(const step::Subview& step, const Context& context) {
-  return only_input([step, shape = context.inputs[0].shape()](const Tensor& g) {
-    return embedded(g, step.region, shape);
-  });
+Backward piece_rule(const step::Piece& step, const Context& context) {
+  Backward backward = identity_rule(step, context);
+  backward.place = std::make_shared<const Place>(step.place);
+  return backward;
 }
 
-Backward embed_rule(const step::Embed& step, const Context& /*context*/) {
-  return only_input([step](const Tensor& g) { return subview(g, step.region); });
+Backward add_piece_rule(const step::AddPiece& step, const Context& /*context*/) {
+  return [step](Cotangents g) {
+    const Tensor whole = contiguous(g[0]);  // once for a whole chain of these steps
+    return Leaves{whole, piece_at(whole, step.place)};
+  };
 }
 
 Backward join_rule(const step::Join& step, const Context& context) {
@@ -64,7 +67,7 @@ Backward scatter_rule(const step::Scatter& step, const Context& /*context*/) {
 
 void add_structure_rules(Rules& rules) {
   rules.add(identity_rule<step::Convert>, identity_rule<step::Broadcast>, reshape_rule,
-            permute_rule, subview_rule, embed_rule, join_rule, gather_rule, scatter_rule);
+            permute_rule, piece_rule, add_piece_rule, join_rule, gather_rule, scatter_rule);
 }
 
 }  // namespace sparsor::detail

@@ -1,14 +1,15 @@
 // Uninitialised arrays on pooled memory, for plans and scratch space. Copies share their contents.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include <sparsor/detail/buffer.hpp>
 #include <sparsor/dtype.hpp>
 
-#include "core/plan_cache.hpp"
-
 namespace sparsor::detail {
+
+class PlanCache;
 
 inline constexpr Index kCacheLine = 64;
 
@@ -40,24 +41,30 @@ class IndexArray {
   /// Room for `size` numbers, none above `bound`.
   IndexArray(Index size, Index bound)
       : size_(size),
-        wide_(bound > std::numeric_limits<std::int32_t>::max()),
+        wide_(dtype_for(bound) == DType::int64),
         buffer_(Buffer::allocate(size, wide_ ? sizeof(std::int64_t) : sizeof(std::int32_t))),
         data_(buffer_.data()) {}
+
+  static constexpr DType dtype_for(Index bound) {
+    return bound > std::numeric_limits<std::int32_t>::max() ? DType::int64 : DType::int32;
+  }
 
   Index size() const { return size_; }
   DType dtype() const { return wide_ ? DType::int64 : DType::int32; }
   const Buffer& buffer() const { return buffer_; }
 
-  /// The first `count` numbers, in the same memory.
-  IndexArray first(Index count) const {
-    IndexArray part = *this;
-    part.size_ = count;
-    part.plans_ = nullptr;
-    return part;
+  /// `count` numbers from `begin` on, in the same memory.
+  IndexArray part(Index begin, Index count) const {
+    IndexArray some = *this;
+    some.data_ = as<std::byte>() + (begin * (wide_ ? sizeof(std::int64_t) : sizeof(std::int32_t)));
+    some.size_ = count;
+    some.plans_ = nullptr;
+    return some;
   }
+  IndexArray first(Index count) const { return part(0, count); }
 
   /// Says that this array and its later copies will be used often, so a back end may keep plans.
-  void expect_reuse() { plans_ = std::make_shared<const PlanCache>(); }
+  void expect_reuse();
   const PlanCache* plans() const { return plans_.get(); }
 
   Index operator[](Index i) const {
@@ -103,6 +110,14 @@ Index first_where(Index low, Index high, const F& is_past) {
     }
   }
   return low;
+}
+
+/// The same, in steps that follow the logarithm of its distance from `low`.
+template <class F>
+Index first_near(Index low, Index high, const F& is_past) {
+  Index step = 1;
+  for (; low + step <= high && !is_past(low + step - 1); step *= 2) low += step;
+  return first_where(low, std::min(low + step - 1, high), is_past);
 }
 
 }  // namespace sparsor::detail

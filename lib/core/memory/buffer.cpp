@@ -9,6 +9,7 @@
 #include "core/memory/array.hpp"
 #include "core/memory/limit.hpp"
 #include "core/memory/page_pool.hpp"
+#include "core/meter.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -36,6 +37,7 @@ Buffer::Buffer(std::size_t trailing_bytes) {
 Buffer Buffer::allocate(std::size_t count, std::size_t item_bytes) {
   require_memory("allocate", static_cast<double>(count) * static_cast<double>(item_bytes));
   const std::size_t bytes = count * item_bytes;
+  Meter::add_bytes(static_cast<Index>(bytes));
   if (bytes < least_pooled_bytes()) {
     Buffer buffer(bytes + kCacheLine + kReadableTail);
     auto* contents = reinterpret_cast<std::byte*>(buffer.block_ + 1);

@@ -11,6 +11,7 @@
 #include <sparsor/runtime.hpp>
 
 #include "core/memory/limit.hpp"
+#include "core/plan_cache.hpp"
 #include "core/sanitizers.hpp"
 
 namespace sparsor {
@@ -106,7 +107,7 @@ Pages acquire_pages(std::size_t bytes) {
   std::byte* data = cache.take(bytes);
   if (data == nullptr) data = map_pages(bytes);
   if (data == nullptr) {
-    cache.clear();
+    release_cached_memory();
     data = map_pages(bytes);
   }
   return {data, bytes};
@@ -125,6 +126,9 @@ UnpooledScope::~UnpooledScope() { --unpooled_scopes; }
 
 }  // namespace detail
 
-void release_cached_memory() { detail::cache.clear(); }
+void release_cached_memory() {
+  detail::PlanCache::clear_all();
+  detail::cache.clear();
+}
 
 }  // namespace sparsor

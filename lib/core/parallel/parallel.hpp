@@ -8,6 +8,7 @@
 #include "core/float_mode.hpp"
 #include "core/function_ref.hpp"
 #include "core/memory/array.hpp"
+#include "core/meter.hpp"
 
 namespace sparsor::detail {
 
@@ -31,6 +32,7 @@ SPARSOR_EXPORTED void run_chunks(Index count, Index grain, FunctionRef<void(Inde
 /// arena and the default float mode. If chunks throw, the earliest one's exception is rethrown.
 inline void parallel_for(Index count, Index grain, FunctionRef<void(Index, Index)> body) {
   const FloatModeScope default_mode;
+  Meter::add_steps(count);
   if (count > grain) {
     run_chunks(count, grain, body);
   } else if (count > 0) {

@@ -115,4 +115,13 @@ Tensor fold_by_ids(Fold fold, const Tensor& x, const IndexArray& ids, Index runs
   return fold_segments(fold, sliced(rows, 0, {0, starts[runs], 1}), starts);
 }
 
+Tensor fold_into_table(Fold fold, const Tensor& x, const IndexArray& ids, Index runs,
+                       Index longest) {
+  const Tensor items = contiguous(astype(untraced(x), compute_dtype(x.dtype())));
+  Tensor result = allocate("reduce", {runs}, items.dtype());
+  backend::fold_into_table(fold, raw(items), ids, longest, raw(result));
+  result = astype(std::move(result), x.dtype());
+  return is_traced(x) ? record(step::Scatter{ids, false}, {x}, std::move(result)) : result;
+}
+
 }  // namespace sparsor::detail

@@ -14,16 +14,25 @@ Coordinates side_by_side(const Coordinates& left, const Coordinates& right) {
   return both;
 }
 
-Coordinates join_lists(const std::vector<Coordinates>& lists, const Shape& shape) {
+Coordinates join_lists(const std::vector<Coordinates>& lists, int along, const Shape& shape) {
   Index total = 0;
   for (const Coordinates& list : lists) total += list.count;
   Coordinates joined = allocate_coordinates(shape, total);
   Index start = 0;
+  Index shift = 0;
   for (const Coordinates& list : lists) {
-    for (int axis = 0; axis < rank_of(shape); ++axis) {
-      backend::copy(raw(list.axes[axis]), raw(joined.axes[axis]).part(start, list.count));
+    for (int axis = 0; axis < rank_of(shape) && list.count > 0; ++axis) {
+      const Strided to = raw(joined.axes[axis]).part(start, list.count);
+      if (axis != along) {
+        backend::copy(raw(list.axes[axis]), to);
+      } else {
+        const Tensor by = constant("concatenate", shift, to.dtype);
+        backend::elementwise(signature(BinaryOp::add, to.dtype),
+                             std::array{raw(list.axes[axis]), raw(by)}, to);
+      }
     }
     start += list.count;
+    shift += list.shape[along];
   }
   return joined;
 }

@@ -9,8 +9,8 @@ namespace sparsor::detail {
 
 /// The axes of both, for the same entries.
 Coordinates side_by_side(const Coordinates& left, const Coordinates& right);
-/// The entries of each in turn, as coordinates into `shape`.
-Coordinates join_lists(const std::vector<Coordinates>& lists, const Shape& shape);
+/// The entries of each in turn, with the lists' shapes laid end to end along an axis of `shape`.
+Coordinates join_lists(const std::vector<Coordinates>& lists, int along, const Shape& shape);
 /// Each entry's row-major position; LimitError if the shape has more than 2^63 elements.
 IndexArray flat_positions(std::string_view call, const Coordinates& coordinates);
 /// The reverse of `flat_positions`.

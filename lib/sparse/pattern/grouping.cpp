@@ -9,6 +9,13 @@
 
 namespace sparsor::detail {
 
+std::vector<IndexArray> Grouping::arrays() const {
+  std::vector<IndexArray> all = pattern->axes;
+  if (order) all.push_back(*order);
+  if (starts) all.push_back(*starts);
+  return all;
+}
+
 Grouping group(Coordinates coordinates) {
   backend::Sorted sorted = backend::sort({std::move(coordinates)});
   return {make_pattern(std::move(sorted.distinct)), sorted.order, sorted.starts};

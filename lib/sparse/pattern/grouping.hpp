@@ -17,6 +17,8 @@ struct Grouping {
   std::optional<IndexArray> order;
   /// Where each group starts in that order; absent if every group has one entry.
   std::optional<IndexArray> starts;
+
+  std::vector<IndexArray> arrays() const;
 };
 
 Grouping group(Coordinates coordinates);

@@ -1,10 +1,56 @@
 #include "sparse/pattern/match.hpp"
 
+#include "backend/sort.hpp"
 #include "core/memory/limit.hpp"
 #include "dense/access.hpp"
 #include "dense/reduce/folds.hpp"
 
 namespace sparsor::detail {
+namespace {
+
+/// True if a table as long as the first axis would repay its making.
+bool is_worth_a_table(const Pattern& pattern, Index queries) {
+  constexpr Index kAlwaysSearched = 16;
+  return pattern.rank() > 0 && queries > kAlwaysSearched &&
+         is_listable(pattern.shape[0], pattern.count + queries) &&
+         (!are_rare(queries, pattern.count) || pattern.was_searched({0}));
+}
+
+/// True if an index should find so many of the coordinates on these axes. A scan takes a hundredth
+/// of the time of a sort, so it serves the first search, and any that wants a good share.
+bool is_worth_an_index(const Pattern& pattern, const AxisList& axes, Index coordinates) {
+  const Index all = try_element_count(extents_of(pattern.shape, axes)).value_or(INT64_MAX);
+  return coordinates <= all / 64 && pattern.was_searched(axes);
+}
+
+Index start_of(const Grouping& index, Index group) {
+  return index.starts ? (*index.starts)[group] : group;
+}
+
+IndexArray in_own_order(const Grouping& index, const IndexArray& places) {
+  return index.order ? pick(*index.order, places, index.order->size()) : places;
+}
+
+IndexArray ascending(const IndexArray& entries, Index count) {
+  return backend::sort({{{count}, entries.size(), {entries}}}).distinct.axes[0];
+}
+
+Matches found_ones(const IndexArray& found, Index entries) {
+  const IndexArray queries = positions_in(found, [](auto entry) { return entry >= 0; });
+  return {queries, queries.size() == found.size() ? found : pick(found, queries, entries)};
+}
+
+Matches common_entries(const Pattern& a, const Pattern& b) {
+  if (are_rare(a.count, b.count)) return found_ones(find_all(b, a), b.count);
+  if (are_rare(b.count, a.count)) {
+    const Matches reversed = common_entries(b, a);
+    return {reversed.entries, reversed.queries};
+  }
+  const auto [of_a, of_b] = backend::merge(a, b, backend::Keep::common).places;
+  return {of_a, of_b};
+}
+
+}  // namespace
 
 void require_room_for_entries(std::string_view call, double entries, int rank) {
   constexpr double kPlanBytes = 32;  // for each entry: its sort key, twice, and its sources
@@ -12,34 +58,110 @@ void require_room_for_entries(std::string_view call, double entries, int rank) {
 }
 
 IndexArray find_all(const Pattern& pattern, const Coordinates& queries) {
-  const int rank = pattern.rank();
-  const bool by_rows = rank > 0 && is_listable(pattern.shape[0], pattern.count + queries.count);
-  const IndexArray* starts = by_rows ? &pattern.row_starts() : nullptr;
+  if (pattern.rank() == 1 && pattern.is_full()) return queries.axes[0];
+  const bool has_table = is_worth_a_table(pattern, queries.count);
+  if (has_table && pattern.rank() == 1) {
+    const IndexArray entries = pattern.cached_array<struct EntryTable>({}, [&] {
+      IndexArray table =
+          backend::tabulate(pattern.shape[0], pattern.count, [](Index) { return -1; });
+      backend::scatter(raw(counting(pattern.count)), pattern.axes[0], raw(table));
+      return table;
+    });
+    return pick(entries, queries.axes[0], pattern.count);
+  }
+  const IndexArray starts = has_table ? pattern.row_starts() : IndexArray();
   return backend::tabulate(queries.count, pattern.count, [&](Index q) {
     const auto coordinate = [&](int axis) { return queries.axes[axis][q]; };
-    if (!by_rows) return pattern.find(coordinate, 0, 0, pattern.count);
-    return pattern.find(coordinate, 1, (*starts)[coordinate(0)], (*starts)[coordinate(0) + 1]);
+    if (!has_table) return pattern.find(coordinate, 0, 0, pattern.count);
+    return pattern.find(coordinate, 1, starts[coordinate(0)], starts[coordinate(0) + 1]);
   });
 }
 
-Matches match(std::string_view call, const Coordinates& queries, const Grouping& groups) {
-  const IndexArray found = find_all(*groups.pattern, queries);
-  const auto start_of = [&](Index g) { return groups.starts ? (*groups.starts)[g] : g; };
-  const auto pairs_of = [&](Index q) {
-    return found[q] < 0 ? 0 : start_of(found[q] + 1) - start_of(found[q]);
+Grouping index_on(const PatternPtr& pattern, const AxisList& axes) {
+  if (are_leading(axes)) return {pattern, std::nullopt, std::nullopt};
+  return group_by(*pattern, axes);
+}
+
+Stretches find_stretches(const Coordinates& queries, const Grouping& index) {
+  const Pattern& keys = *index.pattern;
+  const bool has_table = !queries.axes.empty() && is_worth_a_table(keys, queries.count);
+  const IndexArray rows = has_table ? keys.row_starts() : IndexArray();
+  const std::size_t first_axis = has_table ? 1 : 0;
+  const bool searches = first_axis < queries.axes.size();
+  const auto end_of = [&](Index q) {
+    return has_table ? rows[queries.axes[0][q] + 1] : keys.count;
   };
-  const IndexArray lengths =
-      backend::tabulate(queries.count, start_of(groups.pattern->count), pairs_of);
+  const IndexArray firsts = backend::tabulate(queries.count, keys.count, [&](Index q) {
+    const Index begin = has_table ? rows[queries.axes[0][q]] : 0;
+    if (!searches) return begin;
+    return first_where(begin, end_of(q),
+                       [&](Index k) { return compare(queries, q, keys, k, first_axis) <= 0; });
+  });
+  const Index entries = start_of(index, keys.count);
+  const IndexArray lengths = backend::tabulate(queries.count, entries, [&](Index q) {
+    const auto is_past = [&](Index k) { return compare(queries, q, keys, k, first_axis) < 0; };
+    return start_of(index, searches ? first_near(firsts[q], end_of(q), is_past) : end_of(q)) -
+           start_of(index, firsts[q]);
+  });
+  return {index.starts ? pick(*index.starts, firsts, entries) : firsts, lengths};
+}
+
+Matches match(std::string_view call, const Coordinates& queries, const Grouping& index) {
+  const Index entries = start_of(index, index.pattern->count);
+  if (!index.starts && index.pattern->rank() == rank_of(queries.shape)) {
+    const Matches found = found_ones(find_all(*index.pattern, queries), entries);
+    return {found.queries, in_own_order(index, found.entries)};
+  }
+  const auto [firsts, lengths] = find_stretches(queries, index);
   const Tensor total =
       fold_axes(Fold::sum, as_tensor(lengths), {0}, DType::float64);  // may pass int64
   require_room_for_entries(call, total.item<double>(), rank_of(queries.shape));
   const IndexArray starts = backend::starts_from_lengths(lengths);
-  const IndexArray owners = backend::ids_from_starts(starts);
-  return {owners,
-          backend::tabulate(owners.size(), start_of(groups.pattern->count), [&](Index pair) {
-            const Index place = start_of(found[owners[pair]]) + pair - starts[owners[pair]];
-            return groups.order ? (*groups.order)[place] : place;
-          })};
+  return {backend::ids_from_starts(starts),
+          in_own_order(index, backend::counting_runs(firsts, starts, entries))};
+}
+
+Matches match(std::string_view call, const PatternPtr& a, const AxisList& a_axes,
+              const PatternPtr& b, const AxisList& b_axes) {
+  const Coordinates queries = on_axes(*a, a_axes);
+  if (a_axes == axis_range(0, a->rank()) && b_axes == axis_range(0, b->rank()))
+    return common_entries(*a, *b);
+  const Index all_keys = try_element_count(queries.shape).value_or(INT64_MAX);
+  if (!are_rare(b->count, std::min(a->count, all_keys)))
+    return match(call, queries, index_on(b, b_axes));
+  const IndexArray met = entries_at(a, a_axes, *group_by(*b, b_axes).pattern);
+  const Matches pairs = match(call, of_entries(queries, met), index_on(b, b_axes));
+  return {pick(met, pairs.queries, a->count), pairs.entries};
+}
+
+IndexArray entries_at(const PatternPtr& pattern, const AxisList& axes, const Pattern& keys) {
+  if (!are_leading(axes) && !is_worth_an_index(*pattern, axes, keys.count)) {
+    return positions_in(find_all(keys, on_axes(*pattern, axes)), [](auto key) { return key >= 0; });
+  }
+  IndexArray entries = match("take", keys, index_on(pattern, axes)).entries;
+  return are_leading(axes) || keys.count <= 1 ? entries : ascending(entries, pattern->count);
+}
+
+IndexArray entries_within(const PatternPtr& pattern, int axis, Interval coordinates) {
+  const Index length = coordinates.end - coordinates.begin;
+  if (axis > 0 && !is_worth_an_index(*pattern, {axis}, length)) {
+    return positions_in(pattern->axes[axis], [=]<class I>(I coordinate) {
+      using Wrapping = std::make_unsigned_t<I>;
+      return static_cast<Wrapping>(coordinate - static_cast<I>(coordinates.begin)) <
+             static_cast<Wrapping>(length);
+    });
+  }
+  const Grouping index = index_on(pattern, {axis});
+  const auto first_from = [&, &keys = index.pattern->axes[0]](Index coordinate) {
+    return start_of(index,
+                    first_where(0, keys.size(), [&](Index k) { return keys[k] >= coordinate; }));
+  };
+  const Index first = first_from(coordinates.begin);
+  const Index count = first_from(coordinates.end) - first;
+  if (!index.order)
+    return backend::tabulate(count, pattern->count, [first](Index i) { return first + i; });
+  IndexArray entries = index.order->part(first, count);
+  return length == 1 ? entries : ascending(entries, pattern->count);
 }
 
 }  // namespace sparsor::detail

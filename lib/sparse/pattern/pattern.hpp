@@ -3,6 +3,8 @@
 
 #include <memory>
 
+#include <sparsor/detail/spelled_out.hpp>
+
 #include "core/plan_cache.hpp"
 #include "sparse/pattern/coordinates.hpp"
 
@@ -14,12 +16,14 @@ constexpr bool is_listable(Index extent, Index entries) { return extent <= (8 * 
 class Pattern;
 using PatternPtr = std::shared_ptr<const Pattern>;
 
-class Pattern : public Coordinates, public PlanCache, public std::enable_shared_from_this<Pattern> {
+class Pattern : public Coordinates, public std::enable_shared_from_this<Pattern> {
  public:
   /// The caller vouches that the entries are sorted and distinct.
-  explicit Pattern(Coordinates sorted) : Coordinates(std::move(sorted)) {}
+  explicit Pattern(Coordinates sorted);
 
   int rank() const { return rank_of(shape); }
+  /// A number that no other pattern has had.
+  Index serial() const { return serial_; }
   /// True if every element is stored, so that none takes the fill.
   bool is_full() const { return try_element_count(shape) == count; }
   /// The entry in [begin, end) at coordinate(0), coordinate(1) and so on, or -1. The entries in
@@ -38,12 +42,42 @@ class Pattern : public Coordinates, public PlanCache, public std::enable_shared_
 
   /// Where the entries of each row start, empty rows included. The rows are the first `leading`
   /// axes, flattened; the caller knows that they are few enough to list.
-  const IndexArray& row_starts(int leading = 1) const;
+  IndexArray row_starts(int leading = 1) const;
 
   /// The shared pattern of `distinct`, which are the sorted, distinct coordinates on `kept` axes.
   PatternPtr projection(const AxisList& kept, const Coordinates& distinct) const;
 
+  /// The plan of this type and key. A projection's are kept with its origin's, under one bound.
+  template <CachedPlan T, class Build>
+  T cached(const AxisList& key, const Build& build) const {
+    const PatternPtr origin = origin_.lock();
+    if (origin == nullptr) return plans_.cached<T>(key, build);
+    return origin->plans_.cached<T>(concatenated({axes_in_origin_, {-1}, key}), build);
+  }
+  template <class Tag, class Build>
+  IndexArray cached_array(const AxisList& key, const Build& build) const {
+    return cached<ArrayPlan<Tag>>(key, [&] { return ArrayPlan<Tag>{build()}; }).array;
+  }
+  template <class Tag, class Build>
+  PatternPtr cached_pattern(const AxisList& key, const Build& build) const {
+    struct Kept {
+      PatternPtr pattern;
+      std::vector<IndexArray> arrays() const { return pattern->axes; }
+    };
+    return cached<Kept>(key, [&] { return Kept{build()}; }).pattern;
+  }
+
+  /// False at the first call for these axes. One search does better without an index on them.
+  bool was_searched(const AxisList& kept) const;
+
+  /// Arrays that a user's Eigen map may point into, and that so stay as long as the pattern: row
+  /// starts and columns, as int32 and as int64.
+  std::array<std::array<SpelledOut, 2>, 2>& lent_arrays() const { return lent_arrays_; }
+
  private:
+  Index serial_;
+  PlanCache plans_;
+  mutable std::array<std::array<SpelledOut, 2>, 2> lent_arrays_;
   /// If this is a projection: the pattern that caches it, and the axes that it took from there.
   std::weak_ptr<const Pattern> origin_;
   AxisList axes_in_origin_;

@@ -99,6 +99,7 @@ void backend::elementwise(const Signature& op, Operands operands, const Strided&
   if (!is_ready)
     return run(op, loops.cached, op.output == out.dtype ? loops.streamed : nullptr, operands, out);
   const FloatModeScope default_mode;
+  Meter::add_steps(out.size);
   loops.cached(out.data, in.data(), out.size);
 }
 

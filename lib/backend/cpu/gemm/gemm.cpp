@@ -97,6 +97,7 @@ void backend::gemm(const Strided& a, const Strided& b, const Strided& out) {
   const Index m = a.shape.end()[-2];
   const Index k = a.shape.back();
   const Index n = b.shape.back();
+  Meter::add_steps(out.size * k);
   const auto product_at = [&](Index batch) {
     return oriented({a.dtype, m, k, n, matrix_at(a, batch).value(), matrix_at(b, batch).value()});
   };

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "core/plan_cache.hpp"
+
 namespace sparsor::detail {
 namespace {
 
@@ -27,11 +29,18 @@ bool is_scattered(const IndexArray& positions) {
   return parts > kRuns * kRun / 3;
 }
 
+struct Blocks {
+  std::shared_ptr<const BlockedPositions> plan;
+  std::vector<IndexArray> arrays() const {
+    return plan ? std::vector{plan->first, plan->second} : std::vector<IndexArray>();
+  }
+};
+
 // A stable counting sort of the positions by block.
-std::optional<BlockedPositions> plan_blocks(const IndexArray& positions, Index size) {
+Blocks plan_blocks(const IndexArray& positions, Index size) {
   const Index count = positions.size();
   if (count < size / 2 || std::max(count, size) > INT32_MAX || !is_scattered(positions)) {
-    return std::nullopt;
+    return {};
   }
   const auto block =
       std::bit_ceil<std::uint32_t>(std::max(kLeastBlock, ceil_div(size, kMostBlocks)));
@@ -61,24 +70,23 @@ std::optional<BlockedPositions> plan_blocks(const IndexArray& positions, Index s
         first[slot] = position;
         second[i] = slot;
       });
-  return plan;
+  return {std::make_shared<const BlockedPositions>(std::move(plan))};
 }
 
 }  // namespace
 
-const BlockedPositions* blocked(const IndexArray& positions, const Strided& vector) {
+std::shared_ptr<const BlockedPositions> blocked(const IndexArray& positions,
+                                                const Strided& vector) {
   constexpr Index kLeastBytes = Index{12} << 20;  // measured where the TLB covers 8 MiB
   if (positions.plans() == nullptr || vector.size * item_bytes(vector.dtype) < kLeastBytes)
     return nullptr;
-  const auto& plan = positions.plans()->cached<std::optional<BlockedPositions>>(
-      {}, [&] { return plan_blocks(positions, vector.size); });
-  return plan ? &*plan : nullptr;
+  const auto build = [&] { return plan_blocks(positions, vector.size); };
+  return positions.plans()->cached<Blocks>({}, build).plan;
 }
 
 FactorRows within_caches(FactorRows factor) {
   const Strided& x = factor.matrix;
-  const BlockedPositions* plan =
-      x.shape.empty() || x.size == x.shape[0] ? blocked(factor.rows, x) : nullptr;
+  const auto plan = x.shape.empty() || x.size == x.shape[0] ? blocked(factor.rows, x) : nullptr;
   if (plan == nullptr) return factor;
   const Buffer room = Buffer::allocate(plan->first.size(), item_bytes(x.dtype));
   const Strided halfway{room.data(), x.dtype, plan->first.size()};

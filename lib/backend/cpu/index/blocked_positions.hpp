@@ -19,7 +19,7 @@ struct BlockedPositions {
 
 /// The plan for positions into a vector, made once. Null unless they expect reuse, the vector is
 /// large, and they are many and scattered.
-const BlockedPositions* blocked(const IndexArray& positions, const Strided& vector);
+std::shared_ptr<const BlockedPositions> blocked(const IndexArray& positions, const Strided& vector);
 
 /// A factor that gives each entry the same row, after the first pass if there is such a plan.
 FactorRows within_caches(FactorRows factor);

@@ -66,8 +66,4 @@ bool backend::equal(const Coordinates& a, const Coordinates& b) {
   });
 }
 
-IndexArray backend::nonzero(const Strided& mask) {
-  return positions_where(mask.size, [flags = mask.as<bool>()](Index i) { return flags[i]; });
-}
-
 }  // namespace sparsor::detail

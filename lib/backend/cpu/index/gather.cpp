@@ -122,7 +122,7 @@ void backend::gather(const Strided& x, AroundAxis layout, const IndexArray& posi
 void backend::scatter(const Strided& x, const IndexArray& positions, const Strided& out) {
   if (x.size == 0) return;
   const Index width = x.size / positions.size();
-  if (const BlockedPositions* plan = width == 1 ? blocked(positions, out) : nullptr) {
+  if (const auto plan = width == 1 ? blocked(positions, out) : nullptr) {
     const Buffer halfway = Buffer::allocate(x.size, item_bytes(x.dtype));
     scatter(x, plan->second, {halfway.data(), x.dtype, x.size});
     return scatter({halfway.data(), x.dtype, x.size}, plan->first, out);

@@ -96,6 +96,7 @@ bool has_run_longer_than(Index rows, const IndexArray& starts) {
 void backend::fold(Fold fold, const Strided& x, AroundAxis layout, const Strided& out) {
   const FoldLoops& loops = fold_loops(fold, out.dtype);
   if (x.size == 0) return loops.blocks(out.data, nullptr, 1, {0, out.size, out.size});
+  Meter::add_steps(x.size);
   // Special case: a hundred elements that need no reader are folded twice as fast without one.
   if (x.size <= most_rows(1) / 2 && x.is_contiguous && x.dtype == out.dtype) {
     const FloatModeScope default_mode;

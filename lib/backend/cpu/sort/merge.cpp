@@ -1,6 +1,7 @@
 // Both lists are cut at the same coordinates into pieces of about equal length, so that a place in
 // a piece fits 16 bits and a piece fits the first-level cache. A first pass finds each entry's
 // place. Once the pieces' lengths are known, a second pass moves the entries to their places.
+// An intersection turns the places into lists of the entries that share one.
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -129,11 +130,12 @@ struct PlainMerger {
   const Coordinates &a, &b;
 };
 
-/// Where the entries of two lists, sides 0 and 1, stand in their union.
+/// Where the entries of two lists, sides 0 and 1, stand in their union; or the common ones in them.
 class MergePlan {
  public:
-  MergePlan(const Coordinates& a, const Coordinates& b)
-      : cuts_((ceil_div(a.count + b.count, kAbreast * kPiece) * kAbreast) + 1),
+  MergePlan(const Coordinates& a, const Coordinates& b, backend::Keep keep)
+      : is_union_(keep == backend::Keep::all),
+        cuts_((ceil_div(a.count + b.count, kAbreast * kPiece) * kAbreast) + 1),
         offsets_(cuts_.size()),
         places_{Array<Place>(a.count), Array<Place>(b.count)} {
     cuts_[0] = {};
@@ -162,17 +164,30 @@ class MergePlan {
   template <class In, class Out>
   void put(int side, Index piece, const In* items, Out* block) const {
     const Place* places = places_[side].data();
-    const Index end = cuts_[piece + 1][side];
+    const Index begin = cuts_[piece][side];
+    const Index end =
+        is_union_ ? cuts_[piece + 1][side] : begin + offsets_[piece + 1] - offsets_[piece];
+    if (is_union_) {
 #pragma GCC unroll 8
-    for (Index e = cuts_[piece][side]; e < end; ++e) block[places[e]] = static_cast<Out>(items[e]);
+      for (Index e = begin; e < end; ++e) block[places[e]] = static_cast<Out>(items[e]);
+    } else {
+#pragma GCC unroll 4
+      for (Index e = begin; e < end; ++e) *block++ = static_cast<Out>(items[begin + places[e]]);
+    }
   }
 
   IndexArray places(int side) const {
-    IndexArray whole(places_[side].size(), count());
+    const Index own = places_[side].size();
+    IndexArray whole = is_union_ ? IndexArray(own, count()) : IndexArray(count(), own);
     for_pieces([&](Index begin, Index end) {
       for (Index piece = begin; piece < end; ++piece) {
-        for (Index e = cuts_[piece][side]; e < cuts_[piece + 1][side]; ++e) {
-          whole.set(e, offsets_[piece] + places_[side][e]);
+        const Index cut = cuts_[piece][side];
+        const Place* places = places_[side].data() + cut;
+        const Index offset = offsets_[piece];
+        const Index length =
+            is_union_ ? cuts_[piece + 1][side] - cut : offsets_[piece + 1] - offset;
+        for (Index k = 0; k < length; ++k) {
+          whole.set((is_union_ ? cut : offset) + k, (is_union_ ? offset : cut) + places[k]);
         }
       }
     });
@@ -197,10 +212,34 @@ class MergePlan {
         }
         std::ranges::copy(merger.run(cuts, places_[0].data(), places_[1].data()),
                           &offsets_[first + 1]);
+        for (Index k = 0; !is_union_ && k < kAbreast; ++k)
+          offsets_[first + k + 1] = list_common(cuts[k], cuts[k + 1], offsets_[first + k + 1]);
       }
     });
   }
 
+  /// Replaces a piece's first places by the entries, counted from its cut, that share a place.
+  Index list_common(Cut from, Cut to, Index union_length) const {
+    constexpr Place kNone = UINT16_MAX;
+    const Cut lengths{to[0] - from[0], to[1] - from[1]};
+    const Index common = lengths[0] + lengths[1] - union_length;
+    if (common == 0) return 0;
+    Place* const left = places_[0].data() + from[0];
+    Place* const right = places_[1].data() + from[1];
+    std::array<Place, kMostInPiece> owners;
+    std::fill_n(owners.begin(), union_length, kNone);
+    for (Index e = 0; e < lengths[0]; ++e) owners[left[e]] = static_cast<Place>(e);
+    // Writing before testing leaves no branch to mispredict.
+    for (Index e = 0, found = 0; found < common; ++e) {
+      const Place owner = owners[right[e]];
+      left[found] = owner;
+      right[found] = static_cast<Place>(e);
+      found += owner != kNone ? 1 : 0;
+    }
+    return common;
+  }
+
+  bool is_union_;
   Array<Cut> cuts_;
   Array<Index> offsets_;
   std::array<Array<Place>, 2> places_;
@@ -228,16 +267,24 @@ Buffer apply_merged(const MergePlan& plan, const backend::MergedOp& merged) {
 
 }  // namespace
 
-backend::Merged backend::merge(const Coordinates& a, const Coordinates& b, const MergedOp* op) {
-  const MergePlan plan(a, b);
-  const Coordinates both = allocate_coordinates(a.shape, plan.count());
-  for (std::size_t axis = 0; axis < both.axes.size(); ++axis) {
-    both.axes[axis].visit([&]<class I>(I*) {
-      plan.fill(raw(both.axes[axis]), [&](Index piece, Index, void* block) {
-        a.axes[axis].visit([&](const auto* in) { plan.put(0, piece, in, static_cast<I*>(block)); });
-        b.axes[axis].visit([&](const auto* in) { plan.put(1, piece, in, static_cast<I*>(block)); });
+backend::Merged backend::merge(const Coordinates& a, const Coordinates& b, Keep keep,
+                               const MergedOp* op) {
+  const MergePlan plan(a, b, keep);
+  Coordinates both{a.shape, plan.count(), {}};
+  if (plan.count() == a.count || plan.count() == b.count) {
+    both = plan.count() == a.count ? a : b;
+  } else if (keep == Keep::all || op != nullptr) {
+    both = allocate_coordinates(a.shape, plan.count());
+    for (std::size_t axis = 0; axis < both.axes.size(); ++axis) {
+      both.axes[axis].visit([&]<class I>(I*) {
+        plan.fill(raw(both.axes[axis]), [&](Index piece, Index, void* block) {
+          auto* out = static_cast<I*>(block);
+          a.axes[axis].visit([&](const auto* in) { plan.put(0, piece, in, out); });
+          if (keep == Keep::all)
+            b.axes[axis].visit([&](const auto* in) { plan.put(1, piece, in, out); });
+        });
       });
-    });
+    }
   }
   if (op != nullptr) return {.both = both, .output = apply_merged(plan, *op)};
   return {both, {plan.places(0), plan.places(1)}};

@@ -12,7 +12,7 @@ Index row_length(const CompressedRows& m, Index row) { return m.starts[row + 1] 
 
 }  // namespace
 
-ProductPlan::ProductPlan(const ProductPatterns& patterns, SplitBy split)
+ProductPlan::ProductPlan(const ProductPatterns& patterns)
     : patterns_(patterns),
       b_rows_(2 * patterns.a.columns.size(), patterns.b.columns.size()),
       triples_(run_count(patterns.a.starts)) {
@@ -21,6 +21,8 @@ ProductPlan::ProductPlan(const ProductPatterns& patterns, SplitBy split)
   least_entries_ = chunk_offsets(rows, grain_for(16), measure).back();
   const auto work = [&](Index row) { return 1 + row_length(patterns.a, row) + triples_[row]; };
   const double triples = std::accumulate(triples_.begin(), triples_.end(), 0.0);  // may pass int64
+  Meter::add_steps(static_cast<Index>(std::min(triples, 0x1p60)));
+  has_few_triples_ = 64 * triples < static_cast<double>(patterns.width);
   const Index grain =
       std::max({kGrain, patterns.width / 64, static_cast<Index>(triples / kMostTasks)});
 
@@ -31,8 +33,7 @@ ProductPlan::ProductPlan(const ProductPatterns& patterns, SplitBy split)
       taken += work(last);
       most_entries += std::min(triples_[last], patterns.width);
     }
-    add_tasks({first, last}, std::min(ceil_div(taken, grain), kMostPiecesOfRow), most_entries,
-              split);
+    add_tasks({first, last}, std::min(ceil_div(taken, grain), kMostPiecesOfRow), most_entries);
   }
 }
 
@@ -61,20 +62,13 @@ Index ProductPlan::measure_rows(Index first, Index last) const {
   return least;
 }
 
-void ProductPlan::add_tasks(Interval rows, Index pieces, Index most_entries, SplitBy split) {
-  const auto& [a, b, width] = patterns_;
+void ProductPlan::add_tasks(Interval rows, Index pieces, Index most_entries) {
+  const Index width = patterns_.width;
   for (Index p = 0; p < pieces; ++p) {
-    const auto piece_of = [&](Index begin, Index length) {
-      return Interval{begin + (length * p / pieces), begin + (length * (p + 1) / pieces)};
-    };
-    Task task{rows, {0, a.columns.size()}, {0, width}, most_entries};
-    if (pieces > 1 && split == SplitBy::columns) {
-      task.columns = piece_of(0, width);
-      task.most_entries = std::min(most_entries, task.columns.end - task.columns.begin);
-    } else if (pieces > 1) {
-      task.a_entries = piece_of(a.starts[rows.begin], row_length(a, rows.begin));
-    }
-    tasks_.push_back(task);
+    const Interval columns{width * p / pieces, width * (p + 1) / pieces};
+    tasks_.push_back(
+        {rows, columns,
+         pieces > 1 ? std::min(most_entries, columns.end - columns.begin) : most_entries});
   }
 }
 

@@ -1,6 +1,6 @@
 // The work of a sparse matrix product, cut into tasks with about equal numbers of triples. A row
-// with more than that is shared between tasks: by ranges of C's columns for the product and by
-// ranges of A's entries for the adjoint, so that each result is still summed by one task, in order.
+// with more than that is shared between tasks by ranges of C's columns, so that each result is
+// still summed by one task, in order.
 #pragma once
 
 #include <algorithm>
@@ -11,20 +11,31 @@
 
 namespace sparsor::detail {
 
+inline bool are_narrow(std::initializer_list<IndexArray> arrays) {
+  return std::ranges::all_of(arrays, [](const IndexArray& x) { return x.dtype() == DType::int32; });
+}
+
+template <class I>
+IndexArray widened(const IndexArray& array) {
+  if (array.dtype() == dtype_of<I>) return array;
+  return backend::tabulate(array.size(), INT64_MAX, [&](Index i) { return array[i]; });
+}
+
 class ProductPlan {
  public:
-  enum class SplitBy { columns, entries };
   struct Task {
-    Interval rows, a_entries, columns;
+    Interval rows, columns;
     /// An upper bound on its entries of C.
     Index most_entries;
   };
 
-  ProductPlan(const ProductPatterns& patterns, SplitBy split);
+  explicit ProductPlan(const ProductPatterns& patterns);
 
   const ProductPatterns& patterns() const { return patterns_; }
   const std::vector<Task>& tasks() const { return tasks_; }
   Index triples_in(Index row) const { return triples_[row]; }
+  /// True if an array as long as a row of C would cost more than all the triples.
+  bool has_few_triples() const { return has_few_triples_; }
   /// Where the row of B that each entry of A meets begins and ends: two numbers an entry.
   const IndexArray& b_rows() const { return b_rows_; }
   /// A lower bound on C's entries.
@@ -34,13 +45,14 @@ class ProductPlan {
   /// Fills in the rows' share of `b_rows_` and `triples_`, and returns a lower bound on their
   /// entries.
   Index measure_rows(Index first, Index last) const;
-  void add_tasks(Interval rows, Index pieces, Index most_entries, SplitBy split);
+  void add_tasks(Interval rows, Index pieces, Index most_entries);
 
   const ProductPatterns& patterns_;
   IndexArray b_rows_;
   Array<Index> triples_;
   std::vector<Task> tasks_;
   Index least_entries_;
+  bool has_few_triples_;
 };
 
 /// Walks a product's triples, with every index of type I.
@@ -49,8 +61,8 @@ class Pairings {
  public:
   /// It widens the arrays that are narrower than I.
   explicit Pairings(const ProductPlan& plan)
-      : arrays_{widened(plan.patterns().a.starts), widened(plan.b_rows()),
-                widened(plan.patterns().b.columns)},
+      : arrays_{widened<I>(plan.patterns().a.starts), widened<I>(plan.b_rows()),
+                widened<I>(plan.patterns().b.columns)},
         a_starts_(arrays_[0].as<I>()),
         b_rows_(arrays_[1].as<I>()),
         b_columns_(arrays_[2].as<I>()),
@@ -65,10 +77,10 @@ class Pairings {
   [[gnu::always_inline]] void for_each(const ProductPlan::Task& task, Index row, const T* b_values,
                                        const F& f) const {
     constexpr Index kAhead = 16;
-    const Index last = std::min<Index>(a_starts_[row + 1], task.a_entries.end);
+    const Index last = a_starts_[row + 1];
     const I* coming = b_rows_ + (last + kAhead <= a_entries_ ? 2 * kAhead : 0);
     const bool takes_all_columns = task.columns.end - task.columns.begin == width_;
-    for (Index e = std::max<Index>(a_starts_[row], task.a_entries.begin); e < last; ++e) {
+    for (Index e = a_starts_[row]; e < last; ++e) {
       const Index first = coming[2 * e];
       for (const Index soon : {first, std::min(first + 7, b_entries_)}) {
         __builtin_prefetch(b_columns_ + soon);
@@ -80,11 +92,6 @@ class Pairings {
   }
 
  private:
-  static IndexArray widened(const IndexArray& array) {
-    if (array.dtype() == dtype_of<I>) return array;
-    return backend::tabulate(array.size(), INT64_MAX, [&](Index i) { return array[i]; });
-  }
-
   [[gnu::noinline]] Interval within(Interval b_row, Interval columns) const {
     const auto first_from = [&](Index column) {
       return first_where(b_row.begin, b_row.end, [&](Index e) { return b_columns_[e] >= column; });
@@ -101,9 +108,7 @@ class Pairings {
 template <class F>
 auto with_pairings(const ProductPlan& plan, const F& f) {
   const auto& [a, b, width] = plan.patterns();
-  const bool is_narrow =
-      std::ranges::all_of(std::array{a.starts.dtype(), plan.b_rows().dtype(), b.columns.dtype()},
-                          [](DType dtype) { return dtype == DType::int32; });
+  const bool is_narrow = are_narrow({a.starts, plan.b_rows(), b.columns});
   return is_narrow ? f(Pairings<std::int32_t>(plan)) : f(Pairings<std::int64_t>(plan));
 }
 

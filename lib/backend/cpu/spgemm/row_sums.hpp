@@ -1,12 +1,13 @@
-// Two ways to add up the terms of one row of a sparse product. `add` takes a factor times some of
+// Three ways to add up the terms of one row of a sparse product. `add` takes a factor times some of
 // B's entries. `drain` writes the sums in order of columns, says how many they are, and leaves the
-// row empty. Each column's terms are added in the order that they came, so both give the same bits.
+// row empty. Each column's terms are added in the order that they came, so all give the same bits.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
+#include <vector>
 
 #include "backend/cpu/sort/key_loops.hpp"
 #include "ops/arithmetic.hpp"
@@ -64,6 +65,37 @@ class ShortRow {
   std::array<std::int32_t, kRankedRoom> columns_{}, places_, sorted_;
   std::array<T, kRankedRoom> terms_, sums_{};
   Index count_ = 0;
+};
+
+/// A list of the terms, which takes no room for the columns that have none.
+template <class T, class I>
+class ListedRow {
+ public:
+  void add(T factor, const I* columns, const T* values, Index count) {
+    for (Index k = 0; k < count; ++k) {
+      order_.emplace_back(columns[k], static_cast<I>(terms_.size()));
+      terms_.push_back(times(factor, values[k]));
+    }
+  }
+
+  Index drain(I* columns, T* sums) {
+    std::ranges::sort(order_);
+    Index written = 0;
+    for (const auto& [column, term] : order_) {
+      if (written == 0 || columns[written - 1] != column) {
+        columns[written] = column;
+        sums[written++] = T{};
+      }
+      sums[written - 1] = plus<T>(sums[written - 1], terms_[term]);
+    }
+    order_.clear();
+    terms_.clear();
+    return written;
+  }
+
+ private:
+  std::vector<std::pair<I, I>> order_;
+  std::vector<T> terms_;
 };
 
 /// A sum for every column, and a tree of bits that leads to those in use.

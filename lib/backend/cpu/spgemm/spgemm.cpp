@@ -3,11 +3,9 @@
 // Each task writes its rows into room for an upper bound on their entries, and the gaps are closed
 // afterwards, so every triple is visited once. Where that room would be far more than the operands
 // and the result need, a first run only counts.
-#include <memory>
-#include <mutex>
-
 #include "backend/cpu/spgemm/plan.hpp"
 #include "backend/cpu/spgemm/row_sums.hpp"
+#include "backend/cpu/spgemm/spares.hpp"
 #include "backend/cpu/streaming.hpp"
 #include "core/memory/limit.hpp"
 
@@ -16,7 +14,7 @@ namespace {
 
 using Task = ProductPlan::Task;
 
-/// Sums the rows of any task. A LongRow takes long to make, so tasks hand theirs on.
+/// Sums the rows of any task.
 template <class T, class I>
 class Multiplier {
  public:
@@ -24,12 +22,14 @@ class Multiplier {
       : plan_(plan),
         pairings_(pairings),
         a_(static_cast<const T*>(a)),
-        b_(static_cast<const T*>(b)) {}
+        b_(static_cast<const T*>(b)),
+        long_rows_(plan.patterns().width) {}
 
   /// Writes the task's entries and each row's end, and returns their number. Without `row_ends`,
   /// every row is written over the one before.
   Index run(const Task& task, I* columns, T* values, Index* row_ends) {
     ShortRow<T> few;
+    ListedRow<T, I> listed;
     std::unique_ptr<LongRow<T>> many;
     Index count = 0;
     for (Index row = task.rows.begin; row < task.rows.end; ++row) {
@@ -38,14 +38,15 @@ class Multiplier {
         if constexpr (kHasShortRows) {
           count += sum_short_row(task, row, few, columns + at, values + at);
         }
+      } else if (plan_.has_few_triples()) {
+        count += sum_long_row(task, row, listed, columns + at, values + at);
       } else {
-        if (many == nullptr) many = take_long_row();
+        if (many == nullptr) many = long_rows_.take();
         count += sum_long_row(task, row, *many, columns + at, values + at);
       }
       if (row_ends != nullptr) *row_ends++ = count;
     }
-    const std::scoped_lock lock(mutex_);
-    if (many != nullptr) spares_.push_back(std::move(many));
+    long_rows_.give_back(std::move(many));
     return count;
   }
 
@@ -61,7 +62,8 @@ class Multiplier {
     return sums.drain(columns, values);
   }
 
-  [[gnu::noinline]] Index sum_long_row(const Task& task, Index row, LongRow<T>& sums, I* columns,
+  template <class Row>
+  [[gnu::noinline]] Index sum_long_row(const Task& task, Index row, Row& sums, I* columns,
                                        T* values) const {
     pairings_.for_each(task, row, b_, [&](Index a_entry, Interval b) {
       sums.add(a_[a_entry], pairings_.b_columns() + b.begin, b_ + b.begin, b.end - b.begin);
@@ -69,22 +71,10 @@ class Multiplier {
     return sums.drain(columns, values);
   }
 
-  std::unique_ptr<LongRow<T>> take_long_row() {
-    std::unique_lock lock(mutex_);
-    if (spares_.empty()) {
-      lock.unlock();
-      return std::make_unique<LongRow<T>>(plan_.patterns().width);
-    }
-    std::unique_ptr<LongRow<T>> row = std::move(spares_.back());
-    spares_.pop_back();
-    return row;
-  }
-
   const ProductPlan& plan_;
   Pairings<I> pairings_;
   const T *a_, *b_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<LongRow<T>>> spares_;
+  Spares<LongRow<T>> long_rows_;
 };
 
 /// The columns and values of some entries.
@@ -169,6 +159,7 @@ class Assembly {
   }
 
   IndexArray rows_from_ends(const std::vector<Index>& offsets) const {
+    Meter::add_steps(offsets.back());
     IndexArray rows(offsets.back(), plan_.patterns().a.starts.size());
     parallel_for(std::ssize(tasks_), 1, [&](Index t, Index) {
       rows.visit([&, own = tasks_[t].rows]<class I>(I* all) {
@@ -193,7 +184,7 @@ class Assembly {
 
 ProductEntries backend::spgemm(const ProductPatterns& patterns, const Strided& a,
                                const Strided& b) {
-  const ProductPlan plan(patterns, ProductPlan::SplitBy::columns);
+  const ProductPlan plan(patterns);
   return with_computed_type(a.dtype, [&]<class T>(T) {
     return with_pairings(plan, [&]<class I>(const Pairings<I>& pairings) {
       Multiplier<T, I> multiplier(plan, pairings, a.data, b.data);

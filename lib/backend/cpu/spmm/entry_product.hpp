@@ -11,7 +11,7 @@ struct EntryProduct {
     for (FactorRows& factor : factors) factor = within_caches(std::move(factor));
   }
 
-  DType dtype;
+  DType dtype;  ///< of the values
   Index entries, width;
   std::vector<FactorRows> factors;
 };

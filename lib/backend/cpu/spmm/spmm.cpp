@@ -188,6 +188,14 @@ void spmm_chunk(const EntryProduct& product, const void* entries, const IndexArr
   const auto* values = static_cast<const T*>(entries);
   auto* out = static_cast<T*>(destination);
   const std::size_t count = fast_factors(product);
+  if constexpr (ComplexNumber<T>) {
+    if (!is_complex(product.dtype)) {
+      const FactorRows& x = product.factors[0];
+      return Spmv<T, RealOf<T>>(static_cast<const RealOf<T>*>(entries), x.rows.as<std::int32_t>(),
+                                x.matrix.as<T>(), starts, {first_row, last_row}, {begin, end})
+          .run(out);
+    }
+  }
   if constexpr (kHasPartialVectors<T, 1>) {
     if (count == 1 && product.width > 1 && product.width <= Interleaved<T>::kItems &&
         follows_a_band(product.factors[0].rows.as<std::int32_t>(), starts, {first_row, last_row})) {
@@ -289,10 +297,20 @@ Index chunk_entries(const EntryProduct& product) {
 
 void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<FactorRows> factors,
                    const Strided& out) {
+  if (values.dtype != out.dtype && (out.shape[1] > 1 || factors[0].rows.dtype() != DType::int32)) {
+    // Real values scale both parts alike, so the rows are real ones of twice the width.
+    const std::array x_shape{factors[0].matrix.shape[0], 2 * out.shape[1]};
+    const std::array out_shape{out.shape[0], 2 * out.shape[1]};
+    factors[0].matrix = {factors[0].matrix.data, values.dtype, 2 * factors[0].matrix.size, true,
+                         x_shape};
+    return spmm(values, starts, std::move(factors),
+                {out.data, values.dtype, 2 * out.size, true, out_shape});
+  }
   const EntryProduct product(std::move(factors), values, out.shape[1]);
-  const auto loop = chunk_loops(product.dtype).first;
+  Meter::add_steps(product.entries * product.width);
+  const auto loop = chunk_loops(out.dtype).first;
   const Index rows = run_count(starts);
-  const Index row_bytes = product.width * item_bytes(product.dtype);
+  const Index row_bytes = product.width * item_bytes(out.dtype);
   const auto row_of = [&](void* base, Index row) {
     return static_cast<std::byte*>(base) + (row * row_bytes);
   };
@@ -317,7 +335,7 @@ void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<
            row_of(carries.data(), begin / grain));
     }
   });
-  const Loop add = loops_of(signature(BinaryOp::add, product.dtype)).cached;
+  const Loop add = loops_of(signature(BinaryOp::add, out.dtype)).cached;
   for (Index chunk = 0; chunk < std::ssize(carried_rows); ++chunk) {
     if (carried_rows[chunk] < 0) continue;
     std::byte* row = row_of(out.data, carried_rows[chunk]);
@@ -328,6 +346,7 @@ void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<
 void backend::sddmm(std::vector<FactorRows> factors, const Strided& out) {
   const Index width = factors[0].matrix.shape[1];
   const EntryProduct product(std::move(factors), out, width);
+  Meter::add_steps(product.entries * width);
   parallel_for(product.entries, chunk_entries(product), [&](Index begin, Index end) {
     chunk_loops(product.dtype).second(product, begin, end, out.data);
   });

@@ -35,10 +35,10 @@ inline bool follows_a_band(const std::int32_t* columns, const IndexArray& starts
 }
 
 /// The part of some rows that lies in a range of entries.
-template <class T>
+template <class T, class Value = T>
 class Spmv {
  public:
-  Spmv(const T* values, const std::int32_t* columns, const T* x, const IndexArray& starts,
+  Spmv(const Value* values, const std::int32_t* columns, const T* x, const IndexArray& starts,
        Interval rows, Interval entries)
       : values_(values),
         columns_(columns),
@@ -85,7 +85,7 @@ class Spmv {
   HWY_INLINE Index run_equal_rows(Index row, Index last, T* __restrict out) const {
     const auto* starts = starts_.as<const std::int32_t>();
     const T* x = x_;
-    const T* values = values_ + starts[row];
+    const Value* values = values_ + starts[row];
     const std::int32_t* columns = columns_ + starts[row];
     for (; row < last && starts[row + 1] - starts[row] == Length;
          ++row, values += Length, columns += Length) {
@@ -114,7 +114,7 @@ class Spmv {
 
   template <Index Entries>
   HWY_INLINE void prefetch_entries(Index first) const {
-    for (Index k = 0; k < Entries; k += kCacheLine / sizeof(T)) {
+    for (Index k = 0; k < Entries; k += kCacheLine / sizeof(Value)) {
       __builtin_prefetch(values_ + first + k);
     }
     for (Index k = 0; k < Entries; k += kCacheLine / 4) __builtin_prefetch(columns_ + first + k);
@@ -176,7 +176,7 @@ class Spmv {
     return hn::GetLane(hn::SumOfLanes(d, totals));
   }
 
-  const T* values_;
+  const Value* values_;
   const std::int32_t* columns_;
   const T* x_;
   const IndexArray& starts_;

@@ -1,0 +1,36 @@
+// What calls cost, in numbers that no clock or machine changes. Tests bound their growth.
+#pragma once
+
+#include <atomic>
+
+#include <sparsor/dtype.hpp>
+
+namespace sparsor::detail {
+
+/// Counts for all threads while it lives. Only one may live at a time.
+class Meter {
+ public:
+  Meter() { running = this; }
+  Meter(const Meter&) = delete;
+  Meter& operator=(const Meter&) = delete;
+  ~Meter() { running = nullptr; }
+
+  /// The sizes of all buffers made, whether or not they were freed again.
+  Index bytes() const { return bytes_; }
+  /// The items of the back end's loops, and the multiplications and comparisons of its products.
+  Index steps() const { return steps_; }
+
+  static void add_bytes(Index bytes) {
+    if (Meter* meter = running.load(std::memory_order_relaxed)) meter->bytes_ += bytes;
+  }
+  static void add_steps(Index steps) {
+    if (Meter* meter = running.load(std::memory_order_relaxed)) meter->steps_ += steps;
+  }
+
+ private:
+  static inline constinit std::atomic<Meter*> running = nullptr;
+
+  std::atomic<Index> bytes_ = 0, steps_ = 0;
+};
+
+}  // namespace sparsor::detail
