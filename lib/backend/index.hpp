@@ -94,6 +94,9 @@ SPARSOR_EXPORTED bool equal(const Coordinates& a, const Coordinates& b);
 void gather(const Strided& x, const IndexArray& positions, const Item& fill, const Strided& out);
 /// The same within each outer part of a contiguous x, where no position is -1.
 void gather(const Strided& x, AroundAxis layout, const IndexArray& positions, const Strided& out);
+/// Run s of `out` is the elements of a contiguous vector from firsts[s] on.
+void gather_runs(const Strided& x, const IndexArray& firsts, const IndexArray& starts,
+                 const Strided& out);
 /// Row i of x, which is contiguous, replaces row positions[i] of `out` unless that is -1. No
 /// position repeats.
 void scatter(const Strided& x, const IndexArray& positions, const Strided& out);
@@ -116,6 +119,14 @@ inline IndexArray pick(const IndexArray& items, const IndexArray& positions, Ind
     return backend::tabulate(positions.size(), bound, [&](Index i) { return items[positions[i]]; });
   IndexArray picked(positions.size(), bound);
   backend::gather(raw(items), positions, {}, raw(picked));
+  return picked;
+}
+
+/// The same for runs of positions.
+inline IndexArray pick_runs(const IndexArray& items, const IndexArray& firsts,
+                            const IndexArray& starts) {
+  IndexArray picked(starts[run_count(starts)], items.dtype() == DType::int32 ? 0 : INT64_MAX);
+  backend::gather_runs(raw(items), firsts, starts, raw(picked));
   return picked;
 }
 

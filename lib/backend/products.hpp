@@ -61,6 +61,10 @@ void spmm(const Strided& values, const IndexArray& starts, std::vector<FactorRow
 /// returns false, if the caller would do better to sort the entries.
 bool try_unsorted_spmv(const Strided& values, const IndexArray& rows, const FactorRows& x,
                        const Strided& out);
+/// A matrix or its transpose times a vector. It does nothing, and returns false, unless the matrix
+/// is large and a stencil. `plans` belongs to its pattern.
+bool try_stencil_spmv(const Strided& values, const Coordinates& matrix, const PlanCache& plans,
+                      bool is_transposed, const Strided& x, const Strided& out);
 /// out[e] = the sum over r of F1[e][r] F2[e][r] ...: the sampled product, which is spmm's adjoint.
 void sddmm(std::vector<FactorRows> factors, const Strided& out);
 

@@ -30,6 +30,15 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
   return record_piece(std::move(result), base, {layout, positions, repeats == Repeats::maybe});
 }
 
+Tensor gather_runs(const Tensor& x, const IndexArray& firsts, const IndexArray& starts,
+                   Repeats repeats) {
+  if (is_traced(x)) return gather(x, backend::counting_runs(firsts, starts, x.size()), repeats);
+  // Special case: without a position for each element, rows of a sparse matrix come twice as fast.
+  Tensor result = allocate("take", {starts[run_count(starts)]}, x.dtype());
+  backend::gather_runs(raw(x), firsts, starts, raw(result));
+  return result;
+}
+
 Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
   if (axis == 0) return gather(x, positions, Repeats::maybe);
   const Shape shape = with_extent(x.shape(), axis, positions.size());

@@ -18,6 +18,10 @@ constexpr bool are_few(Index rows, Index all) { return rows < all / 4; }
 Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats,
               const Scalar& fill = 0);
 
+/// Run s of the result is the elements of a contiguous vector from firsts[s] on.
+Tensor gather_runs(const Tensor& x, const IndexArray& firsts, const IndexArray& starts,
+                   Repeats repeats);
+
 /// `rows` rows of `fill`, with row i of x at positions[i] unless that is -1. None may repeat.
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill = 0);
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/float_mode.hpp"
 #include "einsum/costs.hpp"
 
 namespace sparsor::detail {
@@ -206,7 +205,6 @@ class Planner {
 }  // namespace
 
 Plan plan_summation(std::vector<Estimate> operands, PlanGoal goal, const Subscripts& subscripts) {
-  const FloatModeScope default_mode;
   return Planner(std::move(operands), goal, subscripts).plan();
 }
 

@@ -89,7 +89,9 @@ Survey survey_for(Operands operands) {
 
 Plan plan_for(const std::vector<Term>& terms, Survey survey, PlanGoal goal,
               const Subscripts& subscripts) {
+  const FloatModeScope default_mode;
   std::vector<Estimate> estimates;
+  estimates.reserve(terms.size());
   for (const Term& term : terms) {
     const auto* sparse = std::get_if<SparseTerm>(&term);
     estimates.push_back(sparse != nullptr

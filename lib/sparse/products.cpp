@@ -80,6 +80,14 @@ void write_spmm(const PatternPtr& pattern, const Tensor& values, std::span<const
                 const AxisList& output_axes, const Tensor& out) {
   if (!values.is_contiguous())
     return write_spmm(pattern, copy(untraced(values)), factors, output_axes, out);
+  const bool is_matrix_and_vector = pattern->rank() == 2 && output_axes.size() == 1 &&
+                                    out.shape()[1] == 1 && factors.size() == 1 &&
+                                    factors[0].axes == AxisList{1 - output_axes[0]};
+  if (is_matrix_and_vector && factors[0].matrix.is_contiguous() &&
+      backend::try_stencil_spmv(raw(values), *pattern, pattern->own_plans(), output_axes[0] == 1,
+                                raw(factors[0].matrix), raw(out))) {
+    return;
+  }
   const AxisList order = led_by(output_axes, pattern->rank());
   if (!std::ranges::is_sorted(order) && out.shape()[1] == 1 && factors.size() == 1 &&
       backend::try_unsorted_spmv(raw(values), rows_named_by(*pattern, output_axes),

@@ -89,9 +89,14 @@ SparseTensor taken(const SparseTensor& x, const IndexArray& positions, int axis)
   const Index count = positions.size();
   const Coordinates wanted{{x.shape()[axis]}, count, {positions}};
   if (axis == 0) {
-    const auto [places, entries] = match("take", wanted, index_on(pattern, {0}));
-    return from_entries_of(x, entries, Repeats::maybe,
-                           moved_along(*pattern, entries, 0, count, places), true);
+    const Stretches rows = find_stretches(wanted, index_on(pattern, {0}));
+    const IndexArray starts = starts_of("take", rows, x.rank());
+    Coordinates result{
+        with_extent(x.shape(), 0, count), starts[count], {backend::ids_from_starts(starts)}};
+    for (int a = 1; a < x.rank(); ++a)
+      result.axes.push_back(pick_runs(pattern->axes[a], rows.firsts, starts));
+    return make_sparse(make_pattern(std::move(result)),
+                       gather_runs(x.values(), rows.firsts, starts, Repeats::maybe), x.fill());
   }
   const Grouping keys = group(wanted);
   IndexArray entries = entries_at(pattern, {axis}, *keys.pattern);

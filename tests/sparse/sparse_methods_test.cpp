@@ -1,6 +1,8 @@
 // Ops whose method depends on sizes and on the indices that exist, against their dense forms.
 #include <thread>
 
+#include "backend/products.hpp"
+#include "dense/access.hpp"
 #include "sparse/access.hpp"
 #include "sparse/products.hpp"
 #include "support/patterns.hpp"
@@ -107,16 +109,43 @@ BOOST_AUTO_TEST_CASE(kron_of_matrices_with_empty_and_heavy_rows) {
   BOOST_TEST(same_on_any_threads([&] { return kron(b, a).indices(); }));
 }
 
-BOOST_AUTO_TEST_CASE(a_vector_times_a_banded_matrix) {
+BOOST_AUTO_TEST_CASE(stencils_go_by_their_diagonals) {
   Rng rng(5);
-  const Index n = 70001;
-  const Tensor rows = floor_div(arange(3 * n), 3);
-  const Tensor columns =
-      clip(rows + astype(200 * random_normal({3 * n}, 1), DType::int64), 9, n - 9);
-  const SparseTensor a(stack({rows, columns}, 1), small_numbers(rng, {3 * n}), {n, n});
-  const Tensor x = make_complex(small_numbers(rng, {n}), small_numbers(rng, {n}));
-  BOOST_TEST(same(matmul(x, a), matmul(transpose(a), x)));
-  BOOST_TEST(same_on_any_threads([&] { return matmul(random_normal({n}, 2), a); }));
+  const auto line = [](Index n, bool is_periodic) {
+    const Tensor from = concatenate({arange(n), arange(n)}, 0);
+    const Tensor to =
+        from + concatenate({full({n}, -1, DType::int64), full({n}, 2, DType::int64)}, 0);
+    const Tensor ends = stack({from, is_periodic ? mod(to, n) : clip(to, 0, n - 1)}, 1);
+    return SparseTensor(ends, ones({2 * n}), {n, n}) + sparse_eye(n);
+  };
+  for (const bool is_periodic : {false, true}) {
+    const SparseTensor grid = kron(line(190, is_periodic), sparse_eye(211)) +
+                              kron(sparse_eye(190), line(211, is_periodic));
+    const Index n = grid.shape()[0];
+    // Empty rows and columns, and a few rows that break their runs.
+    const SparseTensor pattern =
+        concatenate({slice(grid + scattered_numbers(rng, {n, n}, 30), 1, {5, n - 300}),
+                     sparse_zeros({70, n - 305})},
+                    0);
+    const SparseTensor a = pattern.with_values(small_numbers(rng, {pattern.nnz()}));
+    const Tensor unused = zeros({a.shape()[0]});
+    const detail::Pattern& own = *detail::pattern_of(a);
+    BOOST_TEST_REQUIRE(
+        detail::backend::try_stencil_spmv(detail::raw(a.values()), own, own.own_plans(), false,
+                                          detail::raw(unused), detail::raw(copy(unused))));
+    for (const int axis : {0, 1}) {
+      const auto product = [&](const SparseTensor& m, const Tensor& v) {
+        return axis == 1 ? matmul(m, v) : matmul(v, m);
+      };
+      const Tensor x = small_numbers(rng, {a.shape()[axis]});
+      const Tensor want = to_dense(sum(a * expand_dims(x, 1 - axis), axis));
+      const Complex z(1, 2);
+      BOOST_TEST(same(product(a, x), want));
+      BOOST_TEST(same(product(a, z * x), z * want));
+      BOOST_TEST(same(product(z * a, z * x), z * z * want));
+      BOOST_TEST(same_on_any_threads([&] { return product(a, sqrt(x)); }));
+    }
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_masked_product_equals_the_whole_one_at_its_entries) {

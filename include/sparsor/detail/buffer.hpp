@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -45,6 +46,7 @@ class Buffer {
     std::byte* data = nullptr;
     std::size_t pooled_bytes = 0;
     bool borrowed = false;
+    std::uint32_t kept_bytes = 0;
     std::shared_ptr<const void> owner;
   };
 

@@ -6,6 +6,7 @@
 #include "dense/matmul.hpp"
 #include "dense/steps.hpp"
 #include "sparse/access.hpp"
+#include "sparse/pattern/grouping.hpp"
 #include "sparse/rearrange.hpp"
 
 namespace sparsor::detail {
@@ -72,8 +73,12 @@ Backward spgemm_rule(const step::Spgemm& step, const Context& context) {
   return each_input(context, [&](std::size_t k) -> Pull {
     return [=, other = context.inputs[1 - k]](Arg g) {
       const auto& [a, b, c] = step;
-      return k == 0 ? masked_product(a, make_sparse(c, g), make_sparse(b, conjugate(other)))
-                    : masked_product(b, transposed(a, conjugate(other)), transposed(c, g));
+      if (k == 0) return masked_product(a, make_sparse(c, g), make_sparse(b, conjugate(other)));
+      // The product's rows are the longer ones, and are read in order if they lead the mask.
+      const Grouping turned = transposition(b, {1, 0});
+      Tensor values =
+          masked_product(turned.pattern, transposed(c, g), transposed(a, conjugate(other)));
+      return turned.order ? scatter(values, *turned.order, b->count) : values;
     };
   });
 }

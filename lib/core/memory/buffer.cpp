@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <new>
 
 #include <sparsor/detail/buffer.hpp>
@@ -7,6 +6,7 @@
 #include "core/dtypes.hpp"
 #include "core/fail.hpp"
 #include "core/memory/array.hpp"
+#include "core/memory/heap_pool.hpp"
 #include "core/memory/limit.hpp"
 #include "core/memory/page_pool.hpp"
 #include "core/meter.hpp"
@@ -25,13 +25,14 @@ constexpr std::size_t kReadableTail = kLargestItemBytes;
 
 // Small contents follow their block, so that a small tensor costs one malloc.
 Buffer::Buffer(std::size_t trailing_bytes) {
-  void* memory = std::malloc(sizeof(Block) + trailing_bytes);
-  if (memory == nullptr) {
+  HeapBlock memory = acquire_heap(sizeof(Block) + trailing_bytes);
+  if (memory.data == nullptr) {
     release_cached_memory();
-    memory = std::malloc(sizeof(Block) + trailing_bytes);
+    memory = acquire_heap(sizeof(Block) + trailing_bytes);
   }
-  if (memory == nullptr) throw_out_of_memory(trailing_bytes);
-  block_ = new (memory) Block;
+  if (memory.data == nullptr) throw_out_of_memory(trailing_bytes);
+  block_ = new (memory.data) Block;
+  block_->kept_bytes = static_cast<std::uint32_t>(memory.kept_bytes);
 }
 
 Buffer Buffer::allocate(std::size_t count, std::size_t item_bytes) {
@@ -72,8 +73,9 @@ void Buffer::release(Block* block) noexcept {
     return;
   }
   if (block->pooled_bytes != 0) release_pages({block->data, block->pooled_bytes});
+  const HeapBlock memory{block, block->kept_bytes};
   block->~Block();
-  std::free(block);
+  release_heap(memory);
 }
 
 }  // namespace sparsor::detail

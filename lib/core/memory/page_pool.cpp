@@ -10,6 +10,7 @@
 
 #include <sparsor/runtime.hpp>
 
+#include "core/memory/heap_pool.hpp"
 #include "core/memory/limit.hpp"
 #include "core/plan_cache.hpp"
 #include "core/sanitizers.hpp"
@@ -129,6 +130,7 @@ UnpooledScope::~UnpooledScope() { --unpooled_scopes; }
 void release_cached_memory() {
   detail::PlanCache::clear_all();
   detail::cache.clear();
+  detail::clear_heap_pool();
 }
 
 }  // namespace sparsor

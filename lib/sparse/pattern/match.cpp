@@ -87,23 +87,33 @@ Stretches find_stretches(const Coordinates& queries, const Grouping& index) {
   const bool has_table = !queries.axes.empty() && is_worth_a_table(keys, queries.count);
   const IndexArray rows = has_table ? keys.row_starts() : IndexArray();
   const std::size_t first_axis = has_table ? 1 : 0;
-  const bool searches = first_axis < queries.axes.size();
+  const Index entries = start_of(index, keys.count);
+  if (has_table && queries.axes.size() == 1 && !index.starts) {
+    const IndexArray firsts = pick(rows, queries.axes[0], entries);
+    const IndexArray ends = pick(rows.part(1, keys.shape[0]), queries.axes[0], entries);
+    return {firsts, backend::tabulate(queries.count, entries,
+                                      [&](Index q) { return ends[q] - firsts[q]; })};
+  }
   const auto end_of = [&](Index q) {
     return has_table ? rows[queries.axes[0][q] + 1] : keys.count;
   };
   const IndexArray firsts = backend::tabulate(queries.count, keys.count, [&](Index q) {
     const Index begin = has_table ? rows[queries.axes[0][q]] : 0;
-    if (!searches) return begin;
     return first_where(begin, end_of(q),
                        [&](Index k) { return compare(queries, q, keys, k, first_axis) <= 0; });
   });
-  const Index entries = start_of(index, keys.count);
   const IndexArray lengths = backend::tabulate(queries.count, entries, [&](Index q) {
     const auto is_past = [&](Index k) { return compare(queries, q, keys, k, first_axis) < 0; };
-    return start_of(index, searches ? first_near(firsts[q], end_of(q), is_past) : end_of(q)) -
-           start_of(index, firsts[q]);
+    return start_of(index, first_near(firsts[q], end_of(q), is_past)) - start_of(index, firsts[q]);
   });
   return {index.starts ? pick(*index.starts, firsts, entries) : firsts, lengths};
+}
+
+IndexArray starts_of(std::string_view call, const Stretches& stretches, int rank) {
+  const Tensor total =
+      fold_axes(Fold::sum, as_tensor(stretches.lengths), {0}, DType::float64);  // may pass int64
+  require_room_for_entries(call, total.item<double>(), rank);
+  return backend::starts_from_lengths(stretches.lengths);
 }
 
 Matches match(std::string_view call, const Coordinates& queries, const Grouping& index) {
@@ -112,13 +122,10 @@ Matches match(std::string_view call, const Coordinates& queries, const Grouping&
     const Matches found = found_ones(find_all(*index.pattern, queries), entries);
     return {found.queries, in_own_order(index, found.entries)};
   }
-  const auto [firsts, lengths] = find_stretches(queries, index);
-  const Tensor total =
-      fold_axes(Fold::sum, as_tensor(lengths), {0}, DType::float64);  // may pass int64
-  require_room_for_entries(call, total.item<double>(), rank_of(queries.shape));
-  const IndexArray starts = backend::starts_from_lengths(lengths);
+  const Stretches found = find_stretches(queries, index);
+  const IndexArray starts = starts_of(call, found, rank_of(queries.shape));
   return {backend::ids_from_starts(starts),
-          in_own_order(index, backend::counting_runs(firsts, starts, entries))};
+          in_own_order(index, backend::counting_runs(found.firsts, starts, entries))};
 }
 
 Matches match(std::string_view call, const PatternPtr& a, const AxisList& a_axes,

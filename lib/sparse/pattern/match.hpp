@@ -19,6 +19,8 @@ struct Stretches {
   IndexArray firsts, lengths;
 };
 Stretches find_stretches(const Coordinates& queries, const Grouping& index);
+/// Where each would start if they were laid end to end; LimitError if that takes too many entries.
+IndexArray starts_of(std::string_view call, const Stretches& stretches, int rank);
 
 struct Matches {
   IndexArray queries, entries;

@@ -67,6 +67,9 @@ class Pattern : public Coordinates, public std::enable_shared_from_this<Pattern>
     return cached<Kept>(key, [&] { return Kept{build()}; }).pattern;
   }
 
+  /// For a back end, whose plans are small beside the entries.
+  const PlanCache& own_plans() const { return plans_; }
+
   /// False at the first call for these axes. One search does better without an index on them.
   bool was_searched(const AxisList& kept) const;
 

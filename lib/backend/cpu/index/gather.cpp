@@ -14,6 +14,13 @@ template <class Item, class I>
                                     Index count, Index ahead, const Item& fill) {
   I signs = 0;
   for (Index i = 0; i < count; ++i) signs |= positions[i] | positions[i + ahead];
+  // The processor fetches by itself what is read nearly in order, as by a filter.
+  if (signs >= 0 && static_cast<std::uint64_t>(positions[count - 1] - positions[0]) <
+                        4 * static_cast<std::uint64_t>(count)) {
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i) out[i] = in[positions[i]];
+    return;
+  }
   if (signs >= 0) {
 #pragma GCC unroll 4
     for (Index i = 0; i < count; ++i) {
@@ -117,6 +124,27 @@ void backend::gather(const Strided& x, AroundAxis layout, const IndexArray& posi
                    });
                  });
                });
+}
+
+void backend::gather_runs(const Strided& x, const IndexArray& firsts, const IndexArray& starts,
+                          const Strided& out) {
+  constexpr Index kRunsAhead = 16;
+  const Index runs = run_count(starts);
+  const Index item = item_bytes(x.dtype);
+  parallel_for(
+      out.size, kGrain,
+      [&, in = x.as<const std::byte>(), to = out.as<std::byte>()](Index begin, Index end) {
+        for (Index run = first_where(0, runs, [&](Index s) { return starts[s + 1] > begin; });
+             begin < end; ++run) {
+          const std::byte* coming = in + (firsts[std::min(run + kRunsAhead, runs - 1)] * item);
+          __builtin_prefetch(coming);
+          __builtin_prefetch(coming + kCacheLine);
+          const Index stop = std::min(starts[run + 1], end);
+          std::memcpy(to + (begin * item), in + ((firsts[run] + begin - starts[run]) * item),
+                      (stop - begin) * item);
+          begin = stop;
+        }
+      });
 }
 
 void backend::scatter(const Strided& x, const IndexArray& positions, const Strided& out) {

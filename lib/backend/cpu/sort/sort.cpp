@@ -17,9 +17,19 @@ using backend::Unsorted;
 /// For coordinates that are in order.
 Sorted merge_equal(Coordinates sorted, std::optional<IndexArray> order) {
   const Index count = sorted.count;
-  IndexArray starts = backend::positions_where(count + 1, [&](Index i) {
-    return i == 0 || i == count || compare(sorted, i, sorted, i - 1) != 0;
-  });
+  IndexArray starts =
+      backend::flagged(count + 1, [&](Index first, Index length, bool* __restrict flags) {
+        std::fill_n(flags, length, false);
+        for (const IndexArray& axis : sorted.axes) {
+          axis.visit([=](const auto* at) {
+            const Index end = std::min(length, count - first);
+            for (Index i = first == 0 ? 1 : 0; i < end; ++i)
+              flags[i] |= at[first + i] != at[first + i - 1];
+          });
+        }
+        if (first == 0) flags[0] = true;
+        if (first + length > count) flags[length - 1] = true;
+      });
   if (run_count(starts) == count) return {std::move(sorted), std::move(order)};
   return {of_entries(sorted, starts.first(run_count(starts))), std::move(order), starts};
 }

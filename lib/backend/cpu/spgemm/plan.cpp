@@ -7,6 +7,7 @@ namespace {
 
 constexpr Index kMostTasks = 256;
 constexpr Index kMostPiecesOfRow = 16;
+constexpr Index kLeastInPiece = 32;
 
 Index row_length(const CompressedRows& m, Index row) { return m.starts[row + 1] - m.starts[row]; }
 
@@ -33,7 +34,10 @@ ProductPlan::ProductPlan(const ProductPatterns& patterns)
       taken += work(last);
       most_entries += std::min(triples_[last], patterns.width);
     }
-    add_tasks({first, last}, std::min(ceil_div(taken, grain), kMostPiecesOfRow), most_entries);
+    // Each piece searches every row of B that this row meets, so those must be long.
+    const Index affordable = triples_[first] / kLeastInPiece / (1 + row_length(patterns.a, first));
+    const Index pieces = std::min({ceil_div(taken, grain), kMostPiecesOfRow, affordable});
+    add_tasks({first, last}, std::max<Index>(pieces, 1), most_entries);
   }
 }
 

@@ -7,7 +7,6 @@
 #include "backend/cpu/index/blocked_positions.hpp"
 #include "backend/cpu/tuning.hpp"
 #include "backend/reduce.hpp"
-#include "core/plan_cache.hpp"
 #include "ops/arithmetic.hpp"
 
 namespace sparsor::detail {
@@ -84,67 +83,6 @@ void add_by_blocks(Products<T, Value> products, const BlockedPositions& plan, co
   });
 }
 
-/// The least and greatest row that each stretch of entries adds to.
-struct Band {
-  static constexpr Index kStretch = 1024;
-
-  static Band of(const IndexArray& rows) {
-    const Index stretches = ceil_div(rows.size(), kStretch);
-    Band band{{stretches, 0}, {stretches, 0}};
-    parallel_for(stretches, grain_for(kStretch), [&](Index begin, Index end) {
-      for (Index s = begin; s < end; ++s) {
-        const auto* row = rows.as<std::int32_t>() + (s * kStretch);
-        std::int32_t least = *row;
-        std::int32_t most = *row;
-        for (Index k = 0; k < std::min(kStretch, rows.size() - (s * kStretch)); ++k) {
-          least = std::min(least, row[k]);
-          most = std::max(most, row[k]);
-        }
-        band.least.set(s, least);
-        band.most.set(s, most);
-      }
-    });
-    // Both are made to ascend, so that a search finds the stretches that may reach a row.
-    for (Index s = 1; s < stretches; ++s) {
-      band.most.set(s, std::max(band.most[s], band.most[s - 1]));
-      band.least.set(stretches - 1 - s,
-                     std::min(band.least[stretches - 1 - s], band.least[stretches - s]));
-    }
-    for (Index s = 0; s < stretches; ++s)
-      band.width = std::max(band.width, band.most[s] - band.least[s]);
-    return band;
-  }
-  std::vector<IndexArray> arrays() const { return {least, most}; }
-
-  IndexArray least, most;
-  Index width = 0;
-};
-
-/// In a banded matrix, each block of the result takes its products from one range of entries.
-template <class T, class Value>
-void add_along_band(Products<T, Value> products, const IndexArray& rows, const Band& band,
-                    const Strided& out) {
-  const Index stretches = band.least.size();
-  parallel_for(out.size, std::max(8 * band.width, kGrain), [&](Index begin, Index end) {
-    const Products<T, Value> product = products;
-    const auto* targets = rows.as<std::int32_t>();
-    T* __restrict totals = out.as<T>();
-    std::fill(totals + begin, totals + end, T{});
-    for (Index s = first_where(0, stretches, [&](Index k) { return band.most[k] >= begin; });
-         s < stretches && band.least[s] < end; ++s) {
-      const Interval entries{s * Band::kStretch, std::min((s + 1) * Band::kStretch, rows.size())};
-      if (band.least[s] >= begin && band.most[s] < end) {
-#pragma GCC unroll 4
-        for (Index e = entries.begin; e < entries.end; ++e) kAdd(totals[targets[e]], product(e));
-        continue;
-      }
-      for (Index e = entries.begin; e < entries.end; ++e) {
-        if (targets[e] >= begin && targets[e] < end) kAdd(totals[targets[e]], product(e));
-      }
-    }
-  });
-}
-
 }  // namespace
 
 bool backend::try_unsorted_spmv(const Strided& values, const IndexArray& rows, const FactorRows& x,
@@ -152,17 +90,13 @@ bool backend::try_unsorted_spmv(const Strided& values, const IndexArray& rows, c
   if (rows.dtype() != DType::int32 || x.rows.dtype() != DType::int32) return false;
   // Private copies pay while they are small beside the entries.
   const Index copies = std::min<Index>(values.size / std::max(out.size, kGrain) / 2, 64);
-  const auto find_band = [&] { return Band::of(rows); };
-  const Band band =
-      rows.plans() != nullptr ? rows.plans()->cached<Band>({}, find_band) : find_band();
-  const bool is_banded = 16 * band.width < out.size;
-  const auto plan = is_banded ? nullptr : blocked(rows, out);
-  if (!is_banded && plan == nullptr && copies < 2) return false;
+  const auto plan = blocked(rows, out);
+  if (plan == nullptr && copies < 2) return false;
   const FactorRows near = within_caches(x);
+  Meter::add_steps(values.size);
   with_computed_type(out.dtype, [&]<class T>(T) {
     const auto run = [&]<class Value>(const Value* entries) {
       const Products<T, Value> products{entries, near.matrix.as<T>(), near.rows.as<std::int32_t>()};
-      if (is_banded) return add_along_band(products, rows, band, out);
       return plan != nullptr ? add_by_blocks(products, *plan, out)
                              : add_into_copies(products, rows, copies, out);
     };
