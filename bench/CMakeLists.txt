@@ -22,9 +22,10 @@ target_link_libraries(native_peers PRIVATE
 sparsor_add_program(sparsor_calls calls/table.cpp)
 target_link_libraries(sparsor_calls PRIVATE bench_harness)
 
-sparsor_add_program(native_calls calls/native.cpp)
+sparsor_add_program(native_calls calls/native.cpp calls/in_graphblas.cpp)
 target_compile_options(native_calls PRIVATE -O3 -march=native -Wno-uninitialized)
-target_link_libraries(native_calls PRIVATE bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX)
+target_link_libraries(native_calls PRIVATE
+  bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY})
 
 add_custom_target(benchmarks DEPENDS sparsor_bench native_peers sparsor_calls native_calls)
 

@@ -71,7 +71,7 @@ NAMES = {"matmul": matmul}
 def prepared(function: Callable[..., Any], operands: list[Any]) -> Callable[[], Any] | None:
     if [isinstance(x, np.ndarray) for x in operands] != [False, True]:
         return None
-    if "matmul" not in function.__code__.co_names:
+    if "matmul" not in function.__code__.co_names or operands[0].dtype != operands[1].dtype:
         return None
     matrix = Matrix(operands[0])
     return lambda: function(matrix, operands[1])

@@ -49,6 +49,20 @@ def stored_softmax(s: Any, _axis: int) -> Any:
     return scipy.sparse.csr_array((weights, s.indices, s.indptr), s.shape)
 
 
+def variance(s: Any, axis: int) -> Any:
+    return s.power(2).mean(axis) - s.mean(axis) ** 2
+
+
+def concatenated(parts: list[Any], axis: int) -> Any:
+    return (scipy.sparse.hstack if axis else scipy.sparse.vstack)(parts, "csr")
+
+
+def einsum(subscripts: str, *operands: Any) -> Any:
+    if subscripts == "ij,jk,k->i":
+        return operands[0] @ (operands[1] @ operands[2])
+    return np.einsum(subscripts, *operands)
+
+
 NAMES = names_in(np, scipy.special) | {
     "matmul": matmul,
     "copy": lambda x: x.copy("C"),
@@ -57,10 +71,12 @@ NAMES = names_in(np, scipy.special) | {
     "segment_prod": segment(np.multiply, 1),
     "segment_min": segment(np.minimum, np.inf),
     "segment_max": segment(np.maximum, -np.inf),
-    "tanh": either(np.tanh, lambda s: s.tanh()),
-    "take": either(np.take, lambda s, rows, _: s[rows]),
+    "tanh": either(np.tanh, lambda s: s.tocsr().tanh()),
+    "take": either(np.take, lambda s, at, axis: s[:, at] if axis else s[at]),
+    "variance": either(np.var, variance),
+    "einsum": einsum,
     "kron": either(np.kron, partial(scipy.sparse.kron, format="csr")),
-    "concatenate": either(np.concatenate, lambda parts, _: scipy.sparse.vstack(parts, "csr")),
+    "concatenate": either(np.concatenate, concatenated),
     "diagonal": lambda s: s.diagonal(),
     "transpose": either(np.transpose, lambda s: s.T.tocsr()),
     "max": either(np.max, lambda s, axis: s.max(axis)),
@@ -78,7 +94,10 @@ NAMES = names_in(np, scipy.special) | {
 }
 
 
-def prepared(function: Callable[..., Any], operands: list[Any]) -> Callable[[], Any]:
+def prepared(function: Callable[..., Any], operands: list[Any]) -> Callable[[], Any] | None:
+    """It has no masked product, and the whole one can take gigabytes."""
+    if "ij,jk,ki->" in function.__code__.co_consts:
+        return None
     return partial(function, *operands)
 
 

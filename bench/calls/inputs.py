@@ -63,6 +63,21 @@ class Inputs:
         """Row k has about 1 / (k + 1) of the entries of row 0."""
         return self.in_rows(np.expm1(self.rng.uniform(0, np.log(entries // 16), entries)))
 
+    def graph(self, entries: int) -> Any:
+        """Undirected, and vertex k of a shuffled order has a degree in proportion to k ** -0.7."""
+        order = entries // 10
+        ranks = (order * self.rng.random((2, entries // 2)) ** (1 / 0.3)).astype(np.int32)
+        ends = tuple(self.rng.permutation(order).astype(np.int32)[ranks])
+        edges = scipy.sparse.coo_array((np.ones(entries // 2), ends), (order, order))
+        return self.filled(edges + edges.T)
+
+    def few_in_a_row(self, length: int, entries: int) -> Any:
+        places = np.zeros(entries, np.int32), self.whole(length, entries).astype(np.int32)
+        return self.filled(scipy.sparse.coo_array((np.ones(entries), places), (1, length)))
+
+    def half_of(self, extent: int) -> Array:
+        return np.flatnonzero(self.real(extent) > 0)
+
     def in_rows(self, rows: Array) -> Any:
         order = len(rows) // 16
         places = rows.astype(np.int32), self.whole(order, len(rows)).astype(np.int32)

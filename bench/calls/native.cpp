@@ -70,6 +70,7 @@ Timed move_bytes() {
 
 void add_rows() {
   using In = const EigenOperands&;
+  add_graphblas_rows();
   add_row("bytes", "copy", move_bytes);
   add("x + y", [](In in) -> Vector { return in.x + in.y; });
   add("x * 2.5", [](In in) -> Vector { return in.x * 2.5; });

@@ -21,4 +21,6 @@ struct Operands {
   }
 };
 
+void add_graphblas_rows();
+
 }  // namespace bench

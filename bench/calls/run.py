@@ -57,7 +57,10 @@ def contest(
     if family == "tiny":
         name = expression + " of matrices" * ("3, 3" in inputs)
         entries.append(Entry(native, name, "Eigen", is_rival=True))
-    elif "sparse" not in family:
+    elif "sparse" in family:
+        names = [who for name, who in native.entries if name == expression and "GraphBLAS" in who]
+        entries += [Entry(native, expression, who, is_rival=True) for who in names]
+    else:
         entries.append(Entry(native, "bytes", COPY))
     entries = [entry for entry in entries if isfinite(entry.first_ms)]
     race(entries, seconds=0)

@@ -210,14 +210,31 @@ void add_sparse_products() {
   CALL("s = (1 + 2j) * stencil(L // 2); x = complex(s.shape[1])", matmul(s, x));
   CALL("s = (1 + 2j) * elements(L // 2); x = complex(s.shape[1], 4)", matmul(s, x));
   CALL("s = stencil(L); x = real(s.shape[0])", matmul(x, s));
+  CALL("s = stencil(L // 2); x = complex(s.shape[1])", matmul(s, x));
   CALL("s = stencil(L // 4)", matmul(s, s));
+  CALL("t = scattered(L); s = few_in_a_row(t.shape[0], 6)", matmul(s, t));
+  CALL("s = power_law(L); t = scattered(L); x = real(t.shape[1])", einsum("ij,jk,k->i", s, t, x));
+  for (const char* graph : {"s = graph(L // 3)", "s = elements(L // 3)"}) {
+    CALL(graph, sparse_einsum("ij,ik,jk->ij", s, s, s));
+    CALL(graph, einsum("ij,jk,ki->", s, s, s));
+  }
 }
 
 void add_sparse() {
   family = "sparse";
   CALL("s = scattered(L); t = scattered(L)", s + t);
   CALL("s = scattered(L); t = scattered(L)", s * t);
+  CALL("s = scattered(L); t = s * (s > 0)", s * t);
+  CALL("s = scattered(L); t = s * (s > 2.99)", s * t);
   CALL("s = scattered(L)", tanh(s));
+  CALL("s = scattered(L)", to_dense(variance(s, 0)));
+  CALL("s = scattered(L)", to_dense(max(s, 0)));
+  // The filter makes a new pattern at each call.
+  CALL("s = scattered(L); x = half_of(s.shape[1]); y = positive(len(x))",
+       to_dense(variance(tanh(take(s, x, 1) * y), 0)));
+  CALL("s = scattered(L)", slice(s, 0, {500, 520}));
+  CALL("s = scattered(L)", slice(s, 1, {77, 78}));
+  CALL("s = scattered(L // 2); t = scattered(L // 2)", concatenate({s, t}, 1));
   CALL("s = scattered(L)", to_dense(sum(s, 0)));
   CALL("s = power_law(L)", to_dense(sum(s, 1)));
   CALL("s = stencil(L)", diagonal(s));

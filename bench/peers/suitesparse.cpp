@@ -4,32 +4,11 @@
 #include <memory>
 #include <stdexcept>
 
-extern "C" {
-#include <GraphBLAS.h>
-}
-
+#include "graphblas.hpp"
 #include "native.hpp"
 
 namespace bench {
 namespace {
-
-using Matrix = std::shared_ptr<GB_Matrix_opaque>;
-
-void check(GrB_Info status) {
-  if (status != GrB_SUCCESS) {
-    throw std::runtime_error("GraphBLAS failed: " + std::to_string(status));
-  }
-}
-
-/// A matrix that `fill` writes, with all deferred work done.
-template <class Fill>
-Matrix computed(GrB_Index rows, GrB_Index columns, const Fill& fill) {
-  GrB_Matrix result = nullptr;
-  check(GrB_Matrix_new(&result, GrB_FP64, rows, columns));
-  check(fill(result));
-  check(GrB_Matrix_wait(result, GrB_MATERIALIZE));
-  return {result, [](GrB_Matrix m) { GrB_Matrix_free(&m); }};
-}
 
 GrB_Index order() { return read<std::int64_t>("matrix.shape")[0]; }
 
