@@ -11,7 +11,9 @@
 namespace sparsor::detail {
 namespace {
 
-constexpr std::size_t kMostSearched = 8;
+/// A search of so many terms takes up to half a millisecond, and up to twenty.
+constexpr std::size_t kQuicklySearched = 6, kMostSearched = 8;
+constexpr double kCostOfLongSearch = 2e7;
 
 /// An operand, or a step and all that leads to it.
 struct Node {
@@ -32,10 +34,10 @@ class Planner {
     }
   }
 
-  Plan plan() {
-    while (open_.size() > kMostSearched) multiply_best_pair();
-    Plan plan;
+  Plan plan(std::size_t most_searched) {
+    while (open_.size() > most_searched) multiply_best_pair();
     const int root = search();
+    Plan plan{.cost = nodes_[root].cost};
     emit(root, root, plan);
     return plan;
   }
@@ -205,7 +207,9 @@ class Planner {
 }  // namespace
 
 Plan plan_summation(std::vector<Estimate> operands, PlanGoal goal, const Subscripts& subscripts) {
-  return Planner(std::move(operands), goal, subscripts).plan();
+  Plan plan = Planner(operands, goal, subscripts).plan(kQuicklySearched);
+  if (operands.size() <= kQuicklySearched || plan.cost < kCostOfLongSearch) return plan;
+  return Planner(std::move(operands), goal, subscripts).plan(kMostSearched);
 }
 
 }  // namespace sparsor::detail

@@ -15,7 +15,8 @@ struct PlannedStep {
 
 struct Plan {
   /// The last term is the result, which has no label but the output's.
-  std::vector<PlannedStep> steps;
+  std::vector<PlannedStep> steps{};
+  double cost = 0;
   /// True if a sparse operand's unstored zeros become a dense term's zeros that multiply others.
   bool spells_out_zeros = false;
 };

@@ -100,14 +100,14 @@ SparseTensor taken(const SparseTensor& x, const IndexArray& positions, int axis)
   }
   const Grouping keys = group(wanted);
   IndexArray entries = entries_at(pattern, {axis}, *keys.pattern);
-  const Coordinates found = of_entries(on_axes(*pattern, {axis}), entries);
+  const auto found = [&] { return of_entries(on_axes(*pattern, {axis}), entries); };
   IndexArray places;
   if (keys.starts) {
-    const Matches pairs = match("take", found, keys);
+    const Matches pairs = match("take", found(), keys);
     entries = pick(entries, pairs.queries, x.nnz());
     places = pairs.entries;
   } else {
-    places = find_all(*keys.pattern, found);
+    places = find_all(*keys.pattern, found());
     if (keys.order) places = pick(*keys.order, places, count);
   }
   return from_entries_of(x, entries, keys.starts ? Repeats::maybe : Repeats::no,

@@ -101,6 +101,20 @@ BOOST_AUTO_TEST_CASE(cached_memory_makes_way_outside_the_pool) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_pipeline_keeps_no_blocks_of_its_earlier_sizes_but_a_loop_does) {
+  const auto stages = [] {
+    for (const Index size : {24, 40, 32, 16})
+      BOOST_TEST(sum(of_mebibytes(size)).item<Index>() == size * kMiB / 8);
+  };
+  sum(of_mebibytes(8));  // starts the threads
+  release_cached_memory();
+  const Index before = mapped_bytes();
+  stages();
+  BOOST_TEST(mapped_bytes() - before < 48 * kMiB);
+  for (int round = 0; round < 3; ++round) stages();
+  BOOST_TEST(mapped_bytes() - before >= (24 + 40 + 32 + 16) * kMiB);
+}
+
 BOOST_AUTO_TEST_CASE(a_long_loop_of_transposes_holds_steady) {
   const SparseTensor a = random_sparse({4, 4}, 7, 1);
   for (const bool keeps_the_first : {true, false}) {

@@ -55,7 +55,7 @@ class Cache {
     for (std::size_t i = count_; i-- > 0;) {
       if (blocks_[i].bytes == bytes) return remove(i).data;
     }
-    return nullptr;
+    return bytes >= kHugePage ? make_way_for(bytes) : nullptr;
   }
 
   void keep(Pages pages) {
@@ -73,9 +73,43 @@ class Cache {
   void clear() {
     const std::scoped_lock lock(mutex_);
     while (count_ > 0) evict_oldest();
+    demands_ = {};
   }
 
  private:
+  /// A pipeline never asks for its earlier sizes again, and keeping them would double its peak. A
+  /// loop does. So a size is given up for others only until it has been missed afterwards.
+  enum class Demand : std::uint8_t { unknown, given_up, missed };
+
+  Demand& demand_for(std::size_t bytes) {
+    return demands_[(8 * std::bit_width(bytes)) + (bytes / (std::bit_floor(bytes) / 8) % 8)];
+  }
+
+  /// Cuts a longer block down to this size, or else frees as many bytes and returns null.
+  std::byte* make_way_for(std::size_t bytes) {
+    if (demand_for(bytes) == Demand::given_up) demand_for(bytes) = Demand::missed;
+    for (std::size_t freed = 0; freed < bytes;) {
+      std::size_t best = count_;
+      const auto misfit = [&](std::size_t i) {
+        const std::size_t own = blocks_[i].bytes;
+        return std::pair(own < bytes, own < bytes ? bytes - own : own);
+      };
+      for (std::size_t i = 0; i < count_; ++i) {
+        if (blocks_[i].bytes < kHugePage || demand_for(blocks_[i].bytes) == Demand::missed)
+          continue;
+        if (best == count_ || misfit(i) < misfit(best)) best = i;
+      }
+      if (best == count_) break;
+      const Pages pages = remove(best);
+      demand_for(pages.bytes) = Demand::given_up;
+      const std::size_t kept = pages.bytes > bytes ? bytes : 0;
+      munmap(pages.data + kept, pages.bytes - kept);
+      if (kept > 0) return pages.data;
+      freed += pages.bytes;
+    }
+    return nullptr;
+  }
+
   Pages remove(std::size_t position) {
     const Pages pages = blocks_[position];
     std::shift_left(blocks_.begin() + position, blocks_.begin() + count_--, 1);
@@ -90,6 +124,7 @@ class Cache {
 
   std::mutex mutex_;
   std::array<Pages, kMostCachedBlocks> blocks_{};
+  std::array<Demand, 8 * 65> demands_{};  // by size class
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
 };

@@ -23,6 +23,15 @@ bool is_worth_an_index(const Pattern& pattern, const AxisList& axes, Index coord
   return coordinates <= all / 64 && pattern.was_searched(axes);
 }
 
+/// For a vector: the entry at each coordinate, or -1.
+IndexArray entry_table(const Pattern& vector) {
+  return vector.cached_array<struct EntryTable>({}, [&] {
+    IndexArray table = backend::tabulate(vector.shape[0], vector.count, [](Index) { return -1; });
+    backend::scatter(raw(counting(vector.count)), vector.axes[0], raw(table));
+    return table;
+  });
+}
+
 Index start_of(const Grouping& index, Index group) {
   return index.starts ? (*index.starts)[group] : group;
 }
@@ -60,15 +69,8 @@ void require_room_for_entries(std::string_view call, double entries, int rank) {
 IndexArray find_all(const Pattern& pattern, const Coordinates& queries) {
   if (pattern.rank() == 1 && pattern.is_full()) return queries.axes[0];
   const bool has_table = is_worth_a_table(pattern, queries.count);
-  if (has_table && pattern.rank() == 1) {
-    const IndexArray entries = pattern.cached_array<struct EntryTable>({}, [&] {
-      IndexArray table =
-          backend::tabulate(pattern.shape[0], pattern.count, [](Index) { return -1; });
-      backend::scatter(raw(counting(pattern.count)), pattern.axes[0], raw(table));
-      return table;
-    });
-    return pick(entries, queries.axes[0], pattern.count);
-  }
+  if (has_table && pattern.rank() == 1)
+    return pick(entry_table(pattern), queries.axes[0], pattern.count);
   const IndexArray starts = has_table ? pattern.row_starts() : IndexArray();
   return backend::tabulate(queries.count, pattern.count, [&](Index q) {
     const auto coordinate = [&](int axis) { return queries.axes[axis][q]; };
@@ -143,6 +145,10 @@ Matches match(std::string_view call, const PatternPtr& a, const AxisList& a_axes
 
 IndexArray entries_at(const PatternPtr& pattern, const AxisList& axes, const Pattern& keys) {
   if (!are_leading(axes) && !is_worth_an_index(*pattern, axes, keys.count)) {
+    if (keys.rank() == 1 && is_worth_a_table(keys, pattern->count)) {
+      return positions_in(pattern->axes[axes[0]],
+                          [table = entry_table(keys)](Index at) { return table[at] >= 0; });
+    }
     return positions_in(find_all(keys, on_axes(*pattern, axes)), [](auto key) { return key >= 0; });
   }
   IndexArray entries = match("take", keys, index_on(pattern, axes)).entries;

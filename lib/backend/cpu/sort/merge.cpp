@@ -1,7 +1,7 @@
 // Both lists are cut at the same coordinates into pieces of about equal length, so that a place in
 // a piece fits 16 bits and a piece fits the first-level cache. A first pass finds each entry's
 // place. Once the pieces' lengths are known, a second pass moves the entries to their places.
-// An intersection turns the places into lists of the entries that share one.
+// For an intersection, the first pass lists the common entries instead, counted from the cuts.
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -40,6 +40,7 @@ Cut cut_after(const Coordinates& a, const Coordinates& b, Cut from, Index taken)
 }
 
 /// Merges pieces by their packed keys, with no branch to mispredict.
+template <bool IsUnion>
 class PackedMerger {
  public:
   PackedMerger(const Coordinates& a, const Coordinates& b) : a_(a), b_(b), packing_(a.shape) {}
@@ -47,7 +48,8 @@ class PackedMerger {
   Lengths run(const Cuts& cuts, Place* left, Place* right) {
     for (Index k = 0; k < kAbreast; ++k) pieces_[k].load(packing_, a_, b_, cuts[k], cuts[k + 1]);
     const Lengths lengths = step_to_the_ends();
-    for (Index k = 0; k < kAbreast; ++k) pieces_[k].save(left + cuts[k][0], right + cuts[k][1]);
+    for (Index k = 0; k < kAbreast; ++k)
+      pieces_[k].save(left + cuts[k][0], right + cuts[k][1], lengths[k]);
     return lengths;
   }
 
@@ -65,18 +67,32 @@ class PackedMerger {
 
     Index least_steps_from(Cut at) const { return std::max(ends[0] - at[0], ends[1] - at[1]); }
 
-    /// Offers the place to both next entries. One that must wait is given a later place in time.
-    void step(Cut& at, Index place) {
+    /// Offers the place to both next entries, or lists both. If that was too soon, a later step
+    /// writes over it.
+    void step(Cut& at, Index& length) {
       const Key left = keys[at[0]];
       const Key right = keys[at[1]];
-      places[at[0]] = places[at[1]] = static_cast<Place>(place);
+      if constexpr (IsUnion) {
+        places[at[0]] = places[at[1]] = static_cast<Place>(length++);
+      } else {
+        places[2 * length] = static_cast<Place>(at[0]);
+        places[(2 * length) + 1] = static_cast<Place>(at[1]);
+        length += static_cast<Index>(left == right);
+      }
       at[0] += static_cast<Index>(left <= right);
       at[1] += static_cast<Index>(right <= left);
     }
 
-    void save(Place* left, Place* right) const {
-      std::copy_n(places.begin(), ends[0], left);
-      std::copy(places.begin() + ends[0] + 1, places.begin() + ends[1], right);
+    void save(Place* __restrict left, Place* __restrict right, Index length) const {
+      if constexpr (IsUnion) {
+        std::copy_n(places.begin(), ends[0], left);
+        std::copy(places.begin() + ends[0] + 1, places.begin() + ends[1], right);
+      } else {
+        for (Index k = 0; k < length; ++k) {
+          left[k] = places[2 * k];
+          right[k] = static_cast<Place>(places[(2 * k) + 1] - (ends[0] + 1));
+        }
+      }
     }
 
     std::array<Key, kMostInPiece + 2> keys;
@@ -87,21 +103,19 @@ class PackedMerger {
   [[gnu::noinline]] Lengths step_to_the_ends() {
     std::array<Cut, kAbreast> at;
     for (Index k = 0; k < kAbreast; ++k) at[k] = {0, pieces_[k].ends[0] + 1};
-    Index place = 0;
+    Lengths lengths{};
     for (Index steps = 1; steps > 0;) {
       steps = kPiece;
       for (Index k = 0; k < kAbreast; ++k) {
         steps = std::min(steps, pieces_[k].least_steps_from(at[k]));
       }
-      for (const Index stop = place + steps; place < stop; ++place) {
-        for (Index k = 0; k < kAbreast; ++k) pieces_[k].step(at[k], place);
+      for (Index step = 0; step < steps; ++step) {
+        for (Index k = 0; k < kAbreast; ++k) pieces_[k].step(at[k], lengths[k]);
       }
     }
-    Lengths lengths;
     for (Index k = 0; k < kAbreast; ++k) {
       Cut own = at[k];
-      lengths[k] = place;
-      while (pieces_[k].least_steps_from(own) > 0) pieces_[k].step(own, lengths[k]++);
+      while (pieces_[k].least_steps_from(own) > 0) pieces_[k].step(own, lengths[k]);
     }
     return lengths;
   }
@@ -112,16 +126,24 @@ class PackedMerger {
 };
 
 /// For coordinates too wide to pack.
+template <bool IsUnion>
 struct PlainMerger {
   Lengths run(const Cuts& cuts, Place* left, Place* right) const {
     Lengths lengths{};
     for (Index k = 0; k < kAbreast; ++k) {
       const auto [a_end, b_end] = cuts[k + 1];
-      for (auto [i, j] = cuts[k]; i < a_end || j < b_end; ++lengths[k]) {
+      for (auto [i, j] = cuts[k]; i < a_end || j < b_end;) {
         const Index order =
             i < a_end && j < b_end ? compare(a, i, b, j) : (b_end - j) - (a_end - i);
-        if (order <= 0) left[i++] = static_cast<Place>(lengths[k]);
-        if (order >= 0) right[j++] = static_cast<Place>(lengths[k]);
+        if (IsUnion && order <= 0) left[i] = static_cast<Place>(lengths[k]);
+        if (IsUnion && order >= 0) right[j] = static_cast<Place>(lengths[k]);
+        if (!IsUnion && order == 0) {
+          left[cuts[k][0] + lengths[k]] = static_cast<Place>(i - cuts[k][0]);
+          right[cuts[k][1] + lengths[k]] = static_cast<Place>(j - cuts[k][1]);
+        }
+        lengths[k] += IsUnion || order == 0 ? 1 : 0;
+        i += order <= 0 ? 1 : 0;
+        j += order >= 0 ? 1 : 0;
       }
     }
     return lengths;
@@ -140,10 +162,15 @@ class MergePlan {
         places_{Array<Place>(a.count), Array<Place>(b.count)} {
     cuts_[0] = {};
     offsets_[0] = 0;
-    Packing::fits(a.shape) ? find_places<PackedMerger>(a, b) : find_places<PlainMerger>(a, b);
+    if (Packing::fits(a.shape)) {
+      is_union_ ? find_places<PackedMerger<true>>(a, b) : find_places<PackedMerger<false>>(a, b);
+    } else {
+      is_union_ ? find_places<PlainMerger<true>>(a, b) : find_places<PlainMerger<false>>(a, b);
+    }
     std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
   }
 
+  bool is_union() const { return is_union_; }
   Index count() const { return offsets_[cuts_.size() - 1]; }
 
   /// Fills `out` through make(piece, length, block), which writes one piece's items.
@@ -212,31 +239,8 @@ class MergePlan {
         }
         std::ranges::copy(merger.run(cuts, places_[0].data(), places_[1].data()),
                           &offsets_[first + 1]);
-        for (Index k = 0; !is_union_ && k < kAbreast; ++k)
-          offsets_[first + k + 1] = list_common(cuts[k], cuts[k + 1], offsets_[first + k + 1]);
       }
     });
-  }
-
-  /// Replaces a piece's first places by the entries, counted from its cut, that share a place.
-  Index list_common(Cut from, Cut to, Index union_length) const {
-    constexpr Place kNone = UINT16_MAX;
-    const Cut lengths{to[0] - from[0], to[1] - from[1]};
-    const Index common = lengths[0] + lengths[1] - union_length;
-    if (common == 0) return 0;
-    Place* const left = places_[0].data() + from[0];
-    Place* const right = places_[1].data() + from[1];
-    std::array<Place, kMostInPiece> owners;
-    std::fill_n(owners.begin(), union_length, kNone);
-    for (Index e = 0; e < lengths[0]; ++e) owners[left[e]] = static_cast<Place>(e);
-    // Writing before testing leaves no branch to mispredict.
-    for (Index e = 0, found = 0; found < common; ++e) {
-      const Place owner = owners[right[e]];
-      left[found] = owner;
-      right[found] = static_cast<Place>(e);
-      found += owner != kNone ? 1 : 0;
-    }
-    return common;
   }
 
   bool is_union_;
@@ -256,7 +260,7 @@ Buffer apply_merged(const MergePlan& plan, const backend::MergedOp& merged) {
                                                             void* block) {
       alignas(kCacheLine) std::array<PieceBytes, 2> sides;
       for (const int side : {0, 1}) {
-        std::memcpy(&sides[side], fills[side].data(), length * sizeof(T));
+        if (plan.is_union()) std::memcpy(&sides[side], fills[side].data(), length * sizeof(T));
         plan.put(side, piece, merged.values[side].as<T>(), reinterpret_cast<T*>(&sides[side]));
       }
       loops_of(op).cached(block, std::array<const void*, 2>{&sides[0], &sides[1]}.data(), length);
