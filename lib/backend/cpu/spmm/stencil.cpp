@@ -3,6 +3,7 @@
 // Special case: such a run of rows is a few diagonals, which need no indices. That makes a product
 // with a stencil on a grid 1.4 times as fast, and one with its transpose twice.
 #include <algorithm>
+#include <array>
 
 #include "backend/cpu/tuning.hpp"
 #include "backend/products.hpp"
@@ -76,35 +77,71 @@ template <class T, class Value>
   for (Index i = 0; i < count; ++i) out[i] = plus(out[i], times(values[i * stride], x[i]));
 }
 
-/// Adds to this part of `out` all that belongs there.
+/// Some rows of one run, which starts at row `top`.
+template <class Value>
+struct Diagonals {
+  const Value* values;
+  const std::int32_t* columns;  ///< of its first row
+  Index length, top;
+  Interval rows;  ///< counted from `top`
+};
+
 template <class T, class Value>
-void add_runs(const Runs& runs, const std::int32_t* columns, const Value* values, const T* x,
-              bool is_transposed, Interval part, T* out) {
+[[gnu::noinline]] void multiply(Diagonals<Value> run, const T* x, T* __restrict out) {
+  const auto sum_rows = [&]<Index Count>(Index row) {
+    const Value* values = run.values + (row * run.length);
+    std::array<T, Count> totals{};
+    for (Index k = 0; k < run.length; ++k) {
+      __builtin_prefetch(values + kStreamAhead + (k * Count));
+      for (Index i = 0; i < Count; ++i)
+        totals[i] =
+            plus(totals[i], times(values[(i * run.length) + k], x[run.columns[k] + row + i]));
+    }
+    std::ranges::copy(totals, out + run.top + row);
+  };
+  constexpr Index kAtOnce = kCacheLine / sizeof(T);
+  Index row = run.rows.begin;
+  for (; row + kAtOnce <= run.rows.end; row += kAtOnce) sum_rows.template operator()<kAtOnce>(row);
+  for (; row < run.rows.end; ++row) sum_rows.template operator()<1>(row);
+}
+
+/// Adds to this part of `out` alone.
+template <class T, class Value>
+void add_transposed(Diagonals<Value> run, const T* x, Interval part, T* out) {
   constexpr Index kRows = 64;  // their values stay in cache from one diagonal to the next
+  for (Index block = run.rows.begin; block < run.rows.end; block += kRows) {
+    for (Index k = 0; k < run.length; ++k) {
+      const Index first = std::max(block, part.begin - run.columns[k]);
+      const Index last = std::min({block + kRows, run.rows.end, part.end - run.columns[k]});
+      if (first >= last) continue;
+      const Value* coming = run.values + ((block + (2 * kRows)) * run.length) + (k * kRows);
+      for (Index at = 0; at < kRows; at += kCacheLine / sizeof(Value))
+        __builtin_prefetch(coming + at);
+      add_diagonal(out + run.columns[k] + first, run.values + (first * run.length) + k, run.length,
+                   x + run.top + first, last - first);
+    }
+  }
+}
+
+template <class T, class Value>
+void write_part(const Runs& runs, const std::int32_t* columns, const Value* values, const T* x,
+                bool is_transposed, Interval part, T* out) {
   const Interval rows =
       is_transposed ? Interval{part.begin - runs.highest, part.end - runs.lowest} : part;
+  if (is_transposed) std::fill(out + part.begin, out + part.end, T{});
   const Index count = run_count(runs.rows);
   for (Index s = first_where(0, count, [&](Index k) { return runs.rows[k + 1] > rows.begin; });
        s < count && runs.rows[s] < rows.end; ++s) {
     const Index top = runs.rows[s];
     const Index entry = runs.entries[s];
     const Index height = runs.rows[s + 1] - top;
-    const Index length = (runs.entries[s + 1] - entry) / height;
-    for (Index block = std::max<Index>(rows.begin - top, 0);
-         block < std::min(height, rows.end - top); block += kRows) {
-      for (Index k = 0; k < length; ++k) {
-        const Index to = is_transposed ? columns[entry + k] : top;
-        const Index from = is_transposed ? top : columns[entry + k];
-        const Index first = std::max(block, part.begin - to);
-        const Index last = std::min({block + kRows, height, part.end - to});
-        if (first >= last) continue;
-        const Value* coming = values + entry + ((block + (2 * kRows)) * length) + (k * kRows);
-        for (Index at = 0; at < kRows; at += kCacheLine / sizeof(Value))
-          __builtin_prefetch(coming + at);
-        add_diagonal(out + to + first, values + entry + (first * length) + k, length,
-                     x + from + first, last - first);
-      }
-    }
+    const Diagonals<Value> run{
+        values + entry,
+        columns + entry,
+        (runs.entries[s + 1] - entry) / height,
+        top,
+        {std::max<Index>(rows.begin - top, 0), std::min(height, rows.end - top)}};
+    is_transposed ? add_transposed(run, x, part, out) : multiply(run, x, out);
   }
 }
 
@@ -129,9 +166,8 @@ bool backend::try_stencil_spmv(const Strided& values, const Coordinates& matrix,
     if constexpr (Inexact<T>) {
       const auto run = [&](const auto* entries) {
         parallel_for(out.size, grain, [&](Index begin, Index end) {
-          std::fill(out.as<T>() + begin, out.as<T>() + end, T{});
-          add_runs(runs, matrix.axes[1].as<std::int32_t>(), entries, x.as<const T>(), is_transposed,
-                   {begin, end}, out.as<T>());
+          write_part(runs, matrix.axes[1].as<std::int32_t>(), entries, x.as<const T>(),
+                     is_transposed, {begin, end}, out.as<T>());
         });
       };
       values.dtype == out.dtype ? run(values.as<const T>()) : run(values.as<const RealOf<T>>());
