@@ -48,7 +48,8 @@ template <class F>
 IndexArray tabulate(Index size, Index bound, const F& f) {
   IndexArray result(size, bound);
   parallel_for(size, kGrain, [&](Index begin, Index end) {
-    const F item = f;  // a local copy, whose captures the stores cannot alias
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): stores cannot alias its captures
+    const F item = f;
     result.visit([&]<class I>(I* out) {
       for (Index i = begin; i < end; ++i) out[i] = static_cast<I>(item(i));
     });
@@ -63,7 +64,8 @@ IndexArray flagged(Index count, FunctionRef<void(Index, Index, bool*)> flag);
 template <class F>
 IndexArray positions_where(Index count, const F& keep) {
   return flagged(count, [&](Index first, Index length, bool* __restrict flags) {
-    const F holds = keep;  // a local copy, as above
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): as above
+    const F holds = keep;
     for (Index i = 0; i < length; ++i) flags[i] = holds(first + i);
   });
 }

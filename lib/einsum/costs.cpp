@@ -1,5 +1,6 @@
 #include "einsum/costs.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace sparsor::detail {

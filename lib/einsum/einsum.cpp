@@ -17,7 +17,7 @@ template <AnyTensor Result>
 Result multiply(AnyOperand a, AnyOperand b) {
   const std::array operands{std::move(a), std::move(b)};
   return std::get<Result>(
-      evaluate("matmul", std::nullopt, operands, std::same_as<Result, SparseTensor>));
+      contract("matmul", std::nullopt, operands, std::same_as<Result, SparseTensor>));
 }
 
 /// True if one primitive can sum along this axis of a matrix and the first of x, with no plan.
@@ -39,12 +39,12 @@ Tensor multiply_along(const SparseTensor& matrix, int axis, const Tensor& x) {
 }  // namespace
 
 Tensor detail::dense_einsum(std::string_view subscripts, const std::vector<AnyOperand>& operands) {
-  return std::get<Tensor>(evaluate("einsum", subscripts, operands, false));
+  return std::get<Tensor>(contract("einsum", subscripts, operands, false));
 }
 
 SparseTensor detail::sparse_einsum(std::string_view subscripts,
                                    const std::vector<AnyOperand>& operands) {
-  return std::get<SparseTensor>(evaluate("sparse_einsum", subscripts, operands, true));
+  return std::get<SparseTensor>(contract("sparse_einsum", subscripts, operands, true));
 }
 
 Tensor matmul(const SparseTensor& a, const Tensor& b) {

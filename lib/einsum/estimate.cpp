@@ -1,5 +1,6 @@
 #include "einsum/estimate.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

@@ -71,7 +71,8 @@ class Planner {
     if (first_sparse != inputs.end()) std::rotate(inputs.begin(), first_sparse, first_sparse + 1);
     double cost = 0;
     bool has_sparse = false;
-    SmallVector<const Estimate*> terms;
+    std::vector<const Estimate*> terms;
+    terms.reserve(inputs.size());
     for (const int input : inputs) {
       terms.push_back(&nodes_[input].result);
       cost += nodes_[input].cost;

@@ -177,7 +177,7 @@ const PlanCache& cached_plans() {
 
 }  // namespace
 
-AnyOperand evaluate(std::string_view call, std::optional<std::string_view> text, Operands operands,
+AnyOperand contract(std::string_view call, std::optional<std::string_view> text, Operands operands,
                     bool gives_sparse) {
   DType dtype = DType::boolean;
   for (const AnyOperand& operand : operands)

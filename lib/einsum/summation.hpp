@@ -8,8 +8,8 @@
 
 namespace sparsor::detail {
 
-/// With no subscripts, it is `matmul` of two operands.
-AnyOperand evaluate(std::string_view call, std::optional<std::string_view> subscripts,
+/// With no text of subscripts, it is `matmul` of two operands.
+AnyOperand contract(std::string_view call, std::optional<std::string_view> text,
                     std::span<const AnyOperand> operands, bool gives_sparse);
 
 }  // namespace sparsor::detail

@@ -98,8 +98,8 @@ void check(Rng& rng, const Problem& problem) {
   check_gradients(rng, problem, dense, want);
   check_gradients(rng, problem, [&](const Leaves& x) { return to_dense(sparse(x)); }, want);
   if (std::ranges::count(problem.is_sparse, false) > 0) return;
-  std::vector<SparseTensor> spread;
-  for (const SparseTensor& x : problem.operands) spread.push_back(spread_out(x));
+  std::vector<SparseTensor> spread = problem.operands;
+  for (SparseTensor& x : spread) x = spread_out(x);
   BOOST_TEST(same_bits(sparse_einsum(problem.subscripts, spread), spread_out(to_sparse(want))));
 }
 
@@ -134,8 +134,8 @@ BOOST_AUTO_TEST_CASE(masked_steps_on_any_labels) {
     const std::vector<std::string>& terms = triples[trial % triples.size()];
     const std::string output = std::array<std::string, 3>{terms[0], "a", "ca"}[below(rng, 3)];
     const Problem problem = with_operands(rng, terms, output, false);
-    std::vector<Shape> shapes;
-    for (const SparseTensor& x : problem.operands) shapes.push_back(x.shape());
+    std::vector<Shape> shapes(3);
+    for (int k = 0; k < 3; ++k) shapes[k] = problem.operands[k].shape();
     const detail::Subscripts subscripts = detail::parse_subscripts(problem.subscripts, shapes);
     const Method masked = [&](const Leaves& x) {
       const auto term = [&](int k) {
