@@ -52,8 +52,10 @@ double price_reading(const Estimate& term, const Estimate& other) {
 
 PricedStep price_pair(const Estimate& a, const Estimate& b, const LabelSet& needed) {
   const Estimate both = joined(a, b);
-  return {price_reading(a, b) + price_reading(b, a) + (kEntry * both.entries),
-          projected(both, needed, both.entries)};
+  const Estimate result = projected(both, needed, both.entries);
+  return {
+      price_reading(a, b) + price_reading(b, a) + (kEntry / 2 * (both.entries + result.entries)),
+      result};
 }
 
 // Each entry of the mask costs the shorter of two rows. Those add up to no more than either kind

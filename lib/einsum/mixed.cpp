@@ -30,22 +30,28 @@ class MixedProduct {
     const LabelSet free = set_of(free_);
     const bool stays_real = dense.size() == 1 && values_.dtype() == real_dtype(summation.dtype);
     if (!stays_real) values_ = astype(std::move(values_), summation.dtype);
+    std::vector<Factor> factors;
     for (const DenseTerm& term : dense) {
       if (free.any() && (set_of(term.labels) & free).none()) {
-        values_ = values_ * sddmm(pattern_, std::array{factor_of(term, {})});
+        const ReadFactors scale =
+            read_as(summation.dtype, pattern_, std::array{factor_of(term, {})});
+        values_ = values_ * sddmm(scale.pattern, scale.factors);
       } else {
-        factors_.push_back(factor_of(term, free_));
+        factors.push_back(factor_of(term, free_));
       }
     }
+    read_ = read_as(summation.dtype, pattern_, factors);
   }
 
   bool keeps_free_label(const LabelSet& needed) const { return (set_of(free_) & needed).any(); }
   /// True for a product like SpMV, where summing each entry's row first would only add a pass.
-  bool only_scales() const { return free_.empty() && !factors_.empty(); }
+  bool only_scales() const { return free_.empty() && !read_.factors.empty(); }
 
   /// Every free label summed, on the sparse term's own pattern.
   SparseTerm sampled() const {
-    return {make_sparse(pattern_, factors_.empty() ? values_ : values_ * sddmm(pattern_, factors_)),
+    return {make_sparse(pattern_, read_.factors.empty()
+                                      ? values_
+                                      : values_ * sddmm(read_.pattern, read_.factors)),
             labels_};
   }
 
@@ -53,7 +59,7 @@ class MixedProduct {
   DenseTerm dense_over(const Labels& rows) const {
     const Labels labels = concatenated({rows, free_});
     const Tensor matrix =
-        spmm(pattern_, values_, factors_, axes_of(rows, labels_), count_of(free_));
+        spmm(read_.pattern, values_, read_.factors, axes_of(rows, labels_), count_of(free_));
     return {reshaped(matrix, subscripts_.shape_of(labels)), labels};
   }
 
@@ -67,7 +73,7 @@ class MixedProduct {
     require_valid(summation_.call, subscripts_.shape_of(concatenated({rows, kept})));
     require_room_for_entries(summation_.call,
                              static_cast<double>(count) * subscripts_.size_of(set_of(kept)), 0);
-    std::vector<Factor> shifted = factors_;
+    std::vector<Factor> shifted = read_.factors;
     for (Factor& factor : shifted) {
       for (int& axis : factor.axes) ++axis;
     }
@@ -99,13 +105,14 @@ class MixedProduct {
 
   /// The pattern in the order of its groups, with each entry's group as a new first axis.
   PatternPtr numbered_by_group(const AxisList& axes) const {
-    return pattern_->cached_pattern<struct NumberedByGroup>(axes, [&] {
+    const Pattern& pattern = *read_.pattern;
+    return pattern.cached_pattern<struct NumberedByGroup>(axes, [&] {
       const Grouping groups = group_by(*pattern_, axes);
       const Coordinates numbers{{groups.pattern->count},
                                 pattern_->count,
                                 {backend::ids_from_starts(group_starts(groups))}};
       return make_pattern(side_by_side(
-          numbers, groups.order ? of_entries(*pattern_, *groups.order) : Coordinates(*pattern_)));
+          numbers, groups.order ? of_entries(pattern, *groups.order) : Coordinates(pattern)));
     });
   }
 
@@ -114,7 +121,7 @@ class MixedProduct {
   PatternPtr pattern_;
   Tensor values_;
   Labels labels_, free_;
-  std::vector<Factor> factors_;
+  ReadFactors read_;
 };
 
 }  // namespace

@@ -55,7 +55,7 @@ SparseTerm join(const SparseTerm& a, const SparseTerm& b, const Summation& summa
 bool is_read_by_rows(const SparseTerm& term, const Labels& rows, DType dtype) {
   const SparseTensor& x = term.tensor;
   return x.rank() == 2 && rows == Labels{term.labels[0]} && x.dtype() == dtype &&
-         !is_traced(x.values()) && is_listable(std::max(x.shape()[0], x.shape()[1]), x.nnz());
+         is_listable(std::max(x.shape()[0], x.shape()[1]), x.nnz());
 }
 
 // A shared label that is kept belongs to the rows of a, and to those of b too.
@@ -63,8 +63,10 @@ SparseTerm multiply(const SparseTerm& whole_a, const SparseTerm& whole_b, const 
                     const Summation& summation) {
   const Labels shared = among(whole_b.labels, set_of(whole_a.labels));
   const SparseTerm a = near(whole_a, whole_b);
-  const SparseTerm b =
-      is_read_by_rows(whole_b, shared, summation.dtype) ? whole_b : near(whole_b, whole_a);
+  // A tape's rules would transpose b, or give it a whole gradient.
+  const bool stays_whole = is_read_by_rows(whole_b, shared, summation.dtype) &&
+                           !is_traced(a.tensor.values()) && !is_traced(whole_b.tensor.values());
+  const SparseTerm b = stays_whole ? whole_b : near(whole_b, whole_a);
   const MatrixAxis rows(a, among(a.labels, ~inner), entries_in(a));
   const MatrixAxis between(b, shared, entries_in(a) + entries_in(b));
   const MatrixAxis columns(b, among(b.labels, ~set_of(shared)), entries_in(a) + entries_in(b));
@@ -125,6 +127,20 @@ SparseTerm join_under_mask(const SparseTerm& mask, const SparseTerm& a, const Sp
 }
 
 }  // namespace
+
+void drop_unmet_entries(std::vector<Term>& terms) {
+  std::vector<SparseTerm*> waiting;
+  for (Term& term : terms) {
+    if (auto* sparse = std::get_if<SparseTerm>(&term)) waiting.push_back(sparse);
+  }
+  while (waiting.size() > 1) {
+    const auto smallest = std::ranges::min_element(
+        waiting, {}, [](const SparseTerm* term) { return entries_in(*term); });
+    const SparseTerm& filter = **smallest;
+    waiting.erase(smallest);
+    for (SparseTerm* term : waiting) *term = near(*term, filter);
+  }
+}
 
 SparseTerm summed(const SparseTerm& term, const LabelSet& needed, const Summation& summation) {
   const Labels kept = among(term.labels, needed);

@@ -6,6 +6,10 @@
 
 namespace sparsor::detail {
 
+/// Drops from each sparse term what a far smaller one leaves unmet, from the smallest term
+/// outwards. No bound could tell the planner whether a few seeds lie at a hub.
+void drop_unmet_entries(std::vector<Term>& terms);
+
 SparseTerm summed(const SparseTerm& term, const LabelSet& needed, const Summation& summation);
 SparseTerm contract_pair(const SparseTerm& a, const SparseTerm& b, const LabelSet& needed,
                          const Summation& summation);

@@ -49,6 +49,16 @@ Labelled<T> term_of(T x, Labels labels, const Subscripts& subscripts) {
   return {reshaped(x, subscripts.shape_of(kept)), kept};
 }
 
+/// Degrees take a pass over a new pattern, and matter only to the order of several products.
+Survey survey_for(Operands operands) {
+  const auto is_sparse = [](const AnyOperand& x) {
+    return std::holds_alternative<SparseTensor>(x);
+  };
+  return operands.size() > 2 && std::ranges::count_if(operands, is_sparse) > 1
+             ? Survey::degrees
+             : Survey::count_alone;
+}
+
 /// A label along which every operand only repeats gets a term of ones.
 std::vector<Term> terms_of(Operands operands, const Summation& summation) {
   const Subscripts& subscripts = summation.subscripts;
@@ -61,10 +71,7 @@ std::vector<Term> terms_of(Operands operands, const Summation& summation) {
       terms.emplace_back(term_of(is_zero(x->fill()) ? *x : make_sparse(pattern_of(*x), x->values()),
                                  subscripts.inputs[k], subscripts));
     } else {
-      DenseTerm term = term_of(std::get<Tensor>(operands[k]), subscripts.inputs[k], subscripts);
-      if (term.tensor.dtype() != summation.dtype)
-        term.tensor = astype(term.tensor, summation.dtype);
-      terms.emplace_back(std::move(term));
+      terms.emplace_back(term_of(std::get<Tensor>(operands[k]), subscripts.inputs[k], subscripts));
     }
     named |= set_of(subscripts.inputs[k]);
     kept |= std::visit([](const auto& term) { return set_of(term.labels); }, terms.back());
@@ -74,17 +81,8 @@ std::vector<Term> terms_of(Operands operands, const Summation& summation) {
     if (extent > 1)
       terms.emplace_back(DenseTerm{broadcasted(ones({}, summation.dtype), {extent}), {label}});
   }
+  if (survey_for(operands) == Survey::degrees) drop_unmet_entries(terms);
   return terms;
-}
-
-/// Degrees take a pass over a new pattern, and matter only to the order of several products.
-Survey survey_for(Operands operands) {
-  const auto is_sparse = [](const AnyOperand& x) {
-    return std::holds_alternative<SparseTensor>(x);
-  };
-  return operands.size() > 2 && std::ranges::count_if(operands, is_sparse) > 1
-             ? Survey::degrees
-             : Survey::count_alone;
 }
 
 Plan plan_for(const std::vector<Term>& terms, Survey survey, PlanGoal goal,
@@ -110,6 +108,10 @@ Term take_step(const PlannedStep& step, std::vector<Term>& terms, const Summatio
     return std::get<SparseTerm>(std::move(terms[at[k]]));
   };
   if (std::holds_alternative<DenseTerm>(terms[inputs[0]])) {
+    for (const int input : inputs) {
+      Tensor& x = std::get<DenseTerm>(terms[input]).tensor;
+      if (x.dtype() != summation.dtype) x = astype(x, summation.dtype);
+    }
     return inputs.size() == 1 ? summed(dense(0), needed)
                               : contract_pair(dense(0), dense(1), needed, summation.subscripts);
   }

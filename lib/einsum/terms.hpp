@@ -23,7 +23,7 @@ using Term = std::variant<DenseTerm, SparseTerm>;
 struct Summation {
   std::string_view call;
   const Subscripts& subscripts;
-  /// What every step gives; never float16. A sparse operand is converted only as far as it is read.
+  /// What every step gives; never float16. An operand is converted only as far as it is read.
   DType dtype;
 };
 

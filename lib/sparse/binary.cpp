@@ -124,6 +124,15 @@ SparseTensor detail::scale_entries(BinaryOp op, const SparseTensor& a, const Ten
 }
 
 Tensor& detail::update(BinaryOp op, Tensor& a, const SparseTensor& b) {
+  const bool changes_entries_alone =
+      (op == BinaryOp::add || op == BinaryOp::sub) && has_zero_fill(b) && a.shape() == b.shape();
+  if (changes_entries_alone && is_writable(a) && !is_traced(a) && !is_traced(b.values())) {
+    require_updatable(op, a.shape(), a.dtype(), b.shape(), b.dtype());
+    const IndexArray positions = flat_positions(name(op), *pattern_of(b));
+    Tensor changed = gather(flattened(a), positions, Repeats::no);
+    backend::scatter(raw(update(op, changed, b.values())), positions, raw(a));
+    return a;
+  }
   if (op != BinaryOp::mul) return update(op, a, to_dense(b));
   require_updatable(op, a.shape(), a.dtype(), b.shape(), b.dtype());
   return a = to_dense(astype(scale_entries(op, b, a), a.dtype()));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <sparsor/convert.hpp>
+
 #include "backend/products.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
@@ -40,29 +42,15 @@ bool any_is_traced(std::span<const Factor> factors) {
 }
 
 /// True if the factor would be copied whole, or get a whole gradient, for a few of its rows.
-bool is_barely_read(const Factor& factor, const Pattern& pattern) {
+bool is_barely_read(const Factor& factor, const Pattern& pattern, DType dtype) {
   const Tensor& matrix = factor.matrix;
   return are_few(pattern.count, matrix.shape()[0]) &&
-         (is_traced(matrix) || !matrix.is_contiguous());
+         (is_traced(matrix) || !matrix.is_contiguous() || matrix.dtype() != dtype);
 }
 
-/// The same product, with a row of its own for each entry in those factors. A new last axis of the
-/// pattern numbers the entries.
-std::optional<std::pair<PatternPtr, std::vector<Factor>>> with_rows_gathered(
-    const Pattern& pattern, std::span<const Factor> factors) {
-  if (std::ranges::none_of(factors, [&](const Factor& f) { return is_barely_read(f, pattern); }))
-    return std::nullopt;
-  std::vector<Factor> gathered(factors.begin(), factors.end());
-  for (Factor& factor : gathered) {
-    if (!is_barely_read(factor, pattern)) continue;
-    factor = {gather(factor.matrix, rows_named_by(pattern, factor.axes), Repeats::maybe),
-              {pattern.rank()}};
-  }
-  const auto number = [&] {
-    return make_pattern(
-        side_by_side(pattern, {{pattern.count}, pattern.count, {counting(pattern.count)}}));
-  };
-  return std::pair(pattern.cached_pattern<struct NumberedEntries>({}, number), std::move(gathered));
+bool any_is_barely_read(std::span<const Factor> factors, const Pattern& pattern) {
+  return std::ranges::any_of(
+      factors, [&](const Factor& f) { return is_barely_read(f, pattern, f.matrix.dtype()); });
 }
 
 /// Records a step whose last inputs are the factors.
@@ -112,10 +100,28 @@ ProductPatterns compressed(const Pattern& a, const Pattern& b) {
 
 }  // namespace
 
+ReadFactors read_as(DType dtype, const PatternPtr& pattern, std::span<const Factor> factors) {
+  const auto number_entries = [&, count = pattern->count] {
+    return make_pattern(side_by_side(*pattern, {{count}, count, {counting(count)}}));
+  };
+  ReadFactors read{pattern, {factors.begin(), factors.end()}};
+  for (Factor& factor : read.factors) {
+    if (is_barely_read(factor, *pattern, dtype)) {
+      factor = {gather(factor.matrix, rows_named_by(*pattern, factor.axes), Repeats::maybe),
+                {pattern->rank()}};
+      read.pattern = pattern->cached_pattern<struct NumberedEntries>({}, number_entries);
+    }
+    factor.matrix = astype(std::move(factor.matrix), dtype);
+  }
+  return read;
+}
+
 Tensor spmm(const PatternPtr& pattern, const Tensor& values, std::span<const Factor> factors,
             const AxisList& output_axes, Index width) {
-  if (const auto narrowed = with_rows_gathered(*pattern, factors))
-    return spmm(narrowed->first, values, narrowed->second, output_axes, width);
+  if (any_is_barely_read(factors, *pattern)) {
+    const ReadFactors read = read_as(factors[0].matrix.dtype(), pattern, factors);
+    return spmm(read.pattern, values, read.factors, output_axes, width);
+  }
   const Index rows = element_count("einsum", extents_of(pattern->shape, output_axes));
   Tensor result =
       allocate("einsum", {rows, width}, (factors.empty() ? values : factors[0].matrix).dtype());
@@ -125,8 +131,10 @@ Tensor spmm(const PatternPtr& pattern, const Tensor& values, std::span<const Fac
 }
 
 Tensor sddmm(const PatternPtr& pattern, std::span<const Factor> factors) {
-  if (const auto narrowed = with_rows_gathered(*pattern, factors))
-    return sddmm(narrowed->first, narrowed->second);
+  if (any_is_barely_read(factors, *pattern)) {
+    const ReadFactors read = read_as(factors[0].matrix.dtype(), pattern, factors);
+    return sddmm(read.pattern, read.factors);
+  }
   Tensor result = allocate("einsum", {pattern->count}, factors[0].matrix.dtype());
   backend::sddmm(rows_on(*pattern, factors, axis_range(0, pattern->rank())), raw(result));
   if (!any_is_traced(factors)) return result;

@@ -14,6 +14,15 @@ struct Factor {
   AxisList axes;
 };
 
+/// Factors in one dtype, and the pattern that names their rows.
+struct ReadFactors {
+  PatternPtr pattern;
+  std::vector<Factor> factors;
+};
+/// If only a few rows of a factor are named, just those are converted, copied or given a gradient.
+/// The pattern then gets a last axis that numbers its entries, and that factor a row for each.
+ReadFactors read_as(DType dtype, const PatternPtr& pattern, std::span<const Factor> factors);
+
 /// A [rows, width] matrix in which each entry adds its value times its factors' rows to the row
 /// that its coordinates on `output_axes` name.
 SPARSOR_EXPORTED Tensor spmm(const PatternPtr& pattern, const Tensor& values,

@@ -68,6 +68,36 @@ BOOST_AUTO_TEST_CASE(einsum_tells_hubs_at_different_places_apart) {
   BOOST_TEST(cost.bytes < 2000 * n);
 }
 
+BOOST_AUTO_TEST_CASE(a_few_seeds_keep_einsum_from_squaring_a_skewed_graph) {
+  const Index n = 10000;
+  const Tensor skewed = astype(pow(n, random_uniform({5 * n}, 1)) - 1, DType::int64);
+  const Tensor uniform = astype(n * random_uniform({5 * n}, 2), DType::int64);
+  const SparseTensor half(stack({skewed, uniform}, 1), ones({5 * n}), {n, n});
+  const SparseTensor a = half + transpose(half);
+  const SparseTensor mask = random_sparse({n, n}, 30, 3).with_values(ones({30}));
+  const Tensor from = select(mask.indices(), 1, 0);
+  const Tensor to = select(mask.indices(), 1, 1);
+  const auto by_hand = [&](const Tensor& ends) {
+    return to_dense(sum(matmul(take(a, from, 0), a) * take(a, ends, 0), 1));
+  };
+  const SparseTensor seeds = take(sparse_eye(n), from, 0);
+  check_as_by_hand([&] { return einsum("bi,ij,jk,ki->b", seeds, a, a, a); },
+                   [&] { return by_hand(from); });
+  check_as_by_hand([&] { return einsum("ij,ik,kl,lj->", mask, a, a, a); },
+                   [&] { return sum(by_hand(to)); }, 3);
+}
+
+BOOST_AUTO_TEST_CASE(adding_a_sparse_tensor_in_place_costs_its_entries) {
+  Rng rng(7);
+  const SparseTensor step = scattered_numbers(rng, {300, 400}, 20);
+  Tensor x = ones({300, 400}, DType::float32);
+  BOOST_TEST(cost_of([&] { x -= step; }).steps < 200);
+  const Tensor before = x;
+  x += step;
+  BOOST_TEST(same(before, astype(1 - to_dense(step), DType::float32)));
+  BOOST_TEST(same(x, ones({300, 400}, DType::float32)));
+}
+
 BOOST_AUTO_TEST_CASE(a_few_rows_or_columns_cost_as_take_does) {
   Rng rng(3);
   const Index n = 20000;

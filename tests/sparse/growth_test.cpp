@@ -32,15 +32,15 @@ Operands operands_of(Family family, Index n) {
   // The first rows are the same at any n, so a call that reads only them has the same result.
   const auto matrix = [&] {
     const SparseTensor body = family == Family::hub ? with_hub(rng, n) : arrow(rng, n);
-    const SparseTensor corner = to_sparse(ones({20, 20}));
-    return placed(concatenate({concatenate({corner, sparse_zeros({20, n})}, 1),
-                               concatenate({sparse_zeros({n, 20}), body}, 1)},
+    const SparseTensor corner = to_sparse(ones({12, 12}));
+    return placed(concatenate({concatenate({corner, sparse_zeros({12, n})}, 1),
+                               concatenate({sparse_zeros({n, 12}), body}, 1)},
                               0));
   };
   const auto vector_at = [&](const Tensor& places) {
-    return placed({expand_dims(places, 1), small_numbers(rng, places.shape()), {n + 20}});
+    return placed({expand_dims(places, 1), small_numbers(rng, places.shape()), {n + 12}});
   };
-  const Tensor some = 3 * arange(6);
+  const Tensor some = 2 * arange(6);
   const Tensor many = 2 * arange(n / 2);
   Operands x{matrix(), matrix(),   vector_at(many), vector_at(some), {},
              {},       some * gap, many * gap,      3 * gap,         0};
@@ -176,6 +176,8 @@ std::vector<Row> piece_rows() {
       ANY(sparse_einsum("ij,ik,kj->ij", expand_dims(few, 1) * few, a, b)),
       SHORT(matmul(select(a, 0, at), v)),
       SHORT(matmul(take(a, some, 0), u)),
+      SHORT(matmul(astype(take(a, some, 0), DType::complex128), u)),
+      SHORT(sparse_einsum("ij,jr->ir", astype(take(a, some, 0), DType::complex128), u)),
       SHORT(select(a, 1, at) * v),
       SHORT(select(u, 0, at)),
       SHORT(select(transpose(u), 1, at)),
@@ -220,17 +222,21 @@ Loss curvature_of(const Loss& loss) {
   };
 }
 
-/// Each size has operands of its own, so the cost of their first plans counts.
-void check_linear(const Row& row, Family family) {
+using Sizes = std::array<Operands, 2>;
+Sizes sizes_from(Family family, Index n) {
+  return {operands_of(family, n), operands_of(family, 10 * n)};
+}
+
+void check_linear(const Row& row, Family family, const Sizes& sizes) {
   if (row.needs_short_axes && family == Family::hypersparse) return;
   BOOST_TEST_INFO_SCOPE(row.name << " in family " << static_cast<int>(family));
-  const auto costs = [&](Index n) {
-    const Operands x = operands_of(family, n);
-    return std::pair(cost_of([&] { row.op(x); }),
-                     cost_of([&] { grad(loss_of(row.op, x))(leaves_of(x)); }));
+  const auto costs = [&](const Operands& x) {
+    release_cached_memory();  // so that building the plans counts
+    const Cost forward = cost_of([&] { row.op(x); });
+    return std::pair(forward, cost_of([&] { grad(loss_of(row.op, x))(leaves_of(x)); }));
   };
-  const auto small = costs(kSmall);
-  const auto large = costs(10 * kSmall);
+  const auto small = costs(sizes[0]);
+  const auto large = costs(sizes[1]);
   BOOST_TEST(costs_at_most(kLinear, small.first, large.first));
   BOOST_TEST(costs_at_most(kLinear, small.second, large.second));
 }
@@ -298,23 +304,25 @@ BOOST_AUTO_TEST_CASE(the_meter_sees_a_quadratic_product) {
 }
 
 BOOST_AUTO_TEST_CASE(every_op_and_its_gradient_follow_the_entries) {
-  for (const Row& row : whole_rows()) {
-    for (const Family family : kFamilies) check_linear(row, family);
+  for (const Family family : kFamilies) {
+    const Sizes sizes = sizes_from(family, kSmall);
+    for (const Row& row : whole_rows()) check_linear(row, family, sizes);
   }
 }
 
 BOOST_AUTO_TEST_CASE(random_einsums_and_their_gradients_follow_the_entries) {
   Rng rng(2);
-  for (int trial = 0; trial < 60; ++trial) {
-    const Family family = kFamilies[trial % 3];
-    check_linear(random_einsum(rng, family != Family::hypersparse), family);
+  for (const Family family : kFamilies) {
+    const Sizes sizes = sizes_from(family, kSmall);
+    for (int trial = 0; trial < 20; ++trial)
+      check_linear(random_einsum(rng, family != Family::hypersparse), family, sizes);
   }
 }
 
 // A gradient is as large as its input, so what counts is the cost of taking a piece once more.
 BOOST_AUTO_TEST_CASE(pieces_and_their_derivatives_cost_the_piece) {
   for (const Family family : kFamilies) {
-    const std::array sizes{operands_of(family, 5 * kSmall), operands_of(family, 50 * kSmall)};
+    const Sizes sizes = sizes_from(family, 5 * kSmall);
     for (const Row& row : piece_rows()) {
       if (row.needs_short_axes && family == Family::hypersparse) continue;
       BOOST_TEST_INFO_SCOPE(row.name << " in family " << static_cast<int>(family));
@@ -340,6 +348,25 @@ BOOST_AUTO_TEST_CASE(pieces_and_their_derivatives_cost_the_piece) {
         BOOST_TEST(costs_at_most(kConstant, small[order], large[order]));
       }
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(derivatives_by_a_few_entries_cost_nothing_for_constant_operands) {
+  const Sizes sizes = sizes_from(Family::hub, 5 * kSmall);
+  for (const Row& row : piece_rows()) {
+    BOOST_TEST_INFO_SCOPE(row.name);
+    const auto cost = [&](const Operands& x) {
+      const Loss loss = [&](const Leaves& few) {
+        Leaves all = leaves_of(x);
+        all[3] = few[0];
+        return loss_of(row.op, x)(all);
+      };
+      const auto call = [&] { grad(curvature_of(loss))(Leaves{x.few.values()}); };
+      call();
+      call();
+      return cost_of(call);
+    };
+    BOOST_TEST(costs_at_most(kConstant, cost(sizes[0]), cost(sizes[1])));
   }
 }
 

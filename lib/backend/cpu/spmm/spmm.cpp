@@ -319,8 +319,10 @@ void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<
   };
   const FloatModeScope default_mode;
   const Index grain = chunk_entries(product);
-  if (product.entries < grain && rows > 0)
+  if (product.entries < grain && rows > 0) {
+    Meter::add_steps(product.entries);  // as the loop below does
     return loop(product, values.data, starts, 0, rows, 0, product.entries, out.data);
+  }
   // One place past the last entry takes in the empty rows at the end.
   std::vector<Index> carried_rows(ceil_div(product.entries + 1, grain), -1);
   const Array<std::byte> carries(std::ssize(carried_rows) * row_bytes);
