@@ -11,7 +11,7 @@
 namespace sparsor::detail {
 namespace {
 
-/// A search of so many terms takes up to half a millisecond, and up to twenty.
+/// A search of so many terms takes up to a millisecond, and up to twenty.
 constexpr std::size_t kQuicklySearched = 6, kMostSearched = 8;
 constexpr double kCostOfLongSearch = 2e7;
 

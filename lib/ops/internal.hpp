@@ -31,10 +31,9 @@ struct IsClose : Exact<"allclose"> {
     return a == b || gap <= atol + (rtol * std::abs(static_cast<double>(b)));
   }
   template <Inexact T> static bool scalar(T a, T b, double rtol, double atol) {
+    if (a == b) return true;
     const double gap = std::abs(a - b);
-    // With no branch, and in doubles to the end, the compiler vectorises this.
-    const double near = gap <= atol + (rtol * std::abs(b)) ? gap : INFINITY;
-    return (a == b ? 0 : near) < INFINITY;
+    return std::isfinite(gap) && gap <= atol + (rtol * std::abs(b));
   }
 };
 

@@ -30,7 +30,8 @@ SparseTensor to_sparse(const Tensor& x) {
 
 SparseTensor prune(const SparseTensor& x, double tolerance) {
   const Tensor fill = fill_of(x);
-  Tensor dropped = is_close("prune", x.values(), fill, 0, tolerance);
+  Tensor dropped =
+      tolerance == 0 ? equal(x.values(), fill) : is_close("prune", x.values(), fill, 0, tolerance);
   if (isnan(fill).item<bool>()) dropped = isnan(x.values());  // NaN matches NaN here
   return with_entries(x, nonzero_positions(logical_not(std::move(dropped))));
 }

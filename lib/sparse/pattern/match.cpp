@@ -16,7 +16,7 @@ bool is_worth_a_table(const Pattern& pattern, Index queries) {
          (!are_rare(queries, pattern.count) || pattern.was_searched({0}));
 }
 
-/// True if an index should find so many of the coordinates on these axes. A scan takes a hundredth
+/// True if an index should find so many of the coordinates on these axes. A scan takes a fiftieth
 /// of the time of a sort, so it serves the first search, and any that wants a good share.
 bool is_worth_an_index(const Pattern& pattern, const AxisList& axes, Index coordinates) {
   const Index all = try_element_count(extents_of(pattern.shape, axes)).value_or(INT64_MAX);

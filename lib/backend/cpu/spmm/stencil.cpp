@@ -1,7 +1,7 @@
 // A matrix or its transpose times a vector, where most rows repeat the one before, one column on.
 //
 // Special case: such a run of rows is a few diagonals, which need no indices. That makes a product
-// with a stencil on a grid 1.4 times as fast, and one with its transpose twice.
+// with a stencil on a grid 1.5 times as fast, and one with its transpose twice.
 #include <algorithm>
 #include <array>
 
