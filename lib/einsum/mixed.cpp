@@ -1,5 +1,7 @@
 // One sparse term with dense ones, in one pass over its entries. The dense terms' labels that the
 // sparse one lacks are "free": flattened, they make the width of the factors' rows.
+#include <algorithm>
+
 #include <sparsor/binary.hpp>
 
 #include "backend/index.hpp"
@@ -96,7 +98,11 @@ class MixedProduct {
   Index count_of(const Labels& labels) const { return subscripts_.count_of(labels); }
 
   Factor factor_of(const DenseTerm& term, const Labels& free) const {
-    const Labels rows = among(term.labels, set_of(labels_));
+    // In the order of memory, the axes of a transposed view merge without a copy.
+    Labels rows = among(term.labels, set_of(labels_));
+    std::ranges::sort(rows, {}, [&](int label) {
+      return std::pair(-term.tensor.strides()[axes_of({label}, term.labels)[0]], label);
+    });
     const Labels labels = concatenated({rows, free});
     const Tensor full =
         broadcasted(aligned(term, labels, subscripts_), subscripts_.shape_of(labels));

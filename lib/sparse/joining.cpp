@@ -35,7 +35,7 @@ std::optional<IndexArray> by_rows(const std::vector<SparseTensor>& parts, int ax
   const Index count = std::ssize(parts);
   const std::optional<Index> rows =
       try_element_count(extents_of(parts[0].shape(), axis_range(0, axis)));
-  if (!rows || !is_listable(*rows, entries / count / 8)) return std::nullopt;
+  if (!rows || *rows > (entries + 1024) / count) return std::nullopt;
   std::vector<IndexArray> starts;
   std::vector<Index> offsets{0};
   for (const SparseTensor& part : parts) {

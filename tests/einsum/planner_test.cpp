@@ -1,4 +1,5 @@
 // Whatever steps the planner takes, the values, pattern and gradients are those of the definition.
+#include "einsum/estimate.hpp"
 #include "einsum/sparse.hpp"
 #include "support/einsum_cases.hpp"
 #include "support/patterns.hpp"
@@ -153,6 +154,23 @@ BOOST_AUTO_TEST_CASE(masked_steps_on_any_labels) {
     BOOST_TEST(same(masked(values_of(problem)), want));
     check_gradients(rng, problem, masked, want);
   }
+}
+
+BOOST_AUTO_TEST_CASE(estimates_bound_a_product_and_tell_hubs_at_different_places_apart) {
+  const Index n = 3000;
+  const auto with_column = [&](Index j) {
+    const Tensor places = stack({arange(n), full({n}, j, DType::int64)}, 1);
+    return sparse_eye(n) + SparseTensor(places, ones({n}), {n, n});
+  };
+  const auto bound = [](const SparseTensor& a, const SparseTensor& b) {
+    const double estimate = joined(sparse_estimate({a, {0, 1}}, detail::Survey::degrees),
+                                   sparse_estimate({b, {2, 1}}, detail::Survey::degrees))
+                                .entries;
+    const double meetings = sum(sum(a > 0, 0) * sum(b > 0, 0)).item<double>();
+    BOOST_TEST(estimate > (1 - 1e-6) * meetings);  // the profiles are float32
+    return estimate;
+  };
+  BOOST_TEST(bound(with_column(5), with_column(9)) < bound(with_column(5), with_column(5)) / 100);
 }
 
 BOOST_AUTO_TEST_CASE(an_unstored_zero_beats_an_infinity_in_any_order) {

@@ -50,24 +50,6 @@ BOOST_AUTO_TEST_CASE(einsum_finds_the_order_that_one_would_by_hand) {
                    [&] { return matmul(to_dense(sum(b, 0)), u) * matmul(to_dense(sum(b, 1)), u); });
 }
 
-BOOST_AUTO_TEST_CASE(einsum_tells_hubs_at_different_places_apart) {
-  const Index n = 3000;
-  const auto with_column = [&](Index j) {
-    return sparse_eye(n) +
-           SparseTensor(stack({arange(n), full({n}, j, DType::int64)}, 1), ones({n}), {n, n});
-  };
-  // Shapes and counts are alike, but only a column that meets a row of its own number is full.
-  const SparseTensor down = with_column(5);
-  const SparseTensor across = transpose(with_column(5));
-  const SparseTensor elsewhere = transpose(with_column(9));
-  const SparseTensor mask = with_column(7) * transpose(with_column(7));
-  const Cost cost = cost_of([&] {
-    sparse_einsum("ij,jk,kl,il->il", down, mask, elsewhere, mask);
-    sparse_einsum("ij,jk,kl,il->il", mask, down, across, mask);
-  });
-  BOOST_TEST(cost.bytes < 2000 * n);
-}
-
 BOOST_AUTO_TEST_CASE(a_few_seeds_keep_einsum_from_squaring_a_skewed_graph) {
   const Index n = 10000;
   const Tensor skewed = astype(pow(n, random_uniform({5 * n}, 1)) - 1, DType::int64);
@@ -85,6 +67,11 @@ BOOST_AUTO_TEST_CASE(a_few_seeds_keep_einsum_from_squaring_a_skewed_graph) {
                    [&] { return by_hand(from); });
   check_as_by_hand([&] { return einsum("ij,ik,kl,lj->", mask, a, a, a); },
                    [&] { return sum(by_hand(to)); }, 3);
+}
+
+BOOST_AUTO_TEST_CASE(joining_many_short_parts_costs_their_entries) {
+  const std::vector<SparseTensor> parts(500, random_sparse({1000}, 2, 1));
+  BOOST_TEST(cost_of([&] { stack(parts, 1); }).steps < 50 * 2 * 500);
 }
 
 BOOST_AUTO_TEST_CASE(adding_a_sparse_tensor_in_place_costs_its_entries) {

@@ -178,6 +178,7 @@ std::vector<Row> piece_rows() {
       SHORT(matmul(take(a, some, 0), u)),
       SHORT(matmul(astype(take(a, some, 0), DType::complex128), u)),
       SHORT(sparse_einsum("ij,jr->ir", astype(take(a, some, 0), DType::complex128), u)),
+      SHORT(einsum("ij,ij->", stack({few, few, few, few}, 0), transpose(u))),
       SHORT(select(a, 1, at) * v),
       SHORT(select(u, 0, at)),
       SHORT(select(transpose(u), 1, at)),
