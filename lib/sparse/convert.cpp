@@ -1,6 +1,7 @@
 // Between sparse and dense, and dropping or comparing entries by value.
 #include <sparsor/unary.hpp>
 
+#include "core/float_mode.hpp"
 #include "core/memory/limit.hpp"
 #include "dense/access.hpp"
 #include "dense/elementwise.hpp"
@@ -29,6 +30,7 @@ SparseTensor to_sparse(const Tensor& x) {
 }
 
 SparseTensor prune(const SparseTensor& x, double tolerance) {
+  const FloatModeScope default_mode;  // a subnormal tolerance is not 0
   const Tensor fill = fill_of(x);
   Tensor dropped =
       tolerance == 0 ? equal(x.values(), fill) : is_close("prune", x.values(), fill, 0, tolerance);
