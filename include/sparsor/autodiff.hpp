@@ -7,6 +7,7 @@
 #include <functional>
 
 #include <sparsor/detail/leaves.hpp>
+#include <sparsor/fuse.hpp>
 
 #pragma GCC visibility push(default)
 namespace sparsor {
@@ -76,7 +77,8 @@ class ValueAndGradient {
     detail::OnLeaves<F, X...> flat(f_, x...);
     static_assert(std::same_as<typename decltype(flat)::Result, Tensor>,
                   "grad needs a function that returns a real scalar Tensor, such as sum(y)");
-    const auto [value, gradients] = detail::leaf_gradients(std::ref(flat), flat.leaves());
+    const auto [value, gradients] = detail::fusing_like<F>(
+        [&] { return detail::leaf_gradients(std::ref(flat), flat.leaves()); });
     return std::tuple_cat(std::tuple<Tensor>(value),
                           detail::rebuild(flat.arguments(), gradients, detail::As::derivative));
   }
@@ -96,7 +98,8 @@ class Gradient {
     const auto without_value = [](Tensor&&, X&&... gradients) {
       return std::tuple<X...>(std::move(gradients)...);
     };
-    return detail::unwrapped(std::apply(without_value, with_value_(x...)));
+    return detail::fusing_like<F>(
+        [&] { return detail::unwrapped(std::apply(without_value, with_value_(x...))); });
   }
 
  private:

@@ -11,6 +11,7 @@
 #include <sparsor/dense_solve.hpp>
 #include <sparsor/errors.hpp>
 #include <sparsor/factories.hpp>
+#include <sparsor/fuse.hpp>
 #include <sparsor/io.hpp>
 #include <sparsor/map.hpp>
 #include <sparsor/random.hpp>

@@ -1,5 +1,6 @@
 #include "autodiff/tape.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -7,12 +8,19 @@
 
 #include "core/callback.hpp"
 #include "core/memory/limit.hpp"
+#include "dense/fusion/defer.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/folds.hpp"
 #include "dense/views.hpp"
 
 namespace sparsor::detail {
 namespace {
+
+Leaves all_for_tape(std::span<const Tensor> tensors) {
+  Leaves saved(tensors.size());
+  std::ranges::transform(tensors, saved.begin(), for_tape);
+  return saved;
+}
 
 /// What traced tensors point to. It hands its nodes over when the call ends, so a tensor that
 /// outlives the call keeps nothing else alive.
@@ -21,7 +29,10 @@ class NodeRecorder final : public Recorder {
   Slot record(const std::any& step, std::span<const Tensor> inputs, std::span<const Slot> slots,
               std::span<const Tensor> outputs) override {
     return reporting_exhaustion("grad", [&] {
-      return add(outputs, slots, all_rules().backward(step, {inputs, slots, outputs}));
+      if (std::ranges::none_of(inputs, is_deferred) && std::ranges::none_of(outputs, is_deferred))
+        return add(outputs, slots, all_rules().backward(step, {inputs, slots, outputs}));
+      return add(outputs, slots,
+                 all_rules().backward(step, {all_for_tape(inputs), slots, all_for_tape(outputs)}));
     });
   }
 
@@ -72,9 +83,10 @@ void accumulate(std::optional<Tensor>& total, Tensor gradient, const Place* plac
   total = total ? *std::move(total) + std::move(gradient) : std::move(gradient);
 }
 
-/// A rule of the user's may run out of memory too.
-Leaves reporting_own_exhaustion(std::string_view call, FunctionRef<Leaves()> backward) {
-  return Callback::passing_exceptions([&] { return reporting_exhaustion(call, backward); });
+/// Every backward pass is fused. A rule of the user's may run out of memory too.
+Leaves run_pass(std::string_view call, FunctionRef<Leaves()> backward) {
+  return Callback::passing_exceptions(
+      [&] { return reporting_exhaustion(call, [&] { return fusing_out_of_cache(backward); }); });
 }
 
 }  // namespace
@@ -102,12 +114,12 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
 }
 
 Leaves Tape::pull(const Tensor& cotangent) const {
-  return reporting_own_exhaustion("pullback", [&] { return run_backward(cotangent, [](Slot) {}); });
+  return run_pass("pullback", [&] { return run_backward(cotangent, [](Slot) {}); });
 }
 
 Leaves Tape::pull_once(const Tensor& cotangent) && {
   const auto release = [this](Slot slot) { nodes_.resize(slot); };
-  return reporting_own_exhaustion("grad", [&] { return run_backward(cotangent, release); });
+  return run_pass("grad", [&] { return run_backward(cotangent, release); });
 }
 
 // A step's inputs have lower slots than its outputs, so one sweep down the slots visits each step

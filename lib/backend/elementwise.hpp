@@ -19,11 +19,4 @@ void map(LoopRef loop, DType input, const Strided& x, const Strided& out);
 /// with number `first`. Numbers convert as `convert_number` says. The two must not overlap.
 void copy(const Strided& from, const Strided& to, Index first = 0);
 
-/// How many of x's rows a chain of ops should take at once, to keep its temporaries in cache; 0 if
-/// it may as well take the whole.
-Index rows_in_block(const Strided& x);
-/// Fills `out` from make(first, last), which gives those rows, contiguous, on any thread.
-void join_blocks(Index block_rows, FunctionRef<std::pair<Strided, Buffer>(Index, Index)> make,
-                 const Strided& out);
-
 }  // namespace sparsor::detail::backend

@@ -34,6 +34,9 @@ inline Index compare(const Coordinates& a, Index i, const Coordinates& b, Index 
 
 /// Run s of some rows is rows starts[s] to starts[s + 1].
 inline Index run_count(const IndexArray& starts) { return starts.size() - 1; }
+inline bool is_one_run(const IndexArray& starts, Index rows) {
+  return run_count(starts) == 1 && starts[1] - starts[0] == rows;
+}
 
 enum class Negative { refused, from_end };
 /// What a primitive throws at the first of a user's coordinates that is outside the shape.
@@ -94,7 +97,9 @@ SPARSOR_EXPORTED bool equal(const Coordinates& a, const Coordinates& b);
 
 /// Row i of `out` is row positions[i] of x, or `fill` where that is -1.
 void gather(const Strided& x, const IndexArray& positions, const Item& fill, const Strided& out);
-/// The same within each outer part of a contiguous x, where no position is -1.
+/// False if a gather from a vector of this size follows a plan, which a part of it would lack.
+bool gathers_in_one_pass(const IndexArray& positions, Index vector_bytes);
+/// A gather within each outer part of a contiguous x, where no position is -1.
 void gather(const Strided& x, AroundAxis layout, const IndexArray& positions, const Strided& out);
 /// Run s of `out` is the elements of a contiguous vector from firsts[s] on.
 void gather_runs(const Strided& x, const IndexArray& firsts, const IndexArray& starts,

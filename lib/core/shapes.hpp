@@ -78,6 +78,8 @@ Shape extents_of(const Shape& shape, const AxisList& axes);
 
 /// A shape seen as [outer, rows, width], with one of its axes as the rows.
 struct AroundAxis {
+  bool operator==(const AroundAxis&) const = default;
+
   Index outer, rows, width;
 };
 AroundAxis around_axis(const Shape& shape, int axis);

@@ -9,9 +9,11 @@
 namespace sparsor::detail {
 
 Tensor TensorAccess::view(const Tensor& x, const Shape& shape, const Dims& strides, Index offset) {
-  Tensor result(x.buffer_, x.dtype_, shape, element_count("view", shape));
-  if (result.size_ == 0) return result;
-  result.data_ = x.data_ + (offset * item_bytes(x.dtype_));
+  const Index size = element_count("view", shape);
+  if (size == 0) return {is_deferred(x) ? Buffer() : x.buffer_, x.dtype_, shape, 0};
+  // A deferred tensor has no address to hold an offset.
+  Tensor result(offset == 0 ? x.buffer_ : buffer(x), x.dtype_, shape, size);
+  result.data_ = offset == 0 ? x.data_ : data(x) + (offset * item_bytes(x.dtype_));
   for (int axis = 0; axis < result.rank(); ++axis) {
     if (shape[axis] == 1 || strides[axis] == result.strides_[axis]) continue;
     result.strides_[axis] = strides[axis];
@@ -20,8 +22,21 @@ Tensor TensorAccess::view(const Tensor& x, const Shape& shape, const Dims& strid
   return result;
 }
 
+Tensor TensorAccess::on(const Tensor& x, Buffer buffer) {
+  Tensor result(std::move(buffer), x.dtype_, x.shape_, x.size_);
+  result.strides_ = x.strides_;
+  result.contiguous_ = x.contiguous_;
+  return result;
+}
+
+Tensor TensorAccess::plain(const Tensor& x) {
+  Tensor result = on(x, buffer(x));
+  result.data_ = data(x);
+  return result;
+}
+
 Tensor TensorAccess::parts(const Tensor& x) {
-  Tensor as_real = x;
+  Tensor as_real = plain(x);
   as_real.dtype_ = real_dtype(x.dtype_);
   Dims extents = dims_of(x.shape_);
   Dims strides = x.strides_;

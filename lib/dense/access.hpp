@@ -14,6 +14,9 @@ inline Buffer allocate_items(std::string_view call, Index count, DType dtype) {
   return Buffer::allocate(count, item_bytes(dtype));
 }
 
+/// The memory that a deferred buffer stands for, which is computed first if need be.
+SPARSOR_EXPORTED const Buffer& computed(const Buffer& deferred);
+
 struct TensorAccess {
   static Tensor over(Buffer buffer, DType dtype, const Shape& shape, Index size) {
     return {std::move(buffer), dtype, shape, size};
@@ -37,14 +40,38 @@ struct TensorAccess {
     x.shape_ = shape;
     x.strides_ = row_major_strides(shape);
   }
-  static std::byte* data(const Tensor& x) { return x.data_; }
-  static const Buffer& buffer(const Tensor& x) { return x.buffer_; }
+  /// x's layout and dtype, from the start of another buffer.
+  static Tensor on(const Tensor& x, Buffer buffer);
+  /// x, neither deferred nor traced.
+  static Tensor plain(const Tensor& x);
+
+  static bool is_deferred(const Tensor& x) {
+    return x.data_ == nullptr && x.buffer_.maker() != nullptr;
+  }
+  /// These two compute a deferred tensor.
+  static std::byte* data(const Tensor& x) {
+    return is_deferred(x) ? computed(x.buffer_).data() : x.data_;
+  }
+  static const Buffer& buffer(const Tensor& x) {
+    return is_deferred(x) ? computed(x.buffer_) : x.buffer_;
+  }
+  /// The buffer as it is, deferred or not.
+  static const Buffer& handle(const Tensor& x) { return x.buffer_; }
+  /// Leaves x with the memory itself.
+  static void undefer(Tensor& x) {
+    x.buffer_ = buffer(x);
+    x.data_ = x.buffer_.data();
+  }
   static const std::shared_ptr<const Trace>& trace(const Tensor& x) { return x.trace_; }
   static SpelledOut& spelled_out(const Tensor& x) { return x.spelled_out_; }
   static void set_trace(Tensor& x, std::shared_ptr<const Trace> trace) {
     x.trace_ = std::move(trace);
   }
 };
+
+/// True if x's elements are reached through the op that makes them, which may not have run yet.
+inline bool is_deferred(const Tensor& x) { return TensorAccess::is_deferred(x); }
+inline bool is_borrowed(const Tensor& x) { return TensorAccess::handle(x).is_borrowed(); }
 
 /// A contiguous tensor whose elements the caller has yet to write.
 SPARSOR_EXPORTED Tensor allocate(std::string_view call, const Shape& shape, DType dtype);
@@ -82,8 +109,9 @@ Scalar first_element(const Tensor& x);
 Tensor converted_copy(std::string_view call, const Tensor& x, DType dtype);
 
 /// True if x can be overwritten: contiguous, and the only user of memory that it owns.
-inline bool is_writable(const Tensor& x) {
-  return x.is_contiguous() && TensorAccess::buffer(x).is_exclusive();
+inline bool is_writable(Tensor& x) {
+  if (is_deferred(x)) TensorAccess::undefer(x);
+  return x.is_contiguous() && TensorAccess::handle(x).is_exclusive();
 }
 
 /// What a back end has made, as a vector, without a copy.

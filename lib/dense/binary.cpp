@@ -31,7 +31,11 @@ Tensor detail::number_operand(BinaryOp op, const Scalar& number, DType beside) {
 Tensor detail::combine(BinaryOp op, Argument a, Argument b) {
   const Signature& types = signature(op, promote(a.tensor.dtype(), b.tensor.dtype()));
   if (!is_traced(a.tensor) && !is_traced(b.tensor)) return compute(types, {a, b});
-  return record(step::Binary{op}, {a.tensor, b.tensor}, compute(types, {a.tensor, b.tensor}));
+  Tensor result =
+      record(step::Binary{op}, {a.tensor, b.tensor}, compute(types, {a.tensor, b.tensor}));
+  let_go(a.expiring);
+  let_go(b.expiring);
+  return result;
 }
 
 Tensor detail::combine(BinaryOp op, Argument a, const Scalar& b) {
@@ -76,7 +80,7 @@ Tensor where(const Tensor& condition, const Tensor& if_true, const Tensor& if_fa
   const DType dtype = promote(if_true.dtype(), if_false.dtype());
   Tensor result = compute(signature(InternalOp::where, dtype), {if_true, if_false, condition});
   if (!is_traced(if_true) && !is_traced(if_false)) return result;
-  return record(step::Where{untraced(condition)}, {if_true, if_false}, std::move(result));
+  return record(step::Where{for_tape(untraced(condition))}, {if_true, if_false}, std::move(result));
 }
 
 Tensor where(const Tensor& condition, const Tensor& if_true, Scalar if_false) {

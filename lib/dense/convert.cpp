@@ -12,7 +12,10 @@ using namespace detail;
 namespace {
 
 Tensor recorded_copy(std::string_view call, const Tensor& x, DType dtype) {
-  Tensor result = converted_copy(call, x, dtype);
+  // A plain copy is asked for in order to have the memory.
+  Tensor result = dtype != x.dtype() && should_defer(x.size(), x)
+                      ? defer(work::Convert{}, x, x.shape(), dtype)
+                      : converted_copy(call, x, dtype);
   return is_traced(x) ? record(step::Convert{}, {x}, std::move(result)) : result;
 }
 
@@ -26,7 +29,10 @@ Tensor contiguous(Tensor x) {
 
 Tensor astype(Tensor x, DType dtype) {
   require_convertible("astype", x.dtype(), dtype);
-  return x.dtype() == dtype ? std::move(x) : recorded_copy("astype", x, dtype);
+  if (x.dtype() == dtype) return x;
+  Tensor result = recorded_copy("astype", x, dtype);
+  let_go(&x);
+  return result;
 }
 
 bool allclose(const Tensor& a, const Tensor& b, double rtol, double atol) {

@@ -4,6 +4,13 @@
 
 namespace sparsor::detail {
 
+Tensor defer_op(const Signature& op, std::span<const Argument> operands, TensorList tensors,
+                const Shape& shape) {
+  Tensor result = defer(work::Apply{op}, tensors, shape, op.result);
+  for (const Argument& x : operands) let_go(x.expiring);
+  return result;
+}
+
 Tensor is_close(std::string_view call, const Tensor& a, const Tensor& b, double rtol, double atol) {
   for (const double tolerance : {rtol, atol}) {
     if (!(tolerance >= 0)) fail<ValueError>(call, "a tolerance must be 0 or more, not ", tolerance);

@@ -6,18 +6,18 @@
 #include <sparsor/binary.hpp>
 
 #include "backend/elementwise.hpp"
-#include "dense/access.hpp"
+#include "dense/fusion/defer.hpp"
 
 namespace sparsor::detail {
+
+Tensor defer_op(const Signature& op, std::span<const Argument> operands, TensorList tensors,
+                const Shape& shape);
 
 /// The op on operands that broadcast together, unrecorded. The result takes the memory of an
 /// expiring operand if one fits, which is then moved from.
 // NOLINTBEGIN(modernize-avoid-c-arrays): braces give only these a length
 template <std::size_t N>
 Tensor compute(const Signature& op, const Argument (&operands)[N]) {
-  const auto inputs = [&]<std::size_t... K>(std::index_sequence<K...>) {
-    return std::array{raw(operands[K].tensor)...};
-  }(std::make_index_sequence<N>());
   const Tensor& first = operands[0].tensor;
   std::optional<Shape> broadcast;
   for (const auto& [x, expiring] : std::span(operands).subspan(1)) {
@@ -25,17 +25,28 @@ Tensor compute(const Signature& op, const Argument (&operands)[N]) {
     if (x.rank() > 0 && shape != x.shape()) broadcast = broadcast_shapes(op.name, shape, x.shape());
   }
   const Shape& shape = broadcast ? *broadcast : first.shape();
+  const Index size = broadcast ? element_count(op.name, shape) : first.size();
+  const auto of_each = [&]<std::size_t... K>(std::index_sequence<K...>, const auto& f) {
+    return std::array{f(operands[K].tensor)...};
+  };
+  const auto tensors = of_each(std::make_index_sequence<N>(), [](const Tensor& x) { return &x; });
+  if (should_defer(size, tensors) && !op.may_throw) return defer_op(op, operands, tensors, shape);
+  const auto inputs =
+      of_each(std::make_index_sequence<N>(), [](const Tensor& x) { return raw(x); });
   for (const auto& [x, expiring] : operands) {
-    if (expiring == nullptr || x.dtype() != op.result || !is_writable(x) || x.shape() != shape)
+    if (expiring == nullptr || x.dtype() != op.result || !is_writable(*expiring) ||
+        x.shape() != shape) {
       continue;
+    }
     backend::elementwise(op, inputs, raw(x));
     TensorAccess::set_trace(*expiring, nullptr);
     return std::move(*expiring);
   }
   return [&] {  // apart, so that the result is made in the caller's place
-    Tensor result = broadcast || !first.is_contiguous()
-                        ? allocate(op.name, shape, op.result)
-                        : TensorAccess::like(op.name, first, op.result);
+    Tensor result =
+        broadcast || !first.is_contiguous()
+            ? TensorAccess::over(allocate_items(op.name, size, op.result), op.result, shape, size)
+            : TensorAccess::like(op.name, first, op.result);
     backend::elementwise(op, inputs, raw(result));
     return result;
   }();

@@ -4,6 +4,7 @@
 #include <sparsor/factories.hpp>
 
 #include "core/fail.hpp"
+#include "dense/fusion/defer.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
@@ -16,13 +17,22 @@ bool is_read_in_place(const Tensor& x, int axis, Index rows) {
   return !x.is_contiguous() && are_few(rows, x.shape()[axis]);
 }
 
+Tensor gathered(const Tensor& x, const IndexArray& positions, const Item& fill) {
+  const Shape shape = with_extent(x.shape(), 0, positions.size());
+  if (x.rank() == 1 && x.is_contiguous() && x.size() > 0 && should_defer(positions.size(), x) &&
+      backend::gathers_in_one_pass(positions, x.size() * item_bytes(x.dtype()))) {
+    return defer(work::Gather{positions, fill}, x, shape, x.dtype());
+  }
+  Tensor result = allocate("take", shape, x.dtype());
+  const bool is_ready = result.size() == 0 || is_read_in_place(x, 0, positions.size());
+  backend::gather(raw(is_ready ? x : contiguous(untraced(x))), positions, fill, raw(result));
+  return result;
+}
+
 }  // namespace
 
 Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, const Scalar& fill) {
-  const Item missing = to_item("take", fill, x.dtype());
-  Tensor result = allocate("take", with_extent(x.shape(), 0, positions.size()), x.dtype());
-  const bool is_ready = result.size() == 0 || is_read_in_place(x, 0, positions.size());
-  backend::gather(raw(is_ready ? x : contiguous(untraced(x))), positions, missing, raw(result));
+  Tensor result = gathered(x, positions, to_item("take", fill, x.dtype()));
   if (!is_traced(x)) return result;
   if (!are_few(positions.size(), x.shape()[0]))
     return record(step::Gather{positions, repeats == Repeats::no}, {x}, std::move(result));

@@ -1,6 +1,6 @@
 // How an op reports itself to the tapes that follow its inputs.
 //
-//   if (is_traced(x)) return record(step::Unary{op}, {x}, apply(op, untraced(x)));
+//   if (is_traced(x)) return record(step::Reshape{}, {x}, reshaped(untraced(x), shape));
 //
 // Holding x meanwhile also keeps its buffer from being overwritten.
 #pragma once

@@ -3,6 +3,7 @@
 
 #include "backend/elementwise.hpp"
 #include "core/fail.hpp"
+#include "dense/fusion/defer.hpp"
 #include "dense/record.hpp"
 
 namespace sparsor {
@@ -81,6 +82,7 @@ Tensor Tensor::borrowed(Buffer buffer, DType dtype, const Shape& shape,
   if (whole.data_ == nullptr && whole.size_ > 0) {
     fail<ValueError>("borrow", "a null pointer cannot hold shape ", shape);
   }
+  note_exposed(whole.buffer_);
   if (strides.empty()) return whole;
   if (strides.size() != shape.size()) {
     fail<ShapeError>("borrow", "strides ", Shape(strides), " do not match shape ", shape);
@@ -109,7 +111,7 @@ void Tensor::read_one(std::span<const Index> coordinates, DType dtype, void* out
   const Dims resolved = resolve_coordinates("at", coordinates, shape_);
   Index offset = 0;
   for (int axis = 0; axis < rank(); ++axis) offset += resolved[axis] * strides_[axis];
-  backend::copy({data_ + (offset * item_bytes(dtype_)), dtype_, 1}, {out, dtype, 1});
+  backend::copy({bytes(*this) + (offset * item_bytes(dtype_)), dtype_, 1}, {out, dtype, 1});
 }
 
 const void* Tensor::readable(DType dtype) const {
@@ -118,12 +120,13 @@ const void* Tensor::readable(DType dtype) const {
     fail<ValueError>("data", "this view of shape ", shape_,
                      " has gaps or another order; call contiguous first");
   }
-  return data_;
+  return bytes(*this);
 }
 
 void* Tensor::writable(DType dtype) {
   require_exact_dtype("mutable_data", *this, dtype);
   if (!is_writable(*this)) *this = copy(*this);
+  note_exposed(buffer_);
   return data_;
 }
 

@@ -15,9 +15,11 @@ Tensor apply(UnaryOp op, Tensor x) {
   const Signature& types = signature(op, x.dtype());
   const bool changes_nothing = (op == UnaryOp::conj || op == UnaryOp::real) &&
                                !is_complex(x.dtype()) && types.result == x.dtype();
-  if (changes_nothing && x.is_contiguous() && !TensorAccess::buffer(x).is_borrowed()) return x;
-  if (is_traced(x)) return record(step::Unary{op}, {x}, apply(op, untraced(x)));
-  return compute(types, {std::move(x)});
+  if (changes_nothing && x.is_contiguous() && !is_borrowed(x)) return x;
+  if (!is_traced(x)) return compute(types, {std::move(x)});
+  Tensor result = record(step::Unary{op}, {x}, apply(op, untraced(x)));
+  let_go(&x);
+  return result;
 }
 
 Tensor detail::map_loop(const Tensor& x, const UserLoop& loop) {

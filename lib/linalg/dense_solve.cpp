@@ -102,6 +102,7 @@ Tensor solve_on_lapack(const Tensor& a, const Tensor& b, FunctionRef<Shape(Index
   }
   backend::require_narrow_blas("solve");
   const FloatModeScope default_mode;
+  const FusionScope factors_are_written_in_place(FusionScope::Mode::eager);
   const ScaledSystems systems(a, b, scale_by_largest(a));
   std::vector<std::pair<Index, Tensor>> rescaled;
   for (Index k = 0; k < systems.count(); ++k) {

@@ -27,7 +27,7 @@ struct Div : Floating<"div"> {
   template <ComplexNumber T> static T scalar(T a, T b) { return complex_divide(a, b); }
 };
 
-struct Pow : Numeric<"pow"> {
+struct Pow : Numeric<"pow">, RefusesSomeIntegers {
   template <Integer T> static T scalar(T a, T b) {
     if (b < 0) fail<ValueError>(kName, "the integer ", a, " has no integer power ", b, "; use a float");
     return whole_power(a, static_cast<std::uint64_t>(b));
@@ -36,7 +36,7 @@ struct Pow : Numeric<"pow"> {
   template <ComplexNumber T> static T scalar(T a, T b) { return complex_pow(a, b); }
 };
 
-struct FloorDiv : Numeric<"floor_div"> {
+struct FloorDiv : Numeric<"floor_div">, RefusesSomeIntegers {
   template <Integer T> static T scalar(T a, T b) {
     if (b == 0) fail<ValueError>(kName, "integer division of ", a, " by zero");
     if (b == -1) return times(a, b);  // the processor would trap on the least integer
@@ -51,7 +51,7 @@ struct FloorDiv : Numeric<"floor_div"> {
   }
 };
 
-struct Mod : Numeric<"mod"> {
+struct Mod : Numeric<"mod">, RefusesSomeIntegers {
   template <Integer T> static T scalar(T a, T b) {
     if (b == 0) fail<ValueError>(kName, "integer division of ", a, " by zero");
     return b == -1 ? 0 : with_sign_of(a % b, b);

@@ -25,7 +25,8 @@ constexpr Signature describe(AnyOp op, List<In...> /*operands*/) {
             sizeof...(In),
             {dtype_of<In>...},
             dtype_of<Out>,
-            rounds_to_half ? DType::float16 : dtype_of<Out>};
+            rounds_to_half ? DType::float16 : dtype_of<Out>,
+            std::derived_from<Op, RefusesSomeIntegers> && Integer<Out>};
   }
 }
 

@@ -52,8 +52,9 @@ struct Signature {
   DType promoted{};
   std::size_t arity = 0;  ///< 0 if the op has no meaning for the dtype
   std::array<DType, kMostOperands> inputs{};
-  DType output{};  ///< what the op computes
-  DType result{};  ///< what a tensor holds of it: `output`, or float16
+  DType output{};          ///< what the op computes
+  DType result{};          ///< what a tensor holds of it: `output`, or float16
+  bool may_throw = false;  ///< for some values of the operands
 };
 
 /// DTypeError if the op has no meaning for the dtype.

@@ -48,6 +48,9 @@ struct Logical : Exact<Name> {
   using Computes = bool;
 };
 
+/// An op that may throw on integers derives from this too, so that it is never deferred.
+struct RefusesSomeIntegers {};
+
 template <class T>
 concept Integer = std::signed_integral<T>;
 template <class T>

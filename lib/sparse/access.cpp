@@ -30,7 +30,7 @@ SparseTensor SparseAccess::make(PatternPtr pattern, Tensor values, const Scalar&
   SparseTensor result;
   result.fill_ = fitted_fill(fill, values.dtype());
   result.pattern_ = std::move(pattern);
-  const bool keeps_buffer = values.is_contiguous() && !TensorAccess::buffer(values).is_borrowed();
+  const bool keeps_buffer = values.is_contiguous() && !is_borrowed(values);
   result.values_ = keeps_buffer ? std::move(values) : copy(values);
   return result;
 }

@@ -4,7 +4,6 @@
 #include <sparsor/factories.hpp>
 #include <sparsor/unary.hpp>
 
-#include "dense/blocks.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
@@ -52,7 +51,8 @@ class SparseGroups final : public Groups {
     }
     // Where no element takes the fill, mapping it might overflow and spoil the gradient.
     fill = where(unstored() > 0, fill, untraced(centres));
-    return fold_with_fill(fold, map_entries(mapped, values, centres), mapped(fill, centres));
+    const Tensor entries = mapped(values, for_each_entry(centres));
+    return fold_with_fill(fold, entries, mapped(fill, centres));
   }
 
  private:
@@ -68,18 +68,6 @@ class SparseGroups final : public Groups {
   Tensor for_each_entry(const Tensor& by_groups) const {
     const auto [table, ids] = lines_.lookup(by_groups);
     return gather(table, ids, Repeats::maybe);
-  }
-
-  /// A block at a time where it can, so that only the result takes memory.
-  Tensor map_entries(ElementMap mapped, const Tensor& values, const Tensor& centres) const {
-    const Index rows =
-        is_traced(values) || is_traced(centres) ? 0 : backend::rows_in_block(raw(values));
-    if (rows == 0) return mapped(values, for_each_entry(centres));
-    const Lines::Lookup lookup = lines_.lookup(centres);
-    return joined_blocks("reduce", values.size(), rows, [&](Index first, Index last) {
-      return mapped(rows_of(values, first, last),
-                    gather(lookup.table, lookup.ids.part(first, last - first), Repeats::maybe));
-    });
   }
 
   Tensor fold_with_fill(Fold fold, const Tensor& values, const Tensor& fill) const {
@@ -159,8 +147,10 @@ SparseTensor stored_softmax(const SparseTensor& x, int axis) {
     return gather(fold_groups(fold, values, lines), ids, Repeats::maybe);
   };
   const DType dtype = inexact_dtype(x.dtype());
-  const Tensor values = astype(x.values(), compute_dtype(dtype));
-  return make_sparse(pattern_of(x), astype(softmax_of(values, over_lines), dtype));
+  return make_sparse(pattern_of(x), fusing_out_of_cache([&] {
+                       return astype(
+                           softmax_of(astype(x.values(), compute_dtype(dtype)), over_lines), dtype);
+                     }));
 }
 
 }  // namespace sparsor

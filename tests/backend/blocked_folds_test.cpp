@@ -1,6 +1,5 @@
 // Reductions, searches, segment sums and copies at the sizes where they work a block at a time.
-#include "backend/elementwise.hpp"
-#include "dense/access.hpp"
+#include "dense/fusion/defer.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -10,7 +9,7 @@ BOOST_AUTO_TEST_SUITE(blocked_folds_suite)
 BOOST_AUTO_TEST_CASE(chained_reductions_match_their_definitions) {
   for (const Shape& shape : {Shape{90001, 3}, Shape{301, 911}}) {
     const Tensor x = random_normal(shape, 1) + 5;
-    BOOST_TEST_REQUIRE(detail::backend::rows_in_block(detail::raw(x)) > 0);
+    BOOST_TEST_REQUIRE(x.size() >= detail::kLeastOutOfCache);
     for (const Axes& axes : {Axes{0}, Axes{1}, Axes{1, 0}}) {
       BOOST_TEST(near(norm(x, axes), sqrt(sum(square(x), axes)), 1e-14));
       BOOST_TEST(near(logsumexp(x, axes), log(sum(exp(x), axes)), 1e-14));

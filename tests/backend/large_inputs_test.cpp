@@ -1,8 +1,7 @@
 // The paths that only large or clustered inputs take, against plain references or small inputs.
 #include "backend/cpu/streaming.hpp"
-#include "backend/elementwise.hpp"
 #include "backend/products.hpp"
-#include "dense/access.hpp"
+#include "dense/fusion/defer.hpp"
 #include "ops/internal.hpp"
 #include "support/support.hpp"
 
@@ -33,7 +32,7 @@ Tensor in_parts(const Tensor& x, const std::function<Tensor(const Tensor&)>& f) 
   std::vector<Tensor> parts;
   for (Index first = 0; first < x.shape()[0]; first += rows) {
     parts.push_back(f(slice(x, 0, {first, first + rows})));
-    BOOST_TEST_REQUIRE(detail::backend::rows_in_block(detail::raw(parts.back())) == 0);
+    BOOST_TEST_REQUIRE(!detail::StreamingWriter::streams(bytes_in(parts.back())));
   }
   return concatenate(parts, 0);
 }
@@ -194,7 +193,40 @@ BOOST_AUTO_TEST_CASE(a_gather_that_is_written_past_the_cache) {
   check_written_past_the_cache(places, [&](const Tensor& at) { return take(x, at, 0); });
 }
 
-BOOST_AUTO_TEST_CASE(gradients_that_are_computed_in_blocks) {
+BOOST_AUTO_TEST_CASE(fused_results_that_are_written_past_the_cache) {
+  const Tensor x = random_normal({1031, 1033}, 1);
+  const auto f = [&] {
+    const Tensor a = slice(x, 1, {1}) * 2 - slice(x, 1, {0, -1});
+    return std::array{a, exp(a) - mean(a, 1, KeepDims::yes), a * a, a > 0};
+  };
+  const auto want = f();
+  const auto got = fuse(f)();
+  BOOST_TEST_REQUIRE(detail::StreamingWriter::streams(3 * bytes_in(want[0])));
+  for (std::size_t k = 0; k < want.size(); ++k) BOOST_TEST(same_bits(got[k], want[k]));
+}
+
+BOOST_AUTO_TEST_CASE(fused_arithmetic_keeps_special_values_in_rows_of_any_length) {
+  const Tensor special{0.0, -0.0, kInf, -kInf, kNan, 1e-310, -1e-40, 3.0, -0.1, 1e308, 1e38};
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    for (const Index length : {128, 130, 143, 263, 1025}) {
+      const auto draw = [&](Index columns, std::uint64_t seed) {
+        const Index rows = 1 + (detail::kLeastDeferred / length);
+        const Tensor places = astype(random_uniform({rows * columns}, seed) * 11, DType::int64);
+        return reshape(take(astype(special, dtype), places, 0), {rows, columns});
+      };
+      const Tensor x = draw(length, 1);
+      const Tensor y = draw(1, 2);
+      const auto f = [&] {
+        return std::array{abs(-x) * y, y - square(x), y / (x + y), (x - y) / x, -(x * x) + x};
+      };
+      const auto want = f();
+      const auto got = fuse(f)();
+      for (std::size_t k = 0; k < want.size(); ++k) BOOST_TEST(same_bits(got[k], want[k]));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(gradients_that_are_fused) {
   const std::vector<std::function<Tensor(const Tensor&)>> losses{
       [](const Tensor& v) { return sum(abs(v)); },
       [](const Tensor& v) { return sum(real(sigmoid(v) * v)); },
@@ -202,7 +234,8 @@ BOOST_AUTO_TEST_CASE(gradients_that_are_computed_in_blocks) {
       [](const Tensor& v) { return sum(real(prod(v, 1))); }};
   for (const DType dtype : {DType::float64, DType::complex64}) {
     const Tensor x = 0.5 + random_uniform({9001, 31}, 1, dtype);
-    BOOST_TEST_REQUIRE(detail::backend::rows_in_block(detail::raw(x)) > 0);
+    BOOST_TEST_REQUIRE(
+        (x.size() >= detail::kLeastOutOfCache && x.size() / 36 < detail::kLeastDeferred));
     for (const auto& loss : losses) {
       BOOST_TEST(allclose(grad(loss)(x), in_parts(x, grad(loss)), 0, 0));
     }

@@ -6,6 +6,7 @@
 
 #include <sparsor/eigen.hpp>
 
+#include "dense/fusion/defer.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -65,7 +66,10 @@ BOOST_AUTO_TEST_CASE(an_op_may_run_out_at_any_of_its_allocations) {
   const auto loss = [&](const SparseTensor& s) { return norm(matmul(x, tanh(s) + b)); };
   const std::vector<std::function<void()>> calls{
       [&] { SparseTensor(slice(a.indices(), 0, {.step = -1}), a.values(), a.shape()); },
-      [&] { matmul(a, b); }, [&] { max(a + b, 0); }, [&] { grad(loss)(a); },
+      [&] { matmul(a, b); },
+      [&] { max(a + b, 0); },
+      [&] { grad(loss)(a); },
+      [&] { fuse([&] { return softmax(x * x, 0) + cumsum(x, 0); })(); },
       [&] { load_sparse(scratch.path("a.mtx")); }};
   for (const auto& call : calls) {
     int refusals = 0;
@@ -124,6 +128,18 @@ BOOST_AUTO_TEST_CASE(a_long_loop_of_transposes_holds_steady) {
     BOOST_TEST(mapped_bytes() - before < kMiB);
     BOOST_TEST(same_bits(b, a));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_long_fused_loop_holds_steady) {
+  const auto count_up = fuse([](Tensor x, int steps, const std::function<Tensor()>& one) {
+    for (int step = 0; step < steps; ++step) x = x + one();
+    return min(x).item<Index>();
+  });
+  const Cap cap(48 * kMiB);
+  const Tensor few = zeros({detail::kLeastDeferred}, DType::int32);
+  BOOST_TEST(count_up(few, 100000, [] { return ones({}, DType::int32); }) == 100000);
+  BOOST_TEST(count_up(sum(few), 100000, [] { return ones({}); }) == 100000);
+  BOOST_TEST(count_up(zeros({}), 200, [] { return of_mebibytes(4); }) == 200);
 }
 
 BOOST_AUTO_TEST_CASE(a_long_loop_of_varied_sizes_holds_steady) {

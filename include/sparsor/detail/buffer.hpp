@@ -19,6 +19,8 @@ class Buffer {
   static Buffer adopt(void* data, std::shared_ptr<const void> owner);
   /// The caller's memory, which is never written.
   static Buffer borrow(const void* data, std::shared_ptr<const void> owner);
+  /// No memory, but a stand-in for elements that `maker` computes when they are needed.
+  static Buffer deferred(std::shared_ptr<const void> maker);
 
   Buffer(const Buffer& other) noexcept : block_(other.block_) {
     if (block_ != nullptr) block_->users.fetch_add(1, std::memory_order_relaxed);
@@ -34,6 +36,19 @@ class Buffer {
 
   std::byte* data() const { return block_ != nullptr ? block_->data : nullptr; }
   bool is_borrowed() const { return block_ != nullptr && block_->borrowed; }
+  /// Null unless it is deferred.
+  const void* maker() const {
+    return block_ != nullptr && block_->deferred ? block_->owner.get() : nullptr;
+  }
+  std::size_t users() const { return block_ != nullptr ? block_->users.load() : 0; }
+  /// True of a large allocation.
+  bool is_pooled() const { return block_ != nullptr && block_->pooled_bytes != 0; }
+  /// When a user last had the address for writing, as `fuse` counts; 0 if never.
+  std::uint16_t exposed_in() const { return block_ != nullptr ? block_->exposed_in : 0; }
+  /// For the only handle.
+  void expose_in(std::uint16_t serial) const {
+    if (block_ != nullptr) block_->exposed_in = serial;
+  }
   /// True if a write through this handle is seen by no other.
   bool is_exclusive() const {
     return block_ != nullptr && !block_->borrowed &&
@@ -46,6 +61,8 @@ class Buffer {
     std::byte* data = nullptr;
     std::size_t pooled_bytes = 0;
     bool borrowed = false;
+    bool deferred = false;
+    std::uint16_t exposed_in = 0;
     std::uint32_t kept_bytes = 0;
     std::shared_ptr<const void> owner;
   };

@@ -6,7 +6,6 @@
 
 #include "autodiff/rules/rules.hpp"
 #include "autodiff/rules/weighted.hpp"
-#include "dense/blocks.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
 #include "dense/views.hpp"
@@ -33,10 +32,7 @@ Tensor as_computed(Arg x) { return astype(x, compute_dtype(x.dtype())); }
 /// The pull of a chain of ops on the cotangent and a saved input or output. float16 is rounded
 /// once, by the tape, and not after each op.
 Pull chained(Arg saved, std::function<Tensor(Arg g, Arg saved)> chain) {
-  return [=, chain = std::move(chain)](Arg cotangent) {
-    const auto run = [&](Arg g, Arg v) { return chain(as_computed(g), as_computed(v)); };
-    return in_blocks(run, cotangent, saved);
-  };
+  return [=, chain = std::move(chain)](Arg g) { return chain(as_computed(g), as_computed(saved)); };
 }
 
 /// The pull of a holomorphic op, whose slope is a function of its saved input or output.

@@ -1,11 +1,8 @@
 // Derivatives of folds and scans. Products use running products from both ends and never divide, so
 // zeros among the factors are right.
-#include <algorithm>
-
 #include <sparsor/reductions.hpp>
 
 #include "autodiff/rules/rules.hpp"
-#include "dense/blocks.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/folds.hpp"
@@ -65,13 +62,8 @@ Backward fold_axes_rule(const step::FoldAxes& step, const Context& context) {
   }
   if (step.fold == Fold::squares) return only_input([x](const Tensor& g) { return (2 * g) * x; });
   if (step.fold == Fold::prod) {
-    return only_input([axes = step.axes, x](const Tensor& cotangent) {
-      const auto chain = [&](const Tensor& g, const Tensor& factors) {
-        return g *
-               conjugate(along_merged_axes(astype(factors, g.dtype()), axes, product_of_others));
-      };
-      const bool keeps_rows = std::ranges::count(axes, 0) == 0;
-      return keeps_rows ? in_blocks_of_rows(chain, cotangent, x) : chain(cotangent, x);
+    return only_input([axes = step.axes, x](const Tensor& g) {
+      return g * conjugate(along_merged_axes(astype(x, g.dtype()), axes, product_of_others));
     });
   }
   return only_input([step, x, y = context.outputs[0]](const Tensor& g) {
@@ -82,7 +74,8 @@ Backward fold_axes_rule(const step::FoldAxes& step, const Context& context) {
 
 Backward fold_segments_rule(const step::FoldSegments& step, const Context& context) {
   const Tensor& x = context.inputs[0];
-  const auto for_each_row = [starts = step.starts](const Tensor& by_run) {
+  const auto for_each_row = [starts = step.starts, shape = x.shape()](const Tensor& by_run) {
+    if (is_one_run(starts, shape[0])) return broadcasted(by_run, shape);
     return gather(by_run, backend::ids_from_starts(starts), Repeats::maybe);
   };
   if (step.fold == Fold::sum) return only_input(for_each_row);

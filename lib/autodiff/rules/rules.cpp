@@ -74,6 +74,7 @@ Tensor with_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
   }
   return with_own_rule(std::move(output), inputs,
                        [rule = std::move(rule)](const Tensor& g, const Tensor& y, const Leaves& x) {
+                         const FusionScope as_written(FusionScope::Mode::eager);
                          return Callback().run([&] { return rule(g, y, x); });
                        });
 }

@@ -161,9 +161,17 @@ Index BlockReader::offset_of(Index position) const {
   return offset;
 }
 
+const std::byte* BlockReader::address_of(Index position) const {
+  return data_ + (offset_of(position) * item_bytes(stored_));
+}
+
+bool BlockReader::has_constant_rows() const {
+  return strides_[0] == 0 && extents_[0] >= kLongRow && cast_ == nullptr;
+}
+
 const std::byte* BlockReader::in_place(Index begin, Index count) const {
   if (data_ == nullptr || strides_[0] != 1 || count > rest_of_row(begin)) return nullptr;
-  return data_ + (offset_of(begin) * item_bytes(stored_));
+  return address_of(begin);
 }
 
 /// Cuts a run into pieces of the two innermost axes, and calls f(done, offset, tile) on each.

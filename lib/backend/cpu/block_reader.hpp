@@ -47,11 +47,20 @@ class BlockReader {
   /// The reverse of `copy`, with no conversion.
   void write(Index begin, Index count, const void* in) const;
 
+  /// For memory that has been written again, and now holds this many of the elements.
+  void restart(Index size) {
+    size_ = size;
+    block_count_ = 0;
+  }
+
   /// How many elements from `begin` on are best read in one call.
   Index best_count(Index begin) const;
+  Index rest_of_row(Index position) const;
+  /// True if its rows are long, and each repeats one element that needs no conversion.
+  bool has_constant_rows() const;
+  const std::byte* address_of(Index position) const;
 
  private:
-  Index rest_of_row(Index position) const;
   Index offset_of(Index position) const;
   const std::byte* in_place(Index begin, Index count) const;
   template <class F>

@@ -66,6 +66,12 @@ Buffer Buffer::borrow(const void* data, std::shared_ptr<const void> owner) {
   return buffer;
 }
 
+Buffer Buffer::deferred(std::shared_ptr<const void> maker) {
+  Buffer buffer = adopt(nullptr, std::move(maker));
+  buffer.block_->deferred = true;
+  return buffer;
+}
+
 void Buffer::release(Block* block) noexcept {
   // A sole user needs no locked instruction: nobody is left who could add another.
   if (block->users.load(std::memory_order_acquire) != 1 &&

@@ -6,6 +6,7 @@
 #include <sparsor/convert.hpp>
 
 #include "backend/sort.hpp"
+#include "dense/fusion/defer.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
@@ -33,6 +34,11 @@ Tensor fold_in_memory_order(Fold fold, const Tensor& x, const AxisList& axes, DT
     };
     const AroundAxis layout{count(0, axes.front()), count(axes.front(), axes.back() + 1),
                             count(axes.back() + 1, x.rank())};
+    if (layout.rows > 1 && should_defer(x.size(), x)) {
+      return defer(work::FoldRows{fold, layout},
+                   x.dtype() == dtype ? x : defer(work::Convert{}, x, shape, dtype),
+                   collapsed(shape, axes), dtype);
+    }
     return folded_as(fold, x, layout, collapsed(shape, axes), dtype);
   }
   AxisList by_memory =
@@ -62,6 +68,15 @@ Tensor fold_in_memory_order(Fold fold, const Tensor& x, const AxisList& axes, DT
   Dims strides(shape.size(), 0);
   for (std::size_t k = 0; k < order.size(); ++k) strides[order[k]] = packed[k];
   return contiguous(view(flat, collapsed(shape, axes), strides));
+}
+
+Tensor fold_constant_runs(Fold fold, const Tensor& x, const IndexArray& starts) {
+  // The total of a sparse tensor's values, as a fold that can close a fused program.
+  if (is_one_run(starts, x.size()) && x.size() > 1 && x.rank() == 1)
+    return fold_in_memory_order(fold, x, {0}, x.dtype());
+  Tensor result = allocate("segments", with_extent(x.shape(), 0, run_count(starts)), x.dtype());
+  backend::fold_segments(fold, raw(x), starts, raw(result));
+  return result;
 }
 
 /// The rows in the order of their ids, unless they already are, and where each id's start.
@@ -97,9 +112,7 @@ Tensor fold_axes(Fold fold, const Tensor& x, const AxisList& axes, DType dtype) 
 
 Tensor fold_segments(Fold fold, const Tensor& x, const IndexArray& starts) {
   const Tensor rows = contiguous(astype(untraced(x), compute_dtype(x.dtype())));
-  Tensor result = allocate("segments", with_extent(x.shape(), 0, run_count(starts)), rows.dtype());
-  backend::fold_segments(fold, raw(rows), starts, raw(result));
-  result = astype(std::move(result), x.dtype());
+  Tensor result = astype(fold_constant_runs(fold, rows, starts), x.dtype());
   return is_traced(x) ? record(step::FoldSegments{fold, starts}, {x}, std::move(result)) : result;
 }
 

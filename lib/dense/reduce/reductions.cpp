@@ -4,9 +4,8 @@
 #include <sparsor/binary.hpp>
 #include <sparsor/unary.hpp>
 
-#include "backend/elementwise.hpp"
 #include "core/fail.hpp"
-#include "dense/blocks.hpp"
+#include "dense/fusion/defer.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/folds.hpp"
@@ -20,8 +19,6 @@ using namespace detail;
 
 namespace {
 
-bool has_first(const AxisList& axes) { return std::ranges::count(axes, 0) > 0; }
-
 /// Each group is what the reduced axes span. Results keep those axes, so they broadcast back.
 class DenseGroups final : public Groups {
  public:
@@ -31,20 +28,14 @@ class DenseGroups final : public Groups {
   Tensor fold(Fold fold, DType dtype) const override { return fold_axes(fold, x_, axes_, dtype); }
 
   Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const override {
-    const auto of_part = [&](const Tensor& part) {
-      const Tensor items = mapped(astype(part, dtype), centres);
-      return fold_axes(fold, items, axes_, items.dtype());
-    };
-    const bool splits = !is_traced(x_) && x_.is_contiguous() && has_first(axes_) &&
-                        backend::rows_in_block(raw(x_)) > 0;
-    if (!splits) return of_part(x_);
-    // Each block leaves one row, so it takes enough rows for those to be few.
-    const Index rows = std::max<Index>(backend::rows_in_block(raw(x_)), 16);
-    const Tensor partials =
-        joined_blocks("reduce", ceil_div(x_.shape()[0], rows), 1, [&](Index block, Index) {
-          return of_part(rows_of(x_, block * rows, std::min((block + 1) * rows, x_.shape()[0])));
-        });
-    return fold_axes(fold, partials, {0}, partials.dtype());
+    const Tensor items = mapped(astype(x_, dtype), centres);
+    // Only neighbouring axes are folded in the same pass, so the last such run goes first.
+    const auto has_gap = [](int axis, int before) { return before != axis - 1; };
+    const auto gap = std::adjacent_find(std::reverse_iterator(axes_.end()),
+                                        std::reverse_iterator(axes_.begin()), has_gap);
+    if (gap.base() == axes_.begin()) return fold_axes(fold, items, axes_, items.dtype());
+    const Tensor partials = fold_axes(fold, items, {gap.base() - 1, axes_.end()}, items.dtype());
+    return fold_axes(fold, partials, {axes_.begin(), gap.base() - 1}, items.dtype());
   }
 
   // Special case: squaring within the fold is three times as fast as folding blocks of squares.
@@ -62,13 +53,20 @@ class DenseGroups final : public Groups {
   const AxisList& axes_;
 };
 
+Tensor scanned(std::string_view call, Scan plan, const Tensor& x, int axis) {
+  if (x.shape()[axis] > 1 && should_defer(x.size(), x))
+    return defer(work::ScanRows{plan, around_axis(x.shape(), axis)}, x, x.shape(), x.dtype());
+  Tensor out = allocate(call, x.shape(), x.dtype());
+  if (x.size() > 0) backend::scan(plan, raw(x), around_axis(x.shape(), axis), raw(out));
+  return out;
+}
+
 Tensor scan(std::string_view call, Fold fold, const Tensor& x, int axis, ScanOptions options) {
   axis = resolve_axis(call, axis, x.shape());
   const DType dtype = total_dtype(x.dtype());
   const Tensor in = contiguous(astype(x, compute_dtype(dtype)));
-  Tensor out = allocate(call, x.shape(), in.dtype());
   const Scan plan{fold, options.exclusive, options.reverse};
-  if (x.size() > 0) backend::scan(plan, raw(in), around_axis(x.shape(), axis), raw(out));
+  Tensor out = scanned(call, plan, in, axis);
   if (is_traced(in)) out = record(step::ScanAxis{plan, axis}, {in}, std::move(out));
   return astype(std::move(out), dtype);
 }
@@ -91,11 +89,7 @@ Tensor segment(std::string_view call, Fold fold, const Tensor& x, const Tensor& 
 
 Tensor detail::reduce(Reduction op, const Tensor& x, const Axes& axes, KeepDims keep) {
   const AxisList reduced = resolve_axes(name(op), axes, x.shape());
-  const auto of_rows = [&](const Tensor& rows) {
-    return evaluate(op, DenseGroups(op, rows, reduced));
-  };
-  const bool is_chain = op == Reduction::variance || op == Reduction::logsumexp;
-  Tensor result = is_chain && !has_first(reduced) ? by_rows(name(op), x, of_rows) : of_rows(x);
+  Tensor result = evaluate(op, DenseGroups(op, x, reduced));
   if (keep == KeepDims::yes) return result;
   return reshaped(std::move(result), extents_of(x.shape(), other_axes(reduced, x.rank())));
 }
@@ -111,10 +105,9 @@ Tensor softmax(const Tensor& x, int axis) {
   const auto over_lines = [&](Fold fold, const Tensor& values) {
     return fold_axes(fold, values, axes, compute_dtype(dtype));
   };
-  const auto of_rows = [&](const Tensor& rows) {
-    return astype(softmax_of(rows, over_lines), dtype);
-  };
-  return has_first(axes) ? of_rows(x) : by_rows("softmax", x, of_rows);
+  const auto chain = [&] { return astype(softmax_of(x, over_lines), dtype); };
+  // Along the first axis no line stays in cache, and dividing in place saves more.
+  return axes.front() == 0 ? chain() : fusing_out_of_cache(chain);
 }
 
 Tensor cumsum(const Tensor& x, int axis, ScanOptions options) {

@@ -5,6 +5,7 @@
 #include <sparsor/unary.hpp>
 
 #include "core/fail.hpp"
+#include "dense/fusion/defer.hpp"
 #include "dense/record.hpp"
 
 namespace sparsor::detail {
@@ -43,14 +44,9 @@ bool all_lie_between(const Tensor& x, double low, double high) {
   return x.size() == 0 || (extreme(Reduction::min) > low && extreme(Reduction::max) < high);
 }
 
-Tensor norm_of(const Groups& groups, DType dtype) {
-  Tensor squares = groups.sum_of_squares(dtype);
-  const double least_exact = real_dtype(dtype) == DType::float32 ? 0x1p-80 : 0x1p-900;
-  if (all_lie_between(squares, least_exact, std::numeric_limits<double>::infinity()))
-    return sqrt(std::move(squares));
-
-  // The other groups keep their sums and a scale of 1, so that their bits do not depend on their
-  // neighbours.
+/// Groups whose squares are exact keep their sums and a scale of 1, so that their bits do not
+/// depend on their neighbours.
+Tensor rescaled_norm(const Groups& groups, DType dtype, const Tensor& squares, double least_exact) {
   const Tensor is_exact = logical_and(squares > least_exact, isfinite(squares));
   const auto magnitude = [](const Tensor& x, const Tensor&) { return abs(untraced(x)); };
   const Tensor largest = groups.fold(Fold::max, dtype, magnitude, {});
@@ -59,6 +55,14 @@ Tensor norm_of(const Groups& groups, DType dtype) {
   const auto scaled = [](const Tensor& x, const Tensor& by) { return squared_modulus(x / by); };
   const Tensor rescaled = where(is_exact, squares, groups.fold(Fold::sum, dtype, scaled, scale));
   return flat_at_zero(UnaryOp::sqrt, rescaled) * scale;
+}
+
+Tensor norm_of(const Groups& groups, DType dtype) {
+  Tensor squares = groups.sum_of_squares(dtype);
+  const double least_exact = real_dtype(dtype) == DType::float32 ? 0x1p-80 : 0x1p-900;
+  if (all_lie_between(squares, least_exact, std::numeric_limits<double>::infinity()))
+    return sqrt(std::move(squares));
+  return fusing_out_of_cache([&] { return rescaled_norm(groups, dtype, squares, least_exact); });
 }
 
 Tensor logsumexp_of(const Groups& groups, DType dtype) {
@@ -140,10 +144,12 @@ Tensor evaluate(Reduction op, const Groups& groups) {
     case Reduction::all: return fold_to(Fold::min, DType::boolean);
     case Reduction::mean: return astype(mean_of(groups, working), inexact);
     case Reduction::norm: return astype(norm_of(groups, working), real_dtype(inexact));
-    case Reduction::variance: return astype(variance_of(groups, working), real_dtype(inexact));
+    case Reduction::variance:
+      return fusing_out_of_cache(
+          [&] { return astype(variance_of(groups, working), real_dtype(inexact)); });
     case Reduction::logsumexp: break;
   }
-  return astype(logsumexp_of(groups, working), inexact);
+  return fusing_out_of_cache([&] { return astype(logsumexp_of(groups, working), inexact); });
 }
 
 }  // namespace sparsor::detail

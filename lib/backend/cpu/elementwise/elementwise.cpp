@@ -35,8 +35,7 @@ void run_through_block(const Signature& op, const L& loop, Pointers in, const St
   }
 }
 
-/// An op with a vector body costs several cheap steps, so threads can share a shorter array. The
-/// blocks of a chain are shorter still, and stay whole.
+/// An op with a vector body costs several cheap steps, so threads can share a shorter array.
 Index grain_of(Loop streamed, Index size) {
   return streamed != nullptr && size > kGrain / 2 && size < 4 * kGrain ? kGrain / 4 : kGrain;
 }
@@ -118,27 +117,6 @@ void backend::copy(const Strided& from, const Strided& to, Index first) {
     BlockReader reader(from, to.dtype);
     if (to.is_contiguous) return reader.copy(first + begin, end - begin, to.at(begin));
     BlockReader(to, to.dtype).write(begin, end - begin, reader.read(first + begin, end - begin));
-  });
-}
-
-Index backend::rows_in_block(const Strided& x) {
-  // A few results of this size fit the second-level cache, and malloc keeps them on its thread.
-  constexpr Index kBlockBytes = Index{1} << 16;
-  constexpr Index kStaysInCache = Index{1} << 21;
-  if (x.size < kStaysInCache / item_bytes(x.dtype)) return 0;
-  return kBlockBytes / item_bytes(x.dtype) / (x.size / x.shape[0]);
-}
-
-void backend::join_blocks(Index block_rows,
-                          FunctionRef<std::pair<Strided, Buffer>(Index, Index)> make,
-                          const Strided& out) {
-  const Index item = item_bytes(out.dtype);
-  parallel_for(out.shape[0], 8 * block_rows, [&](Index begin, Index end) {
-    const StreamingWriter writer(out.size * item);
-    for (; begin < end; begin += block_rows) {
-      const auto [block, owner] = make(begin, std::min(begin + block_rows, end));
-      writer.write(out.at(begin * (out.size / out.shape[0])), block.data, block.size * item);
-    }
   });
 }
 

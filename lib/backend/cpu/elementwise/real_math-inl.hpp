@@ -59,9 +59,13 @@ HWY_INLINE Nearest<V> nearest_multiple(V x, double scale) {
 }
 
 template <class V>
-HWY_INLINE V power_of_two(Nearest<V> k) {
+HWY_INLINE V power_of_two(hn::Vec<typename Nearest<V>::Bits> exponent) {
   const auto one = hn::BitCast(typename Nearest<V>::Bits(), splat<V>(1));
-  return hn::BitCast(hn::DFromV<V>(), hn::ShiftLeft<Limits<V>::digits - 1>(k.bits) + one);
+  return hn::BitCast(hn::DFromV<V>(), hn::ShiftLeft<Limits<V>::digits - 1>(exponent) + one);
+}
+template <class V>
+HWY_INLINE V power_of_two(Nearest<V> k) {
+  return power_of_two<V>(k.bits);
 }
 
 /// x - k ln(2), with ln(2) in two pieces.
@@ -114,7 +118,15 @@ HWY_INLINE V exponential(V x) {
   x = hn::Max(x, splat<V>(-110, -760));
   const Nearest<V> k = nearest_multiple(x, std::numbers::log2e);
   const V r = past_multiple_of_ln2(x, k);
-  return times_power_of_two(hn::MulAdd(r * r, polynomial(r, kSeries), r) + splat<V>(1), k.whole);
+  const V small = hn::MulAdd(r * r, polynomial(r, kSeries), r);
+#if HWY_TARGET == HWY_AVX3
+  return times_power_of_two(small + splat<V>(1), k.whole);
+#else
+  // The same bits in fewer steps, since k is at hand as an integer.
+  const auto half = hn::ShiftRight<1>(k.bits);
+  const V first = power_of_two<V>(half);
+  return hn::MulAdd(small, first, first) * power_of_two<V>(k.bits - half);
+#endif
 }
 
 /// The leading digits of ln(2), whose product with any exponent is exact, and the others.

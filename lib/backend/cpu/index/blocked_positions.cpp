@@ -75,10 +75,14 @@ Blocks plan_blocks(const IndexArray& positions, Index size) {
 
 }  // namespace
 
+bool backend::gathers_in_one_pass(const IndexArray& positions, Index vector_bytes) {
+  constexpr Index kLeastBytes = Index{12} << 20;  // measured where the TLB covers 8 MiB
+  return positions.plans() == nullptr || vector_bytes < kLeastBytes;
+}
+
 std::shared_ptr<const BlockedPositions> blocked(const IndexArray& positions,
                                                 const Strided& vector) {
-  constexpr Index kLeastBytes = Index{12} << 20;  // measured where the TLB covers 8 MiB
-  if (positions.plans() == nullptr || vector.size * item_bytes(vector.dtype) < kLeastBytes)
+  if (backend::gathers_in_one_pass(positions, vector.size * item_bytes(vector.dtype)))
     return nullptr;
   const auto build = [&] { return plan_blocks(positions, vector.size); };
   return positions.plans()->cached<Blocks>({}, build).plan;

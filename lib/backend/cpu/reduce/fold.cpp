@@ -13,12 +13,7 @@ namespace {
 constexpr Index kChunk = 2 * kGrain;
 
 /// Folds [outer, rows, width] into [outer, stacks, width].
-struct FoldLevel {
-  Index first_element(Index stack) const {
-    return ((stack / stacks * rows) + (stack % stacks * height)) * width;
-  }
-  Index rows_in(Index stack) const { return std::min(height, rows - (stack % stacks * height)); }
-
+struct FoldLevel : Stacks {
   void fold_whole_rows() const {
     const Index at_once = stacks == 1 ? ceil_div(most_rows(1), height * width) : 1;
     parallel_for(out.size / width, ceil_div(kChunk, height * width), [&](Index begin, Index end) {
@@ -31,7 +26,6 @@ struct FoldLevel {
     });
   }
 
-  /// Very wide rows are folded a strip of columns at a time, whose totals stay in cache.
   void fold_strips() const {
     const bool in_place = x.is_contiguous && x.dtype == out.dtype;
     const Index strip = in_place ? 4 * kBlock : kBlock;
@@ -47,17 +41,16 @@ struct FoldLevel {
             const Index columns = std::min(strip, width - column);
             const Index first = first_element(stack) + column;
             for (Index row = 0; !in_place && row < rows_in(stack); ++row) {
-              reader.copy(first + (row * width), columns, &block[row * columns * item]);
+              reader.copy(first + (row * width), columns, &block[row * strip * item]);
             }
             loops.blocks(out.at((stack * width) + column), in_place ? x.at(first) : block.data(), 1,
-                         {rows_in(stack), columns, in_place ? width : columns});
+                         {rows_in(stack), columns, in_place ? width : strip});
           }
         });
   }
 
   const FoldLoops& loops;
   Strided x, out;
-  Index rows, width, height, stacks;
 };
 
 /// Calls `use` with room for `size` partial results.
@@ -102,11 +95,11 @@ void backend::fold(Fold fold, const Strided& x, AroundAxis layout, const Strided
     const FloatModeScope default_mode;
     return loops.blocks(out.data, x.data, layout.outer, {layout.rows, layout.width, layout.width});
   }
-  const Index height = std::min(layout.rows, most_rows(layout.width));
-  const Index stacks = ceil_div(layout.rows, height);
+  const Stacks cut(layout);
+  const Index stacks = cut.stacks;
   const auto fold_into = [&](const Strided& results) {
-    const FoldLevel level{loops, x, results, layout.rows, layout.width, height, stacks};
-    return layout.width <= kBlock ? level.fold_whole_rows() : level.fold_strips();
+    const FoldLevel level{cut, loops, x, results};
+    return cut.has_strips() ? level.fold_strips() : level.fold_whole_rows();
   };
   if (stacks == 1) return fold_into(out);
   with_partials(out.dtype, out.size * stacks, [&](const Strided& partials) {

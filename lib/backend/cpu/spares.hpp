@@ -9,16 +9,17 @@
 
 namespace sparsor::detail {
 
-template <class Scratch>
+/// Each is made from the same `Plan`, such as a width.
+template <class Scratch, class Plan = Index>
 class Spares {
  public:
-  explicit Spares(Index width) : width_(width) {}
+  explicit Spares(Plan plan) : plan_(plan) {}
 
   std::unique_ptr<Scratch> take() {
     std::unique_lock lock(mutex_);
     if (spares_.empty()) {
       lock.unlock();
-      return std::make_unique<Scratch>(width_);
+      return std::make_unique<Scratch>(plan_);
     }
     std::unique_ptr<Scratch> scratch = std::move(spares_.back());
     spares_.pop_back();
@@ -33,7 +34,7 @@ class Spares {
   }
 
  private:
-  Index width_;
+  Plan plan_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Scratch>> spares_;
 };

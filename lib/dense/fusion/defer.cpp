@@ -1,0 +1,107 @@
+#include "dense/fusion/defer.hpp"
+
+#include <algorithm>
+
+#include "dense/fusion/settle.hpp"
+#include "dense/fusion/window.hpp"
+
+namespace sparsor::detail {
+
+namespace {
+
+thread_local FusionScope* innermost = nullptr;
+
+/// Each outermost scope of a thread marks the memory that is exposed in it with a number of its
+/// own. When a number comes round again, an op at worst runs eagerly.
+constexpr std::uint16_t kOutsideAnyScope = 1;
+thread_local std::uint16_t last_serial = kOutsideAnyScope;
+
+std::uint16_t next_serial() {
+  return last_serial = (last_serial == UINT16_MAX ? kOutsideAnyScope : last_serial) + 1;
+}
+
+}  // namespace
+
+struct FusionAccess {
+  static bool defers() {
+    return innermost != nullptr && innermost->mode_ != FusionScope::Mode::eager;
+  }
+  static Index least_span() {
+    return innermost->mode_ == FusionScope::Mode::deferring ? kLeastDeferred : kLeastOutOfCache;
+  }
+  static std::uint16_t serial() {
+    return innermost != nullptr ? innermost->serial_ : kOutsideAnyScope;
+  }
+  static Window*& window() { return innermost->window_; }
+};
+
+FusionScope::FusionScope(Mode mode) noexcept
+    : outer_(innermost), serial_(outer_ != nullptr ? outer_->serial_ : next_serial()), mode_(mode) {
+  if (outer_ == nullptr || mode == Mode::eager || mode > outer_->mode_) innermost = this;
+}
+
+FusionScope::~FusionScope() {
+  try {
+    finish();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): thrown again on reading
+  }
+  innermost = outer_;
+}
+
+void FusionScope::finish() {
+  const std::unique_ptr<Window> window(std::exchange(window_, nullptr));
+  if (window != nullptr) reporting_exhaustion("fuse", [&] { window->flush(); });
+}
+
+bool can_defer(Index span, TensorList operands) {
+  if (!FusionAccess::defers() || span == 0) return false;
+  const auto may_change = [](const Tensor* x) {
+    return TensorAccess::handle(*x).exposed_in() == FusionAccess::serial();
+  };
+  const auto is_pending = [](const Tensor* x) { return pending_node(*x) != nullptr; };
+  return std::ranges::none_of(operands, may_change) &&
+         (span >= FusionAccess::least_span() || std::ranges::any_of(operands, is_pending));
+}
+
+Tensor defer(Work work, TensorList operands, const Shape& shape, DType dtype) {
+  const std::string_view call = name(work);
+  return reporting_exhaustion(call, [&] {
+    Window*& window = FusionAccess::window();
+    if (window == nullptr) window = new Window;
+    window->make_room();
+    const auto node = std::make_shared<Node>(
+        std::move(work), TensorAccess::over({}, dtype, shape, element_count(call, shape)));
+    node->operands.reserve(operands.size());
+    for (const Tensor* x : operands) {
+      if (const NodePtr* source = pending_node(*x)) {
+        node->operands.push_back({TensorAccess::on(*x, {}), Link(*source, Role::reader)});
+        node->reads_exposed |= (*source)->reads_exposed;
+      } else {
+        node->operands.push_back({TensorAccess::plain(*x), {}});
+        node->reads_exposed |= TensorAccess::buffer(*x).exposed_in() != 0;
+      }
+    }
+    window->add(node);
+    return linked(node->layout, node, Role::holder);
+  });
+}
+
+const Buffer& computed(const Buffer& deferred) {
+  const NodePtr& node = node_of(deferred);
+  if (!node->is_pending()) return node->value;
+  Window* window = FusionAccess::defers() ? FusionAccess::window() : nullptr;
+  reporting_exhaustion("fuse", [&] { window != nullptr ? window->demand(node) : settle({node}); });
+  return node->value;
+}
+
+Tensor for_tape(const Tensor& x) {
+  const NodePtr* node = pending_node(x);
+  if (node == nullptr || (*node)->reads_exposed) return x;
+  Tensor saved = linked(x, *node, Role::tape);
+  TensorAccess::set_trace(saved, TensorAccess::trace(x));
+  return saved;
+}
+
+void note_exposed(const Buffer& buffer) { buffer.expose_in(FusionAccess::serial()); }
+
+}  // namespace sparsor::detail
