@@ -19,10 +19,10 @@ target_compile_options(native_peers PRIVATE -O3 -march=native)
 target_link_libraries(native_peers PRIVATE
   bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY} sparsor::suitesparse)
 
-sparsor_add_program(sparsor_calls calls/table.cpp)
+sparsor_add_program(sparsor_calls calls/table.cpp calls/chains.cpp)
 target_link_libraries(sparsor_calls PRIVATE bench_harness)
 
-sparsor_add_program(native_calls calls/native.cpp calls/in_graphblas.cpp)
+sparsor_add_program(native_calls calls/native.cpp calls/in_eigen.cpp calls/in_graphblas.cpp)
 target_compile_options(native_calls PRIVATE -O3 -march=native -Wno-uninitialized)
 target_link_libraries(native_calls PRIVATE
   bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY})

@@ -18,6 +18,8 @@ NAMES = (
     | {"copy": jnp.copy, "make_complex": jax.lax.complex, "rsqrt": jax.lax.rsqrt}
     | {
         "d/dx": jax.grad,
+        "together": lambda *results: results,
+        "window": lambda x, top, left: x[top : top - 2 or None, left : left - 2 or None],
         "random_uniform": lambda shape, seed: jax.random.uniform(jax.random.key(seed), shape),
         "random_normal": lambda shape, seed: jax.random.normal(jax.random.key(seed), shape),
     }
@@ -29,7 +31,7 @@ def prepared(function: Callable[..., Any], operands: list[Any]) -> Callable[[], 
         return None
     arrays = [jnp.array(x) for x in operands]
     compiled = jax.jit(function).lower(*arrays).compile()
-    return lambda: compiled(*arrays).block_until_ready()
+    return lambda: jax.block_until_ready(compiled(*arrays))
 
 
 def exported(result: Any) -> Any:

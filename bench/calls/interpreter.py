@@ -21,7 +21,9 @@ GRADIENT = "d/dx"
 
 def as_python(expression: str) -> str:
     plain = re.sub(r"DType::(\w+)", r"'\1'", expression).replace(".shape()", ".shape")
-    return plain.removeprefix(GRADIENT).replace("{", "[").replace("}", "]")
+    plain = plain.removeprefix(GRADIENT).replace("{", "[").replace("}", "]")
+    plain = plain.replace("KeepDims::yes", "keepdims=True")
+    return f"({plain.replace(' = ', ' := ')},)[-1]"  # as C++'s comma operator
 
 
 def agrees(folder: Path, theirs: Any) -> bool:

@@ -51,7 +51,7 @@ Timed move_bytes() {
     return exists(data_path(name)) ? file_size(data_path(name)) / sizeof(std::uint64_t) : 0;
   };
   using Words = std::vector<std::uint64_t>;
-  return {[in = Words(words("x.npy") + words("y.npy") + words("z.npy"), 1),
+  return {[in = Words(words("x.npy") + words("y.npy") + words("z.npy") + words("w.npy"), 1),
            out = Words(words("result.npy"))]() mutable {
     const std::size_t pieces = 1 + (std::max(in.size(), out.size()) / 512);
 #pragma omp parallel for
@@ -70,6 +70,7 @@ Timed move_bytes() {
 
 void add_rows() {
   using In = const EigenOperands&;
+  add_eigen_chains();
   add_graphblas_rows();
   add_row("bytes", "copy", move_bytes);
   add("x + y", [](In in) -> Vector { return in.x + in.y; });

@@ -8,7 +8,7 @@
 namespace bench {
 
 struct Operands {
-  sparsor::Tensor x = dense("x"), y = dense("y"), z = dense("z");
+  sparsor::Tensor x = dense("x"), y = dense("y"), z = dense("z"), w = dense("w");
   sparsor::SparseTensor s = sparse("s"), t = sparse("t");
 
   static sparsor::Tensor dense(const std::string& name) {
@@ -21,6 +21,8 @@ struct Operands {
   }
 };
 
+void add_chains();
+void add_eigen_chains();
 void add_graphblas_rows();
 
 }  // namespace bench

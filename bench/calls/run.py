@@ -18,13 +18,14 @@ from race import Entry, race
 from report import MACHINE_LIMIT, is_confirmed, number, ratio, rival, table
 
 PEERS = {"scipy": "NumPy or SciPy", "torch": "PyTorch", "jax": "JAX", "mkl": "MKL"}
-LEAST_RATIO, LEAST_TINY_RATIO, QUICK_MS = 0.9, 0.5, 0.0002
+LEAST_RATIO, LEAST_CHAIN_RATIO, LEAST_TINY_RATIO, QUICK_MS = 0.9, 0.8, 0.5, 0.0002
+BESIDE_CHAINS = "unfused", "Eigen", COPY
 
 
 @dataclass(frozen=True)
 class Outcome:
     family: str
-    expression: str
+    title: str
     inputs: str
     entries: dict[str, Entry]
 
@@ -36,7 +37,8 @@ class Outcome:
         if self.family == "tiny":
             is_met = ratio(self.entries) >= LEAST_TINY_RATIO or ms < QUICK_MS
         else:
-            is_met = ratio(self.entries) >= LEAST_RATIO
+            least = LEAST_CHAIN_RATIO if self.family == "chains" else LEAST_RATIO
+            is_met = ratio(self.entries) >= least
         at_limit = copy and ms <= MACHINE_LIMIT * copy.ms
         return "met" if is_met else "at the copy's speed" if at_limit else "**missed**"
 
@@ -44,14 +46,26 @@ class Outcome:
         ours, best = self.entries[OURS], rival(self.entries)
         first = min(e.first_ms for e in self.entries.values() if e.is_rival) / ours.first_ms
         score = f"{ratio(self.entries):.2f}" + f" (first {first:.2f})" * ("sparse" in self.family)
-        times = number(ours.ms), f"{best.who} {number(best.ms)}"
-        return [f"`{self.expression}`", f"`{self.inputs}`", *times, score, self.verdict()]
+        theirs = f"{best.who} {number(best.ms)}"
+        if self.family == "chains":
+            beside = (f"{who} {number(self.entries[who].ms)}" for who in BESIDE_CHAINS)
+            theirs += f" ({', '.join(beside)})"
+        return [self.title, f"`{self.inputs}`", number(ours.ms), theirs, score, self.verdict()]
+
+
+def tuning(who: str) -> dict[str, str]:
+    """JAX allocates on worker threads, whose own arenas would give their pages back each time."""
+    more = ":glibc.malloc.arena_max=1" if who == "JAX" else ""
+    return {name: value + more for name, value in PEER_TUNING.items()}
 
 
 def contest(
     row: str, ours: Contestant, native: Contestant, peers: dict[str, Contestant]
 ) -> Outcome:
-    family, expression, inputs = row.split(" | ")
+    family, expression, inputs, *titles = row.split(" | ")
+    title = titles[0] if titles else f"`{expression}`"
+    if family == "chains":
+        peers = {"JAX": peers["JAX"]}  # the others do not fuse
     entries = [Entry(ours, row, OURS)]  # first, since the peers check the result that it writes
     entries += [Entry(peer, expression, who, is_rival=True) for who, peer in peers.items()]
     if family == "tiny":
@@ -60,11 +74,14 @@ def contest(
     elif "sparse" in family:
         names = [who for name, who in native.entries if name == expression and "GraphBLAS" in who]
         entries += [Entry(native, expression, who, is_rival=True) for who in names]
+    elif family == "chains":
+        entries += [Entry(ours, row, "unfused"), Entry(native, title, "Eigen")]
+        entries.append(Entry(native, "bytes", COPY))
     else:
         entries.append(Entry(native, "bytes", COPY))
     entries = [entry for entry in entries if isfinite(entry.first_ms)]
     race(entries, seconds=0)
-    return Outcome(family, expression, inputs, {entry.who: entry for entry in entries})
+    return Outcome(family, title, inputs, {entry.who: entry for entry in entries})
 
 
 def summary(outcomes: list[Outcome]) -> str:
@@ -90,16 +107,16 @@ def main() -> bool:
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="sparsor-bench-"))
 
-        def start(command: list[str], tuning: dict[str, str] = PEER_TUNING) -> Contestant:
-            return stack.enter_context(started(command, tuning | {"SPARSOR_BENCH_DATA": folder}))
+        def start(command: list[str], settings: dict[str, str] = PEER_TUNING) -> Contestant:
+            return stack.enter_context(started(command, settings | {"SPARSOR_BENCH_DATA": folder}))
 
         ours = start([args.programs / "sparsor_calls"], {})
-        rows = [row for row, _ in ours.entries if re.search(args.rows, row)]
+        rows = [row for row, who in ours.entries if who == OURS and re.search(args.rows, row)]
         if not rows:
             parser.error("no row matches")
         native = start([args.programs / "native_calls"])
         python = [sys.executable, "-B", "-m", "calls.interpreter"]
-        peers = {who: start([*python, name, folder]) for name, who in PEERS.items()}
+        peers = {who: start([*python, name, folder], tuning(who)) for name, who in PEERS.items()}
         print(", ".join(f"{name} = {size}" for name, size in inputs.sizes.items()), end="\n\n")
         print(table(["Call", "Operands", "Sparsor, ms", "Fastest peer, ms", "Ratio", ""], []))
         for row in rows:

@@ -290,6 +290,7 @@ void add_rows() {
   add_sparse_products();
   add_sparse();
   add_gradients();
+  add_chains();
   add_tiny();
 }
 
