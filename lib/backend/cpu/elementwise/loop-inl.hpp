@@ -43,17 +43,26 @@ HWY_NOINLINE void step_with_mending(Out* out, const In*... in) {
 }
 
 template <class Op, class Out, class... In>
-HWY_INLINE void step(Writes writes, Out* out, const In*... in) {
+HWY_INLINE bool is_covered([[maybe_unused]] const In*... in) {
   if constexpr (requires { Simd<Op>::covers(load(in)...); }) {
-    if (HWY_UNLIKELY(!hn::AllTrue(Tag<Out>(), Simd<Op>::covers(load(in)...)))) {
-      step_with_mending<Op>(out, in...);
-      return;
-    }
+    return hn::AllTrue(Tag<Out>(), Simd<Op>::covers(load(in)...));
   }
-  const VectorOf<Out> results = Simd<Op>::vector(load(in)...);
+  return true;
+}
+
+template <class Out, class... In>
+HWY_INLINE void put(Writes writes, VectorOf<Out> results, Out* out, const In*... in) {
   if (writes == Writes::cached) return store(results, out);
   (fetch_ahead(in, kLanes<In> * sizeof(In)), ...);
   stream(results, out);
+}
+
+template <class Op, class Out, class... In>
+HWY_INLINE void step(Writes writes, Out* out, const In*... in) {
+  if constexpr (requires { Simd<Op>::covers(load(in)...); }) {
+    if (HWY_UNLIKELY((!is_covered<Op, Out>(in...)))) return step_with_mending<Op>(out, in...);
+  }
+  put(writes, Simd<Op>::vector(load(in)...), out, in...);
 }
 
 /// The last few elements, repeated to fill a vector.
@@ -67,6 +76,24 @@ std::array<T, kLanes<T>> padded(const T* in, Index count) {
 template <class Op, class Out, class... In>
 HWY_NOINLINE void run_vectors(Writes writes, Index count, Out* out, const In*... in) {
   for (Index i = 0; i < count; i += kLanes<Out>) step<Op>(writes, out + i, (in + i)...);
+}
+
+/// A real function is one long chain of dependent steps, so two at a time are up to 1.25 times as
+/// fast.
+template <class Op, class T>
+HWY_NOINLINE void run_vector_pairs(Writes writes, Index count, T* out, const T* in) {
+  constexpr Index kNext = kLanes<T>;
+  for (; count >= 2 * kNext; count -= 2 * kNext, in += 2 * kNext, out += 2 * kNext) {
+    if (HWY_UNLIKELY((!is_covered<Op, T>(in) || !is_covered<Op, T>(in + kNext)))) {
+      run_vectors<Op>(writes, 2 * kNext, out, in);
+      continue;
+    }
+    const VectorOf<T> first = Simd<Op>::vector(load(in));
+    const VectorOf<T> second = Simd<Op>::vector(load(in + kNext));
+    put(writes, first, out, in);
+    put(writes, second, out + kNext, in + kNext);
+  }
+  if (count > 0) run_vectors<Op>(writes, count, out, in);
 }
 
 template <class Op, class Out, class... In>
@@ -89,7 +116,11 @@ HWY_INLINE void run([[maybe_unused]] Writes writes, Index count, Out* out, const
   if constexpr (has_vector_body<Op, Out, In...>()) {
     const Index tail = count % kLanes<Out>;
     const Index body = count - tail;
-    run_vectors<Op>(writes, body, out, in...);
+    if constexpr (std::floating_point<Out> && std::same_as<List<In...>, List<Out>>) {
+      run_vector_pairs<Op>(writes, body, out, in...);
+    } else {
+      run_vectors<Op>(writes, body, out, in...);
+    }
     if (tail == 0) return;
     std::array<Out, kLanes<Out>> results;
     run_vectors<Op, Out, In...>(Writes::cached, kLanes<Out>, results.data(),

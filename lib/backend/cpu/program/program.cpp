@@ -4,7 +4,6 @@
 
 #include "backend/cpu/program/machine.hpp"
 #include "backend/cpu/reduce/fold_loops.hpp"
-#include "backend/cpu/spares.hpp"
 #include "backend/elementwise.hpp"
 #include "backend/index.hpp"
 #include "core/parallel/parallel.hpp"
@@ -23,14 +22,12 @@ void for_each_tile(const Machine::Plan& plan, Index tiles, UseMachine use) {
   const Index span = plan.program->tiling.longest_span;
   const Index steps = std::ssize(plan.program->steps);
   Meter::add_steps(span * steps);
-  // Memory is read faster in long chunks, so they are cut short only to give every thread a few.
-  const Index chunk = std::clamp(span / (8 * thread_count()), kGrain / 4, 4 * kGrain);
-  Spares<Machine, const Machine::Plan&> machines(plan);
+  // Each chunk builds a machine, so chunks are cut short only to give every thread two.
+  const Index chunk = std::clamp(ceil_div(span, 2 * thread_count()), kGrain / 2, 4 * kGrain);
   parallel_for(tiles, ceil_div(chunk, ceil_div(span, tiles)), [&](Index begin, Index end) {
-    std::unique_ptr<Machine> machine = machines.take();
+    Machine machine(plan);
     const StreamingWriter writer(plan.written_bytes);
-    for (Index tile = begin; tile < end; ++tile) use(*machine, writer, tile);
-    machines.give_back(std::move(machine));
+    for (Index tile = begin; tile < end; ++tile) use(machine, writer, tile);
   });
 }
 

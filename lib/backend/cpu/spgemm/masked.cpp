@@ -7,8 +7,8 @@
 #include <array>
 #include <bit>
 
-#include "backend/cpu/spares.hpp"
 #include "backend/cpu/spgemm/plan.hpp"
+#include "backend/cpu/spgemm/spares.hpp"
 #include "backend/sort.hpp"
 #include "ops/arithmetic.hpp"
 

@@ -3,9 +3,9 @@
 // Each task writes its rows into room for an upper bound on their entries, and the gaps are closed
 // afterwards, so every triple is visited once. Where that room would be far more than the operands
 // and the result need, a first run only counts.
-#include "backend/cpu/spares.hpp"
 #include "backend/cpu/spgemm/plan.hpp"
 #include "backend/cpu/spgemm/row_sums.hpp"
+#include "backend/cpu/spgemm/spares.hpp"
 #include "backend/cpu/streaming.hpp"
 #include "core/memory/limit.hpp"
 

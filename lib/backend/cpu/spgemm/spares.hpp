@@ -9,17 +9,16 @@
 
 namespace sparsor::detail {
 
-/// Each is made from the same `Plan`, such as a width.
-template <class Scratch, class Plan = Index>
+template <class Scratch>
 class Spares {
  public:
-  explicit Spares(Plan plan) : plan_(plan) {}
+  explicit Spares(Index width) : width_(width) {}
 
   std::unique_ptr<Scratch> take() {
     std::unique_lock lock(mutex_);
     if (spares_.empty()) {
       lock.unlock();
-      return std::make_unique<Scratch>(plan_);
+      return std::make_unique<Scratch>(width_);
     }
     std::unique_ptr<Scratch> scratch = std::move(spares_.back());
     spares_.pop_back();
@@ -34,7 +33,7 @@ class Spares {
   }
 
  private:
-  Plan plan_;
+  Index width_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Scratch>> spares_;
 };
