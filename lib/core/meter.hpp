@@ -10,7 +10,8 @@ namespace sparsor::detail {
 /// Counts for all threads while it lives. Only one may live at a time.
 class Meter {
  public:
-  Meter() { running = this; }
+  /// Smaller buffers than `least_bytes` are not counted.
+  explicit Meter(Index least_bytes = 0) : least_bytes_(least_bytes) { running = this; }
   Meter(const Meter&) = delete;
   Meter& operator=(const Meter&) = delete;
   ~Meter() { running = nullptr; }
@@ -21,7 +22,8 @@ class Meter {
   Index steps() const { return steps_; }
 
   static void add_bytes(Index bytes) {
-    if (Meter* meter = running.load(std::memory_order_relaxed)) meter->bytes_ += bytes;
+    Meter* meter = running.load(std::memory_order_relaxed);
+    if (meter != nullptr && bytes >= meter->least_bytes_) meter->bytes_ += bytes;
   }
   static void add_steps(Index steps) {
     if (Meter* meter = running.load(std::memory_order_relaxed)) meter->steps_ += steps;
@@ -30,6 +32,7 @@ class Meter {
  private:
   static inline constinit std::atomic<Meter*> running = nullptr;
 
+  Index least_bytes_;
   std::atomic<Index> bytes_ = 0, steps_ = 0;
 };
 

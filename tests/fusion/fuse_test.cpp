@@ -1,6 +1,7 @@
 // What fusing saves, and what a fused function may do meanwhile.
 #include <future>
 
+#include "core/meter.hpp"
 #include "dense/fusion/defer.hpp"
 #include "dense/fusion/node.hpp"
 #include "support/call_table.hpp"
@@ -13,15 +14,19 @@ struct Operands {
   Tensor x = random_normal({1201, 500}, 1);
   Tensor y = random_normal({1201, 500}, 2);
 
-  /// The fused f gives the eager bits, and allocates as much as this many operands, or a little
-  /// more for its blocks.
-  Cost check_writes(double arrays, const std::function<Tensor()>& f) const {
+  /// What f allocates, in multiples of x. Blocks of scratch, at under a tenth of x, do not count.
+  double arrays_of(const std::function<void()>& f) const {
+    const Index bytes = 8 * x.size();
+    const detail::Meter meter(bytes / 10);
+    f();
+    return static_cast<double>(meter.bytes()) / static_cast<double>(bytes);
+  }
+
+  /// The fused f gives the eager bits, and allocates no more than this.
+  void check_writes(double arrays, const std::function<Tensor()>& f) const {
     Tensor got;
-    Cost cost{};
-    with_threads(2, [&] { cost = cost_of([&] { got = fuse(f)(); }); });
+    BOOST_TEST(arrays_of([&] { got = fuse(f)(); }) <= arrays);
     BOOST_TEST(same_bits(got, f()));
-    BOOST_TEST(static_cast<double>(cost.bytes) / static_cast<double>(8 * x.size()) < arrays + 0.2);
-    return cost;
   }
 };
 
@@ -46,7 +51,7 @@ BOOST_AUTO_TEST_CASE(a_chain_writes_only_its_results) {
   check_writes(1, [&] { return 2 * transpose(x) + square(transpose(y)); });
   const auto both = [&] { return std::pair(x * y + 1, sin(x * y)); };
   std::pair<Tensor, Tensor> got;
-  BOOST_TEST(cost_of([&] { got = fuse(both)(); }).bytes < 18 * x.size());
+  BOOST_TEST(arrays_of([&] { got = fuse(both)(); }) == 2);
   BOOST_TEST(same_bits(got.first, both().first));
   BOOST_TEST(same_bits(got.second, both().second));
 }
@@ -61,26 +66,22 @@ BOOST_AUTO_TEST_CASE(a_reduction_closes_a_chain) {
 }
 
 BOOST_AUTO_TEST_CASE(the_library_fuses_its_own_chains) {
-  const auto arrays = [&](const std::function<void()>& f) {
-    return static_cast<double>(cost_of(f).bytes) / static_cast<double>(8 * x.size());
-  };
-  with_threads(2, [&] {
-    BOOST_TEST(arrays([&] { variance(x); }) < 0.2);
-    BOOST_TEST(arrays([&] { variance(x, 0); }) < 0.2);
-    BOOST_TEST(arrays([&] { logsumexp(x, 1); }) < 0.2);
-    BOOST_TEST(arrays([&] { softmax(x, 1); }) < 1.2);
-    const auto pullback = vjp([](const Tensor& v) { return asinh(v); }, x).second;
-    BOOST_TEST(arrays([&] { pullback(y); }) < 1.2);
-  });
+  BOOST_TEST(arrays_of([&] { variance(x); }) == 0);
+  BOOST_TEST(arrays_of([&] { variance(x, 0); }) == 0);
+  BOOST_TEST(arrays_of([&] { logsumexp(x, 1); }) == 0);
+  BOOST_TEST(arrays_of([&] { softmax(x, 1); }) == 1);
+  const auto pullback = vjp([](const Tensor& v) { return asinh(v); }, x).second;
+  BOOST_TEST(arrays_of([&] { pullback(y); }) == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_value_used_twice_is_computed_once) {
-  const Cost cost = check_writes(1, [&] {
+  const auto doubled = [&] {
     Tensor v = x;
     for (int k = 0; k < 30; ++k) v = v + v;
     return v;
-  });
-  BOOST_TEST(cost.steps < 32 * x.size());
+  };
+  check_writes(1, doubled);
+  BOOST_TEST(cost_of(fuse(doubled)).steps < 32 * x.size());
 }
 
 BOOST_AUTO_TEST_CASE(sparse_operands_fuse_over_their_values_and_fills) {
@@ -97,7 +98,7 @@ BOOST_AUTO_TEST_CASE(sparse_operands_fuse_over_their_values_and_fills) {
 BOOST_AUTO_TEST_CASE(a_fused_gradient_saves_no_intermediate) {
   const auto loss = [&](const Tensor& v) { return sum(log1p(exp(-y * v))); };
   check_writes(1, [&] { return grad(loss)(x); });
-  with_threads(2, [&] { BOOST_TEST(cost_of([&] { grad(fuse(loss))(x); }).bytes < 10 * x.size()); });
+  BOOST_TEST(arrays_of([&] { grad(fuse(loss))(x); }) == 1);
   BOOST_TEST(near(grad(fuse(loss))(x), -y * sigmoid(-y * x), 1e-14));
   const auto [value, pullback] = vjp(fuse([](const Tensor& v) { return sin(exp(v)); }), x);
   BOOST_TEST(same_bits(value, sin(exp(x))));
@@ -138,7 +139,7 @@ BOOST_AUTO_TEST_CASE(a_result_is_a_tensor_like_any_other) {
   BOOST_TEST(result.at<double>({0, 0}) == 7);
   BOOST_TEST(twin.data<double>().data() == address);
   BOOST_TEST(same_bits(twin, x + y));
-  BOOST_TEST(cost_of([&] { result = fuse([&] { return x + y; })() * 2; }).bytes < 9 * x.size());
+  BOOST_TEST(arrays_of([&] { result = fuse([&] { return x + y; })() * 2; }) == 1);
 }
 
 BOOST_AUTO_TEST_CASE(an_op_sees_its_operands_as_they_were_at_the_call) {
