@@ -84,6 +84,19 @@ BOOST_AUTO_TEST_CASE(a_value_used_twice_is_computed_once) {
   BOOST_TEST(cost_of(fuse(doubled)).steps < 32 * x.size());
 }
 
+BOOST_AUTO_TEST_CASE(a_loop_that_reads_a_number_at_each_step_does_no_step_again) {
+  const auto iterate = [&] {
+    Tensor u = x;
+    for (int step = 0; step < 20; ++step) {
+      u = tanh(u + y);
+      u = u / norm(u);
+    }
+    return u;
+  };
+  check_as_eager(iterate);
+  BOOST_TEST(cost_of(fuse(iterate)).steps < 5 * 20 * x.size());
+}
+
 BOOST_AUTO_TEST_CASE(sparse_operands_fuse_over_their_values_and_fills) {
   const SparseTensor s = to_sparse(x);
   const SparseTensor t = s.with_values(reshape(y, {-1}));
@@ -153,12 +166,15 @@ BOOST_AUTO_TEST_CASE(an_op_sees_its_operands_as_they_were_at_the_call) {
     v += 1;
     return before * between * v;
   });
-  check_as_eager([] {
-    std::vector<double> numbers = fresh_vector().to_vector<double>();
-    const Tensor result = exp(Tensor::borrow(numbers.data(), {std::ssize(numbers)})) + 1;
-    std::ranges::fill(numbers, 0);
-    return result;
-  });
+  for (const std::launch thread : {std::launch::deferred, std::launch::async}) {
+    check_as_eager([=] {
+      std::vector<double> numbers = fresh_vector().to_vector<double>();
+      const auto borrow = [&] { return Tensor::borrow(numbers.data(), {std::ssize(numbers)}); };
+      Tensor result = exp(std::async(thread, borrow).get()) + 1;
+      std::ranges::fill(numbers, 0);
+      return result;
+    });
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_pullback_does_not_read_borrowed_memory_again) {

@@ -44,10 +44,10 @@ class Buffer {
   /// True of a large allocation.
   bool is_pooled() const { return block_ != nullptr && block_->pooled_bytes != 0; }
   /// When a user last had the address for writing, as `fuse` counts; 0 if never.
-  std::uint16_t exposed_in() const { return block_ != nullptr ? block_->exposed_in : 0; }
+  std::uint64_t exposed_in() const { return block_ != nullptr ? block_->exposed_in : 0; }
   /// For the only handle.
-  void expose_in(std::uint16_t serial) const {
-    if (block_ != nullptr) block_->exposed_in = serial;
+  void expose_in(std::uint64_t epoch) const {
+    if (block_ != nullptr) block_->exposed_in = epoch;
   }
   /// True if a write through this handle is seen by no other.
   bool is_exclusive() const {
@@ -62,8 +62,8 @@ class Buffer {
     std::size_t pooled_bytes = 0;
     bool borrowed = false;
     bool deferred = false;
-    std::uint16_t exposed_in = 0;
     std::uint32_t kept_bytes = 0;
+    std::uint64_t exposed_in = 0;
     std::shared_ptr<const void> owner;
   };
 

@@ -29,7 +29,7 @@ class FusionScope {
 
   FusionScope* outer_;
   Window* window_ = nullptr;  // owned, and made by the first op that is deferred
-  std::uint16_t serial_;
+  std::uint64_t epoch_;
   Mode mode_;
 };
 

@@ -11,13 +11,16 @@ namespace {
 
 thread_local FusionScope* innermost = nullptr;
 
-/// Each outermost scope of a thread marks the memory that is exposed in it with a number of its
-/// own. When a number comes round again, an op at worst runs eagerly.
-constexpr std::uint16_t kOutsideAnyScope = 1;
-thread_local std::uint16_t last_serial = kOutsideAnyScope;
+/// Memory that any thread exposes is stamped with the present epoch, which that makes odd. A scope
+/// starts in an even one, so later stamps are greater. Usually neither has to write here.
+std::atomic<std::uint64_t> epoch = 0;
 
-std::uint16_t next_serial() {
-  return last_serial = (last_serial == UINT16_MAX ? kOutsideAnyScope : last_serial) + 1;
+std::uint64_t epoch_of_parity(std::uint64_t parity) {
+  std::uint64_t seen = epoch.load();
+  if (seen % 2 == parity) return seen;
+  const std::uint64_t next = seen + 1;
+  epoch.compare_exchange_strong(seen, next);  // or another thread has got that far
+  return next;
 }
 
 }  // namespace
@@ -29,14 +32,14 @@ struct FusionAccess {
   static Index least_span() {
     return innermost->mode_ == FusionScope::Mode::deferring ? kLeastDeferred : kLeastOutOfCache;
   }
-  static std::uint16_t serial() {
-    return innermost != nullptr ? innermost->serial_ : kOutsideAnyScope;
-  }
+  static std::uint64_t first_epoch() { return innermost->epoch_; }
   static Window*& window() { return innermost->window_; }
 };
 
 FusionScope::FusionScope(Mode mode) noexcept
-    : outer_(innermost), serial_(outer_ != nullptr ? outer_->serial_ : next_serial()), mode_(mode) {
+    : outer_(innermost),
+      epoch_(outer_ != nullptr ? outer_->epoch_ : epoch_of_parity(0)),
+      mode_(mode) {
   if (outer_ == nullptr || mode == Mode::eager || mode > outer_->mode_) innermost = this;
 }
 
@@ -56,7 +59,7 @@ void FusionScope::finish() {
 bool can_defer(Index span, TensorList operands) {
   if (!FusionAccess::defers() || span == 0) return false;
   const auto may_change = [](const Tensor* x) {
-    return TensorAccess::handle(*x).exposed_in() == FusionAccess::serial();
+    return TensorAccess::handle(*x).exposed_in() > FusionAccess::first_epoch();
   };
   const auto is_pending = [](const Tensor* x) { return pending_node(*x) != nullptr; };
   return std::ranges::none_of(operands, may_change) &&
@@ -90,7 +93,9 @@ const Buffer& computed(const Buffer& deferred) {
   const NodePtr& node = node_of(deferred);
   if (!node->is_pending()) return node->value;
   Window* window = FusionAccess::defers() ? FusionAccess::window() : nullptr;
-  reporting_exhaustion("fuse", [&] { window != nullptr ? window->demand(node) : settle({node}); });
+  Held held = Held::if_small;
+  reporting_exhaustion("fuse",
+                       [&] { window != nullptr ? window->demand(node) : settle({node}, held); });
   return node->value;
 }
 
@@ -102,6 +107,6 @@ Tensor for_tape(const Tensor& x) {
   return saved;
 }
 
-void note_exposed(const Buffer& buffer) { buffer.expose_in(FusionAccess::serial()); }
+void note_exposed(const Buffer& buffer) { buffer.expose_in(epoch_of_parity(1)); }
 
 }  // namespace sparsor::detail

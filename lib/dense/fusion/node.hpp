@@ -64,11 +64,12 @@ struct Node {
   std::atomic<bool> is_settled = false;
   Buffer value;
 
-  /// The evaluation that is at work on it, and which alone uses the two numbers below.
+  /// The evaluation that is at work on it, and which alone uses the members below.
   const void* claimant = nullptr;
   Index place = 0;
   /// How often it was computed and not written.
   int runs = 0;
+  bool was_held_in_a_run = false;
 
   static inline std::atomic<std::uint64_t> births = 0;
 };

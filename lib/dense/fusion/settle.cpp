@@ -16,10 +16,8 @@ std::condition_variable& claims_ended() {
 
 /// Whether to write a result that no step needs in memory. One that is left out stays pending, and
 /// is computed again if it is ever read.
-bool is_worth_writing(const Node& node, bool has_other_readers, Index largest_demanded) {
-  // The argument of a reduction is still held while its result is read, but seldom for longer.
-  if (node.links(Role::holder) > 0 && (node.runs > 0 || node.layout.size() <= largest_demanded))
-    return true;
+bool is_worth_writing(const Node& node, bool has_other_readers, Index largest_held) {
+  if (node.links(Role::holder) > 0 && node.layout.size() <= largest_held) return true;
   if (node.runs == 0) return has_other_readers;
   // The second run is a backward pass, and a third shows that more may come.
   return node.runs > 1 && (has_other_readers || node.links(Role::tape) > 0);
@@ -36,7 +34,7 @@ class Evaluation {
     give_up_claims();
   }
 
-  void run(const std::vector<NodePtr>& demanded) {
+  void run(const std::vector<NodePtr>& demanded, Held& held) {
     {
       std::unique_lock lock(graph_mutex());
       claims_ended().wait(lock, [&] { return try_claim(demanded); });
@@ -44,7 +42,8 @@ class Evaluation {
     std::ranges::sort(nodes_, {}, [](const NodePtr& node) { return node->birth; });
     for (Index place = 0; place < std::ssize(nodes_); ++place) nodes_[place]->place = place;
     const std::vector<Batch> batches = schedule(nodes_);
-    const std::vector<bool> is_written = choose_written(demanded, batches);
+    if (std::ranges::any_of(nodes_, &Node::was_held_in_a_run)) held = Held::all;
+    const std::vector<bool> is_written = choose_written(demanded, batches, held);
     for (const Batch& batch : batches) commit(batch, run_batch(batch, is_written));
   }
 
@@ -76,9 +75,9 @@ class Evaluation {
   }
 
   std::vector<bool> choose_written(const std::vector<NodePtr>& demanded,
-                                   const std::vector<Batch>& batches) const {
+                                   const std::vector<Batch>& batches, Held held) const {
     std::vector<bool> is_written(nodes_.size());
-    Index largest = 0;
+    Index largest = held == Held::all ? INT64_MAX : 0;
     for (const NodePtr& node : demanded) {
       if (node->is_pending()) is_written[node->place] = true;
       largest = std::max(largest, node->layout.size());
@@ -153,6 +152,7 @@ class Evaluation {
         Node& node = *nodes_[batch.members[k]];
         node.claimant = nullptr;
         ++node.runs;
+        node.was_held_in_a_run = node.links(Role::holder) > 0;
         if (results[k].data() == nullptr) continue;
         node.value = std::move(results[k]);
         spent[k].swap(node.operands);
@@ -172,8 +172,8 @@ class Evaluation {
 
 }  // namespace
 
-void settle(const std::vector<NodePtr>& demanded) {
-  if (!demanded.empty()) reporting_exhaustion("fuse", [&] { Evaluation().run(demanded); });
+void settle(const std::vector<NodePtr>& demanded, Held& held) {
+  if (!demanded.empty()) reporting_exhaustion("fuse", [&] { Evaluation().run(demanded, held); });
 }
 
 }  // namespace sparsor::detail

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "dense/fusion/defer.hpp"
-#include "dense/fusion/settle.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -66,7 +65,7 @@ void Window::add(const NodePtr& node) {
 }
 
 void Window::flush() {
-  settle(held(INT64_MAX));
+  settle(held(INT64_MAX), writes_);
   nodes_.clear();
   large_inputs_.clear();
   needs_look_ = false;
@@ -75,7 +74,7 @@ void Window::flush() {
 void Window::demand(const NodePtr& node) {
   std::vector<NodePtr> demanded = held(node->layout.size() < kLeastDeferred ? kLeastDeferred : 0);
   demanded.push_back(node);
-  settle(demanded);
+  settle(demanded, writes_);
   needs_look_ = true;
 }
 

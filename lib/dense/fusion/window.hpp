@@ -2,7 +2,7 @@
 // that they keep from being freed.
 #pragma once
 
-#include "dense/fusion/node.hpp"
+#include "dense/fusion/settle.hpp"
 
 namespace sparsor::detail {
 
@@ -24,6 +24,7 @@ class Window {
   std::vector<std::weak_ptr<Node>> nodes_;
   std::vector<const void*> large_inputs_;  // as of the last look
   bool needs_look_ = false;
+  Held writes_ = Held::if_small;
 };
 
 }  // namespace sparsor::detail
