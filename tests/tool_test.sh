@@ -28,6 +28,9 @@ expect 0 '>in.mtx</text>' cat out.svg
 printf '1 2\n' >bare.tns
 expect 0 $'(5, 6)\ndtype    int32' "$sparsor" info --shape 5,6 bare.tns --has-values false --dtype int32
 expect 0 '(2, 3)' "$sparsor" info bare.tns --has-values false --index-base 0
+printf 'user,item,rating,title\n1,3,4.5,Heat\n2,1,2,Up\n' >ratings.csv
+expect 1 'index_columns' "$sparsor" info ratings.csv
+expect 0 '(3, 3)' "$sparsor" info --index-columns 0,1 ratings.csv --value-column 2 --square
 expect 2 'float128' "$sparsor" info in.mtx --dtype float128
 expect 0 'sparsor 0.' "$sparsor" --version
 expect 0 'BLAS: /' "$sparsor" --version

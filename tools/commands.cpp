@@ -31,7 +31,7 @@ void describe(const Shape& shape, const Tensor& values, std::ostream& out) {
   const bool is_complex = values.dtype() >= DType::complex64;
   Tensor ordered = reshape(is_complex ? abs(values) : values, {-1});
   const auto nans = sum(isnan(ordered)).item<Index>();
-  if (nans > 0) ordered = take(ordered, nonzero(logical_not(isnan(ordered))), 0);
+  if (nans > 0) ordered = compress(ordered, !isnan(ordered), 0);
   if (ordered.size() > 0) {
     out << (is_complex ? "moduli   " : "values   ") << number_in(min(ordered)) << " to "
         << number_in(max(ordered)) << '\n';
@@ -56,12 +56,16 @@ void show_info(const Input& input, std::ostream& out) {
     std::visit([&](const auto& x) { describe(x, out); }, read(input, load));
     return;
   }
-  for (const auto& [name, x] : load_arrays(input.path)) {
+  for (const std::string& name : array_names(input.path)) {
     std::string shown = name;
     std::erase_if(shown,
                   [](unsigned char c) { return c < ' ' || c == 0x7f; });  // terminal controls
     out << "member   " << shown << '\n';
-    describe(x, out);
+    try {
+      describe(load_arrays(input.path, {name}).at(name), out);
+    } catch (const IoError& error) {
+      out << "unread   " << error.what() << '\n';
+    }
     out << '\n';
   }
 }

@@ -17,7 +17,9 @@ void add_input(CLI::App& command, Input& input) {
     dtypes.emplace(name(static_cast<DType>(k)), static_cast<DType>(k));
   }
   ReadOptions& options = input.options;
-  command.add_option("file", input.path, "A .mtx, .tns, .npy or .npz file; gzip is read too")
+  command
+      .add_option("file", input.path,
+                  "A .mtx, .tns, .csv, .edges, .npy or .npz file; gzip is read too")
       ->required();
   command
       .add_option_function<std::string>(
@@ -37,7 +39,16 @@ void add_input(CLI::App& command, Input& input) {
           "Whether indices count from 0 or 1")
       ->check(CLI::IsMember({0, 1}));
   command.add_option("--has-values", options.has_values,
-                     "For .tns: false when every column is an index");
+                     "For a table: false when every column is an index");
+  command
+      .add_option("--index-columns", options.index_columns,
+                  "Which columns of a table are indices, from 0: 0,1")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--value-column", options.value_column,
+                     "Which column is the value; the rest are skipped");
+  command.add_flag("--square", options.square,
+                   "Give every axis the largest extent, as a graph needs");
 }
 
 int run(int argc, char** argv) {

@@ -1,6 +1,7 @@
 """Sparsor's dense calls in JAX, under jit."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import jax
@@ -8,7 +9,7 @@ import jax.numpy as jnp
 import jax.scipy.special
 import numpy as np
 
-from calls.numpy_like import names_in
+from calls.numpy_like import index_of, names_in, reaction_in
 
 jax.config.update("jax_enable_x64", True)
 
@@ -16,7 +17,16 @@ NAMES = (
     names_in(jnp, jax.scipy.special)
     | {f"segment_{f}": getattr(jax.ops, f"segment_{f}") for f in ("sum", "prod", "min", "max")}
     | {"copy": jnp.copy, "make_complex": jax.lax.complex, "rsqrt": jax.lax.rsqrt}
+    | reaction_in(jnp.roll)
     | {
+        "with_slice": lambda x, ranges, values: x.at[index_of(ranges)].set(values),
+        "put": lambda x, rows, _, values: x.at[rows].set(values),
+        "scatter_add": lambda x, rows, _, values: x.at[rows].add(values),
+        "top_k": lambda x, k: SimpleNamespace(values=jax.lax.top_k(x, k)[0]),
+        "jacobian": lambda f, x: jax.jacobian(f)(x),
+        "checkpointed_diffusion": jax.checkpoint(
+            reaction_in(jnp.roll)["diffused"], static_argnums=1
+        ),
         "d/dx": jax.grad,
         "together": lambda *results: results,
         "window": lambda x, top, left: x[top : top - 2 or None, left : left - 2 or None],

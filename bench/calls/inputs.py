@@ -33,6 +33,9 @@ class Inputs:
     def whole(self, bound: int, *shape: int) -> Array:
         return self.rng.integers(0, bound, shape)
 
+    def shuffled(self, count: int) -> Array:
+        return self.rng.permutation(count)
+
     def regular(self, *shape: int) -> Array:
         return self.real(*shape) + 3 * shape[-1] * np.eye(shape[-1])
 
@@ -50,6 +53,12 @@ class Inputs:
         """Five points on a square grid."""
         line = tridiagonal(isqrt(entries // 5))
         return self.filled(scipy.sparse.kronsum(line, line))
+
+    def ring(self, order: int) -> Any:
+        offsets = [1 - order, -1, 0, 1, order - 1]
+        return self.filled(
+            scipy.sparse.diags_array([1.0] * 5, offsets=offsets, shape=(order, order))
+        )
 
     def elements(self, entries: int) -> Any:
         """Bilinear elements on a square mesh, with three unknowns at a node."""

@@ -22,7 +22,7 @@ GRADIENT = "d/dx"
 def as_python(expression: str) -> str:
     plain = re.sub(r"DType::(\w+)", r"'\1'", expression).replace(".shape()", ".shape")
     plain = plain.removeprefix(GRADIENT).replace("{", "[").replace("}", "]")
-    plain = plain.replace("KeepDims::yes", "keepdims=True")
+    plain = plain.replace("KeepDims::yes", "keepdims=True").replace("std::nullopt", "None")
     return f"({plain.replace(' = ', ' := ')},)[-1]"  # as C++'s comma operator
 
 

@@ -7,12 +7,32 @@ SHARED = """abs acos acosh add angle asin asinh atan atan2 atanh ceil clip conj 
 cumsum einsum exp expm1 floor greater greater_equal isfinite isinf isnan kron less less_equal log
 log1p logical_and logical_not logical_or matmul maximum mean minimum not_equal pow prod reciprocal
 round sign sin sinh sqrt square stack sum tan tanh trunc where all any allclose argmax argmin
-concatenate broadcast_to diagonal reshape""".split()  # noqa: SIM905
+concatenate broadcast_to diagonal reshape log2 log10 hypot logaddexp logical_xor triu tril
+zeros_like ones_like searchsorted count_nonzero dot vdot""".split()  # noqa: SIM905
+
+
+def index_of(*where: Any) -> tuple[slice, ...]:
+    """For the arguments of `slice`: a list of ranges, or an axis and one range."""
+    ranges = where[0] if len(where) == 1 else [[None]] * where[0] + [where[1]]
+    return tuple(slice(*bounds) for bounds in ranges)
+
+
+def reaction_in(roll: Any) -> dict[str, Any]:
+    def reaction(u: Any) -> Any:
+        return roll(u, 1, 0) + roll(u, -1, 0) - u * u * u
+
+    def diffused(u: Any, steps: int) -> Any:
+        for _ in range(steps):
+            u = u + 0.01 * reaction(u)
+        return u
+
+    return {"reaction": reaction, "diffused": diffused}
 
 
 def names_in(xp: Any, special: Any) -> dict[str, Any]:
     alike = [*SHARED, "equal", "max", "min", "mod", "take", "transpose", "expand_dims"]
-    alike += ["full", "arange", "linspace", "eye"]
+    alike += ["full", "arange", "linspace", "eye", "cbrt", "sort", "flip", "take_along_axis"]
+    alike += ["matrix_transpose"]
     return {name: getattr(xp, name) for name in alike} | {
         "neg": xp.negative,
         "sub": xp.subtract,
@@ -34,6 +54,17 @@ def names_in(xp: Any, special: Any) -> dict[str, Any]:
         "norm": lambda x, axis=None: xp.linalg.norm(x, axis=axis),
         "select": lambda x, axis, at: x[(slice(None),) * axis + (at,)],
         "len": len,
-        "slice": lambda x, axis, bounds: x[(slice(None),) * axis + (slice(*bounds),)],
+        "slice": lambda x, *where: x[index_of(*where)],
+        "erfc": special.erfc,
+        "lgamma": special.gammaln,
+        "softplus": lambda x: xp.logaddexp(x, 0),
+        "log_softmax": lambda x, axis: special.log_softmax(x, axis=axis),
+        "stddev": xp.std,
+        "roll": lambda x, axis, shift: xp.roll(x, shift, axis),
+        "pad": lambda x, axis, *widths: xp.pad(
+            x, [widths if a == axis else (0, 0) for a in range(x.ndim)]
+        ),
+        "matrix_diagonal": lambda x, offset: xp.diagonal(x, offset, -2, -1),
+        "trace": lambda x: xp.trace(x, 0, -2, -1),
         "argsort": lambda x, axis: xp.argsort(x, axis, stable=True),
     }

@@ -49,23 +49,24 @@ Index len(const Tensor& x) { return x.shape()[0]; }
 
 void add_named_ops() {
   const std::map<UnaryOp, std::string> domains{
-      {UnaryOp::sqrt, "positive"},  {UnaryOp::rsqrt, "positive"},    {UnaryOp::log, "positive"},
-      {UnaryOp::log1p, "positive"}, {UnaryOp::asin, "unit"},         {UnaryOp::acos, "unit"},
-      {UnaryOp::atanh, "unit"},     {UnaryOp::acosh, "1 + positive"}};
-  for (int number = 0; number <= static_cast<int>(UnaryOp::logical_not); ++number) {
+      {UnaryOp::sqrt, "positive"},  {UnaryOp::rsqrt, "positive"},     {UnaryOp::log, "positive"},
+      {UnaryOp::log1p, "positive"}, {UnaryOp::asin, "unit"},          {UnaryOp::acos, "unit"},
+      {UnaryOp::atanh, "unit"},     {UnaryOp::acosh, "1 + positive"}, {UnaryOp::log2, "positive"},
+      {UnaryOp::log10, "positive"}};
+  for (int number = 0; number <= static_cast<int>(UnaryOp::lgamma); ++number) {
     const auto op = static_cast<UnaryOp>(number);
     const auto row = [op](const std::string& x) {
       add(std::string(name(op)) + "(x)", "x = " + x,
           [op](const Tensor& operand, const auto&...) { return apply(op, operand); });
     };
-    const bool has_series = op >= UnaryOp::exp && op <= UnaryOp::sigmoid;
+    const bool has_series = (op >= UnaryOp::exp && op <= UnaryOp::sigmoid) || op >= UnaryOp::log2;
     const bool takes_apart = op >= UnaryOp::conj && op <= UnaryOp::angle;
     const std::string draw = domains.contains(op) ? domains.at(op) : "real";
     if (!takes_apart) row(draw + "(L)");
     if (has_series) row("single(" + draw + "(L))");
     if ((op <= UnaryOp::sigmoid && op != UnaryOp::erf) || takes_apart) row("complex(L // 4)");
   }
-  for (int number = 0; number <= static_cast<int>(BinaryOp::logical_or); ++number) {
+  for (int number = 0; number <= static_cast<int>(BinaryOp::logical_xor); ++number) {
     const auto op = static_cast<BinaryOp>(number);
     add(std::string(name(op)) + "(x, y)", "x = positive(L); y = real(L)",
         [op](const Tensor& x, const Tensor& y, const auto&...) { return apply(op, x, y); });
@@ -255,6 +256,86 @@ void add_sparse() {
   CALL("x = real(L)", sparse_diag(x));
 }
 
+/// With a rate of 0, so that each call finds the same table.
+Tensor minibatch_step(const Tensor& start, const Tensor& rows) {
+  static Tensor table = copy(start);
+  Tensor slope = grad([](const Tensor& some) { return sum(square(some)); })(take(table, rows, 0));
+  table = scatter_add(std::move(table), rows, 0, 0 * slope);
+  return slope;
+}
+
+void add_edits() {
+  family = "edits and structure";
+  const char* square = "x = real(S, S)";
+  CALL(square, copy(slice(x, {{1, -1}, {1, -1}})));
+  CALL("x = real(S, S); y = real(S - 2)", with_slice(x, {{1, 99}, {1, -1}}, y));
+  CALL("x = real(L); y = shuffled(L); z = real(L)", put(x, y, 0, z));
+  CALL("x = real(L // 32, 32); y = half_of(L // 32)", put(x, y, 0, 0));
+  CALL("x = real(L); y = whole(L, L); z = real(L)", scatter_add(x, y, 0, z));
+  CALL("x = real(L // 32, 32); y = whole(L // 32, 9000); z = real(9000, 32)",
+       scatter_add(x, y, 0, z));
+  CALL("x = real(10**6, 32); y = whole(10**6, 8192)", minibatch_step(x, y));
+  CALL("x = real(L); y = real(L) > 0", compress(x, y, 0));
+  CALL("x = real(L // 32, 32); y = whole(32, L // 32, 8)", take_along_axis(x, y, 1));
+  CALL(square, pad(x, 1, 2, 2));
+  CALL(square, roll(x, 1, 1));
+  CALL(square, copy(flip(x, 1)));
+  CALL(square, triu(x));
+  CALL("x = real(L // 256, 16, 16)", tril(x, -1));
+  CALL("x = real(L // 256, 16, 16)", copy(matrix_transpose(x)));
+  CALL("x = real(L // 256, 16, 16)", copy(matrix_diagonal(x, 1)));
+  CALL("x = real(L // 256, 16, 16)", trace(x));
+  CALL("x = real(L)", zeros_like(x));
+  CALL("x = real(L)", ones_like(x));
+  CALL("x = real(L, 0)", arange(7, 3 * len(x), 3));
+  CALL("x = real(L, 0)", max(random_integers({len(x)}, 0, 1000, 1)));
+  CALL("x = real(L, 0)", sum(random_permutation(len(x), 1)));
+
+  family = "sparse edits and structure";
+  const char* scattered = "s = scattered(L)";
+  CALL(scattered, slice(s, {{100, 90000}, {100, 90000}}));
+  CALL("s = scattered(L); t = scattered(1600)", with_slice(s, {{0, 100}, {0, 100}}, t));
+  CALL("s = scattered(L); x = half_of(s.shape[0])", put(s, x, 0, 0));
+  CALL("s = scattered(L); x = real(s.shape[0]) > 0", compress(s, x, 0));
+  CALL(scattered, where(s > 0, s, 0));
+  CALL(scattered, pad(s, 1, 2, 2));
+  CALL(scattered, roll(s, 0, 1000));
+  CALL(scattered, flip(s, 1));
+  CALL(scattered, triu(s));
+  CALL("s = stencil(L)", matrix_diagonal(s, 1));
+  CALL("s = stencil(L)", trace(s));
+  CALL("x = real(3, L // 3)", sparse_diags(x, {-1, 0, 1}, {x.shape()[1], x.shape()[1]}));
+  CALL("s = scattered(L // 3); t = scattered(L // 3)", sparse_block({{s, t}, {t, std::nullopt}}));
+  CALL("s = stencil(L // 9); x = real(3, 3)", kron(s, x));
+  CALL("s = scattered(L // 2); t = scattered(L // 2)", dot(s, t));
+  CALL(scattered, stored_top_k(s, 5));
+}
+
+void add_order() {
+  family = "order and statistics";
+  for (const char* inputs : {"x = real(L)", "x = real(S, S)", "x = real(L // 32, 32)"}) {
+    CALL(inputs, top_k(x, 10).values);
+    CALL(inputs, sort(x));
+  }
+  CALL("x = single(real(L))", top_k(x, 1000).values);
+  CALL("x = whole(L // 10, L)", unique(x).inverse);
+  CALL("x = positive(L // 10).cumsum(); y = positive(L) * L / 20", searchsorted(x, y));
+  CALL("x = real(L); y = real(L)", dot(x, y));
+  CALL("x = complex(L // 2); y = complex(L // 2)", vdot(x, y));
+  CALL("x = real(L // 32, 32)", log_softmax(x, 1));
+  CALL("x = real(S, S)", stddev(x, 0));
+  CALL("x = real(L)", count_nonzero(x));
+  CALL("x = real(L) > 0; y = real(L) > 0", count_nonzero(x & y));
+}
+
+/// The residual of a reaction-diffusion equation on a ring.
+Tensor reaction(const Tensor& u) { return roll(u, 0, 1) + roll(u, 0, -1) - u * u * u; }
+Tensor diffused(Tensor u, int steps) {
+  while (steps-- > 0) u += 0.01 * reaction(u);
+  return u;
+}
+Tensor checkpointed_diffusion(const Tensor& u, int steps) { return checkpoint(diffused)(u, steps); }
+
 void add_gradients() {
   family = "gradients";
   GRADIENT("x = real(L)", sum(tanh(x)));
@@ -262,6 +343,11 @@ void add_gradients() {
   GRADIENT("x = real(L // 32, 32)", sum(logsumexp(x, 1)));
   GRADIENT("x = real(20000, 32); y = whole(20000, L // 32)", sum(square(take(x, y, 0))));
   GRADIENT("x = real(100, 32); y = real(L // 100, 100)", sum(relu(matmul(y, x))));
+  GRADIENT("x = real(L)", sum(lgamma(x)));
+  GRADIENT("x = real(L // 32, 32)", sum(top_k(x, 4).values));
+  GRADIENT("x = unit(L // 10)", sum(checkpointed_diffusion(checkpointed_diffusion(x, 10), 10)));
+  CALL("x = real(S // 2)", jacobian(reaction, x));
+  CALL("x = real(L // 9 * 3); s = ring(L // 9 * 3)", sparse_jacobian(reaction, x, s));
 }
 
 void add_tiny() {
@@ -289,6 +375,8 @@ void add_rows() {
   add_products();
   add_sparse_products();
   add_sparse();
+  add_edits();
+  add_order();
   add_gradients();
   add_chains();
   add_tiny();

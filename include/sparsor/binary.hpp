@@ -119,6 +119,12 @@ SPARSOR_BINARY(greater_equal, greater_equal)
 SPARSOR_BINARY(logical_and, logical_and)
 /// True where either is not zero.
 SPARSOR_BINARY(logical_or, logical_or)
+/// True where just one is zero.
+SPARSOR_BINARY(logical_xor, logical_xor)
+/// sqrt(a^2 + b^2), free of spurious overflow and underflow.
+SPARSOR_BINARY(hypot, hypot)
+/// log(exp(a) + exp(b)), free of overflow.
+SPARSOR_BINARY(logaddexp, logaddexp)
 
 SPARSOR_BINARY(operator+, add)
 SPARSOR_BINARY(operator-, sub)

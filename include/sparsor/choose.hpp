@@ -15,6 +15,11 @@ Tensor where(const Tensor& condition, const Tensor& if_true, const Tensor& if_fa
 Tensor where(const Tensor& condition, const Tensor& if_true, Scalar if_false);
 Tensor where(const Tensor& condition, Scalar if_true, const Tensor& if_false);
 Tensor where(const Tensor& condition, Scalar if_true, Scalar if_false);
+SparseTensor where(const SparseTensor& condition, const SparseTensor& if_true,
+                   const SparseTensor& if_false);
+SparseTensor where(const SparseTensor& condition, const SparseTensor& if_true, Scalar if_false);
+SparseTensor where(const SparseTensor& condition, Scalar if_true, const SparseTensor& if_false);
+SparseTensor where(const SparseTensor& condition, Scalar if_true, Scalar if_false);
 
 }  // namespace sparsor
 #pragma GCC visibility pop

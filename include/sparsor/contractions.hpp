@@ -14,6 +14,13 @@ Tensor matmul(const SparseTensor& a, const Tensor& b);
 Tensor matmul(const Tensor& a, const SparseTensor& b);
 SparseTensor matmul(const SparseTensor& a, const SparseTensor& b);
 
+/// The sum of a * b over every element of one shape. For matrix products, see `matmul`.
+template <AnyTensor A, AnyTensor B>
+Tensor dot(const A& a, const B& b);
+/// The same with a conjugated.
+template <AnyTensor A, AnyTensor B>
+Tensor vdot(const A& a, const B& b);
+
 namespace detail {
 
 /// A tensor of either kind, or a std::vector of one kind that stands for its items.

@@ -83,6 +83,21 @@ SparseTensor from_eigen(const Eigen::SparseMatrixBase<Derived>& m) {
   return detail::making_room("from_eigen: out of memory", [&] { return detail::entries_of(m); });
 }
 
+/// A copy of the whole matrix that a self-adjoint, triangular or diagonal view stands for.
+template <class Derived>
+auto from_eigen(const Eigen::EigenBase<Derived>& view) {
+  return detail::making_room("from_eigen: out of memory", [&] {
+    if constexpr (requires { view.derived().toDenseMatrix(); }) {
+      return from_eigen(view.derived().toDenseMatrix());
+    } else {
+      Eigen::SparseMatrix<typename Derived::Scalar, Eigen::ColMajor, typename Derived::StorageIndex>
+          whole;
+      whole = view.derived();
+      return from_eigen(whole);
+    }
+  });
+}
+
 /// A read-only map over a matrix, or over a vector as one column, in any layout. T must be the
 /// exact dtype. It lasts until x is next assigned, written or destroyed. Only a broadcast view is
 /// copied.
@@ -96,6 +111,19 @@ auto as_eigen(const Tensor& x) {
       static_cast<const Number*>(m.data), m.rows, m.columns,
       Strides(m.row_stride, m.column_stride));
 }
+
+/// The same over a vector, as one of Eigen's vector types, so that `from_eigen` gives rank 1 again.
+template <Element T>
+auto as_eigen_vector(const Tensor& x) {
+  using Number = detail::EigenScalar<T>;
+  const detail::StridedMatrix m = detail::strided_vector(x, dtype_of<T>);
+  return Eigen::Map<const Eigen::Matrix<Number, Eigen::Dynamic, 1>, Eigen::Unaligned,
+                    Eigen::InnerStride<>>(static_cast<const Number*>(m.data), m.rows,
+                                          Eigen::InnerStride<>(m.row_stride));
+}
+/// Deleted, since the map would outlive the temporary tensor.
+template <Element T>
+void as_eigen_vector(const Tensor&&) = delete;  // name the tensor first, or use to_eigen
 
 /// A read-only, row-major map over a sparse matrix's values and its cached row pointers. A matrix
 /// too large for int needs `as_eigen<T, std::int64_t>`.

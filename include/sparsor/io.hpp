@@ -25,6 +25,12 @@ struct ReadOptions {
   bool has_values = true;
   /// Called on the reading thread with the share of the file read so far, and last with 1.
   std::function<void(double fraction)> progress{};
+  /// Which columns of a table are coordinates, from 0. Left out, those before the value.
+  std::vector<int> index_columns{};
+  /// Which column is the value. If either is given, the rest are skipped, text included.
+  std::optional<int> value_column{};
+  /// Gives every axis of a table the largest extent, as a graph needs. Other files must agree.
+  bool square = false;
 };
 
 /// Reads a file as the kind of tensor that it holds. The format comes from the content, then the
@@ -42,6 +48,11 @@ void save(const std::filesystem::path& path, const SparseTensor& x);
 
 /// Reads every array of a .npz archive, by name.
 std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz);
+/// The named arrays alone. The archive's other members are never read.
+std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz,
+                                          const std::vector<std::string>& names);
+/// The names of an archive's members, whether or not they hold numbers.
+std::vector<std::string> array_names(const std::filesystem::path& npz);
 /// Writes arrays as numpy.savez does.
 void save_arrays(const std::filesystem::path& npz, const std::map<std::string, Tensor>& arrays);
 /// True for an archive that is for `load_arrays` alone, since it holds no single tensor.

@@ -20,6 +20,19 @@ struct UserLoop {
 Tensor map_loop(const Tensor& x, const UserLoop& loop);
 SparseTensor map_loop(const SparseTensor& x, const UserLoop& loop);
 
+/// The type that a function with one overload takes.
+template <class Out, class In>
+std::remove_cvref_t<In> parameter_of(const std::function<Out(In)>&);
+
+template <class F>
+auto parameter_for(const F& f) {
+  if constexpr (requires { parameter_of(std::function(f)); }) {
+    return std::type_identity<decltype(parameter_of(std::function(f)))>();
+  } else {
+    static_assert(sizeof(F) == 0, "name the type that f takes, as in map<double>(x, f)");
+  }
+}
+
 }  // namespace detail
 
 /// Applies `f` to every element (and the fill), converted to In: `map<double>(x, f)`. The result's
@@ -36,6 +49,22 @@ T map(const T& x, F f) {
     for (Index i = 0; i < count; ++i) results[i] = std::invoke(f, In(values[i]));
   };
   return detail::map_loop(x, {dtype_of<In>, dtype_of<Out>, run});
+}
+
+/// The same on the stored values alone. The fill stays, so the result's dtype must hold it.
+template <Element In, std::invocable<In> F>
+SparseTensor map_stored(const SparseTensor& x, F f) {
+  return x.with_values(map<In>(x.values(), std::move(f)));
+}
+
+/// Both again, with In taken from f's parameter: `map(x, [](double v) { return v * v; })`.
+template <AnyTensor T, class F>
+T map(const T& x, F f) {
+  return map<typename decltype(detail::parameter_for(f))::type>(x, std::move(f));
+}
+template <std::same_as<SparseTensor> T, class F>
+T map_stored(const T& x, F f) {
+  return x.with_values(map(x.values(), std::move(f)));
 }
 
 }  // namespace sparsor

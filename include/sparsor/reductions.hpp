@@ -8,7 +8,20 @@
 namespace sparsor {
 namespace detail {
 
-enum class Reduction { sum, prod, mean, min, max, any, all, norm, variance, logsumexp };
+enum class Reduction {
+  sum,
+  prod,
+  mean,
+  min,
+  max,
+  any,
+  all,
+  norm,
+  variance,
+  logsumexp,
+  stddev,
+  count_nonzero
+};
 
 Tensor reduce(Reduction op, const Tensor& x);
 Tensor reduce(Reduction op, const SparseTensor& x);
@@ -48,6 +61,10 @@ SPARSOR_REDUCTION(norm)
 SPARSOR_REDUCTION(variance)
 /// log(sum(exp(x))), free of overflow.
 SPARSOR_REDUCTION(logsumexp)
+/// The square root of `variance`. Its gradient is 0 where that is.
+SPARSOR_REDUCTION(stddev)
+/// How many elements are not zero, as int64.
+SPARSOR_REDUCTION(count_nonzero)
 
 #undef SPARSOR_REDUCTION
 

@@ -16,6 +16,7 @@ SparseTensor argmax(const SparseTensor& x, int axis);
 Tensor argsort(const Tensor& x, int axis = -1);
 /// The positions in a vector of the elements that are not zero.
 Tensor nonzero(const Tensor& mask);
+Tensor nonzero(const SparseTensor& mask);
 /// Where each of [n, rank] coordinates sits in `x.values()`, or -1. To assemble again on one
 /// pattern: `k.with_values(segment_sum(contributions, locate(k, coordinates), k.nnz()))`.
 Tensor locate(const SparseTensor& x, const Tensor& coordinates);

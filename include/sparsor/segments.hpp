@@ -15,5 +15,17 @@ Tensor segment_min(const Tensor& x, const Tensor& ids, Index segments);
 /// As `segment_sum`, for maxima; an empty segment holds -infinity or the least integer.
 Tensor segment_max(const Tensor& x, const Tensor& ids, Index segments);
 
+// Each also takes its ids as a std::vector.
+#define SPARSOR_SEGMENTS(op)                                              \
+  template <std::integral I>                                              \
+  Tensor op(const Tensor& x, const std::vector<I>& ids, Index segments) { \
+    return op(x, Tensor(ids), segments);                                  \
+  }
+SPARSOR_SEGMENTS(segment_sum)
+SPARSOR_SEGMENTS(segment_prod)
+SPARSOR_SEGMENTS(segment_min)
+SPARSOR_SEGMENTS(segment_max)
+#undef SPARSOR_SEGMENTS
+
 }  // namespace sparsor
 #pragma GCC visibility pop

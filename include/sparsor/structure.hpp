@@ -17,6 +17,9 @@ struct Slice {
 /// Part of one axis.
 template <AnyTensor T>
 T slice(const T& x, int axis, const Slice& range);
+/// Part of each of the leading axes: `slice(u, {{1, -1}, {1, -1}})`.
+template <AnyTensor T>
+T slice(const T& x, const std::vector<Slice>& ranges);
 /// The same elements, in row-major order, in another shape. One extent may be -1.
 template <AnyTensor T>
 T reshape(const T& x, const Shape& shape);
@@ -38,6 +41,16 @@ T squeeze(const T& x, const Axes& axes);
 /// The slices at these integer positions, whose own axes replace `axis`.
 template <AnyTensor T>
 T take(const T& x, const Tensor& positions, int axis);
+template <AnyTensor T, std::integral I>
+T take(const T& x, const std::vector<I>& positions, int axis) {
+  return take(x, Tensor(positions), axis);
+}
+/// For each line along an axis, its elements at the positions in that line of `positions`, which
+/// has x's rank. The other axes broadcast.
+Tensor take_along_axis(const Tensor& x, const Tensor& positions, int axis);
+/// The slices where a bool vector is true.
+template <AnyTensor T, AnyTensor Mask = Tensor>
+T compress(const T& x, const Mask& keep, int axis);
 /// The slice at one position, without that axis.
 template <AnyTensor T>
 T select(const T& x, int axis, Index position);
@@ -47,6 +60,19 @@ Tensor diagonal(const SparseTensor& x);
 /// The Kronecker product.
 template <AnyTensor T>
 T kron(const T& a, const T& b);
+/// The same with a dense operand, all of whose elements count as stored.
+SparseTensor kron(const SparseTensor& a, const Tensor& b);
+SparseTensor kron(const Tensor& a, const SparseTensor& b);
+
+/// x with so many slices of `value` before and after it along an axis.
+template <AnyTensor T>
+T pad(const T& x, int axis, Index before, Index after, Scalar value = 0);
+/// x moved along an axis. What passes the end comes round to the start.
+template <AnyTensor T>
+T roll(const T& x, int axis, Index shift);
+/// x in reverse order along an axis.
+template <AnyTensor T>
+T flip(const T& x, int axis);
 
 /// Joins tensors along an axis that they have.
 Tensor concatenate(const std::vector<Tensor>& parts, int axis);

@@ -16,11 +16,13 @@
 #define SPARSOR_CHANGES_NOTHING                                                          \
   [[deprecated(                                                                          \
       "this writes to a temporary, so no tensor changes: tensors are values, and views " \
-      "are not references. Write through a named tensor's mutable_data, or build the "   \
-      "new tensor with where, concatenate or with_values")]]
+      "are not references. Build the new tensor with with_slice, put or with_values")]]
 
 #pragma GCC visibility push(default)
 namespace sparsor {
+
+class SparseTensor;
+
 namespace detail {
 
 struct TensorAccess;
@@ -78,6 +80,15 @@ class Tensor {
     }
   }
 
+  /// These two are deleted, to name the remedy.
+  template <class First, class... Rest>
+    requires std::is_arithmetic_v<First> && (std::is_arithmetic_v<Rest> && ...) &&
+                 (std::floating_point<First> || (std::floating_point<Rest> || ...)) &&
+                 (!std::same_as<First, Rest> || ...)
+  Tensor(First, Rest...) = delete;  // give the numbers one type, as in Tensor{1.0, 0.5}
+  template <std::same_as<SparseTensor> Sparse>
+  Tensor(const Sparse&) = delete;  // this result is sparse; call to_dense on it
+
   /// A read-only view of the caller's memory. Strides count elements and default to row-major;
   /// `owner` is kept alive. The memory must not change while a tensor made from it lives.
   template <Element T>
@@ -113,6 +124,8 @@ class Tensor {
     read_all("item", dtype_of<T>, &value, 1);
     return value;
   }
+  /// The only element of a bool tensor, so that `if (norm(r) < 1e-8)` works.
+  explicit operator bool() const;
   /// One element, converted to T. A negative coordinate counts from the end.
   template <Element T>
   T at(std::span<const Index> coordinates) const {

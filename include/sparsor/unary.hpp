@@ -94,6 +94,18 @@ SPARSOR_UNARY(isinf)
 SPARSOR_UNARY(isfinite)
 /// True where x is zero.
 SPARSOR_UNARY(logical_not)
+/// The logarithm to base 2.
+SPARSOR_UNARY(log2)
+/// The logarithm to base 10.
+SPARSOR_UNARY(log10)
+/// The real cube root.
+SPARSOR_UNARY(cbrt)
+/// log(1 + exp(x)), free of overflow.
+SPARSOR_UNARY(softplus)
+/// 1 - erf(x), without its cancellation.
+SPARSOR_UNARY(erfc)
+/// The logarithm of |gamma(x)|.
+SPARSOR_UNARY(lgamma)
 
 #undef SPARSOR_UNARY
 

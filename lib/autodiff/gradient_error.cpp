@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <sparsor/factories.hpp>
+
 #include "autodiff/tape.hpp"
 #include "core/callback.hpp"
 #include "dense/access.hpp"
@@ -30,14 +32,19 @@ Reals reals_of(const Leaves& tensors) {
   return all;
 }
 
-/// One row for each real number of the output.
+/// One row for each real number of the outputs.
 std::vector<Reals> jacobian_by_pullback(const Tape& tape) {
-  std::vector<Reals> rows(reals_of({tape.output()}).size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Tensor unit = in_double(tape.output());
-    std::ranges::fill(reals_in(unit), 0);
-    reals_in(unit)[i] = 1;
-    rows[i] = reals_of(tape.pull(unit));
+  Leaves units;
+  for (const Tensor& y : tape.outputs()) units.push_back(in_double(zeros_like(y)));
+  std::vector<Reals> rows;
+  for (Tensor& unit : units) {
+    const Tensor zero = unit;
+    for (std::size_t i = 0; i < reals_in(zero).size(); ++i) {
+      unit = in_double(zero);
+      reals_in(unit)[i] = 1;
+      rows.push_back(reals_of(tape.pull(units)));
+    }
+    unit = zero;
   }
   return rows;
 }
@@ -53,7 +60,7 @@ Reals difference(const LeafFunction& f, Leaves inputs, std::size_t input, std::s
     inputs[input] = in_double(inputs[input]);
     reals_in(inputs[input])[position] = value;
     return reals_of(
-        {Callback::passing_exceptions([&] { return callback.run([&] { return f(inputs); }); })});
+        Callback::passing_exceptions([&] { return callback.run([&] { return f(inputs); }); }));
   };
   Reals slopes = at(centre + step);
   const Reals below = at(centre - step);

@@ -1,9 +1,9 @@
 #include "autodiff/tape.hpp"
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 
+#include <sparsor/checkpoint.hpp>
 #include <sparsor/factories.hpp>
 
 #include "core/callback.hpp"
@@ -16,12 +16,6 @@
 namespace sparsor::detail {
 namespace {
 
-Leaves all_for_tape(std::span<const Tensor> tensors) {
-  Leaves saved(tensors.size());
-  std::ranges::transform(tensors, saved.begin(), for_tape);
-  return saved;
-}
-
 /// What traced tensors point to. It hands its nodes over when the call ends, so a tensor that
 /// outlives the call keeps nothing else alive.
 class NodeRecorder final : public Recorder {
@@ -29,10 +23,16 @@ class NodeRecorder final : public Recorder {
   Slot record(const std::any& step, std::span<const Tensor> inputs, std::span<const Slot> slots,
               std::span<const Tensor> outputs) override {
     return reporting_exhaustion("grad", [&] {
-      if (std::ranges::none_of(inputs, is_deferred) && std::ranges::none_of(outputs, is_deferred))
-        return add(outputs, slots, all_rules().backward(step, {inputs, slots, outputs}));
-      return add(outputs, slots,
-                 all_rules().backward(step, {all_for_tape(inputs), slots, all_for_tape(outputs)}));
+      const Context context{inputs, slots, outputs};
+      const std::uint64_t checkpoint = CheckpointScope::outermost_from(first_checkpoint_);
+      if (checkpoint == 0) return add(outputs, slots, backward_of(step, context));
+      const Slot first = add(outputs, slots);
+      const std::scoped_lock lock(mutex_);
+      std::shared_ptr<Segment>& segment = segments_[checkpoint];
+      if (segment == nullptr) segment = std::make_shared<Segment>();
+      segment->add(step, context, first);
+      nodes_[first].segment = segment;
+      return first;
     });
   }
 
@@ -49,12 +49,15 @@ class NodeRecorder final : public Recorder {
   std::deque<Tape::Node> finish() {
     close();
     const std::scoped_lock lock(mutex_);
+    segments_.clear();
     return std::exchange(nodes_, {});
   }
 
  private:
   std::mutex mutex_;
   std::deque<Tape::Node> nodes_;
+  std::uint64_t first_checkpoint_ = CheckpointScope::next_number();
+  std::map<std::uint64_t, std::shared_ptr<Segment>> segments_;
 };
 
 /// Undoes the broadcasting and the promotion that a step applied to an input.
@@ -104,44 +107,54 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
     follow(x, recorder, recorder->add({&x, 1}));
   }
   try {
-    output_ = f(followed);
+    outputs_ = f(followed);
   } catch (...) {
     recorder->finish();
     throw;
   }
   nodes_ = recorder->finish();
-  output_slot_ = peel(output_, *recorder);
+  for (Tensor& output : outputs_) output_slots_.push_back(peel(output, *recorder));
 }
 
-Leaves Tape::pull(const Tensor& cotangent) const {
-  return run_pass("pullback", [&] { return run_backward(cotangent, [](Slot) {}); });
+Leaves Tape::pull(const Leaves& cotangents) const {
+  return run_pass("pullback", [&] { return run_backward(cotangents, [](Slot) {}); });
 }
 
-Leaves Tape::pull_once(const Tensor& cotangent) && {
+Leaves Tape::pull_once(const Leaves& cotangents) && {
   const auto release = [this](Slot slot) { nodes_.resize(slot); };
-  return run_pass("grad", [&] { return run_backward(cotangent, release); });
+  return run_pass("grad", [&] { return run_backward(cotangents, release); });
 }
 
 // A step's inputs have lower slots than its outputs, so one sweep down the slots visits each step
 // after everything that used it, with no recursion.
-Leaves Tape::run_backward(const Tensor& cotangent, FunctionRef<void(Slot)> release) const {
+Leaves Tape::run_backward(const Leaves& cotangents, FunctionRef<void(Slot)> release) const {
   std::map<Slot, std::optional<Tensor>> pending;
-  if (output_slot_ != kConstant) {
-    require_convertible("pullback", cotangent.dtype(), output_.dtype());
-    pending[output_slot_] = astype(cotangent, output_.dtype());
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
+    const Slot slot = output_slots_[k];
+    if (slot == kConstant) continue;
+    require_convertible("pullback", cotangents[k].dtype(), outputs_[k].dtype());
+    accumulate(pending[slot], cotangents[k], nullptr, nodes_[slot]);
   }
+  std::map<Slot, Backward> replayed;
+  const auto backward_at = [&](Slot slot) -> const Backward& {
+    const Node& node = nodes_[slot];
+    if (node.segment == nullptr) return node.backward;
+    if (!replayed.contains(slot)) replayed.merge(node.segment->replay(slot));
+    return replayed.at(slot);
+  };
   const auto take = [&](Slot slot) {
     auto found = pending.extract(slot);
     return found ? *std::move(found.mapped())
                  : broadcasted(zeros({}, nodes_[slot].dtype), nodes_[slot].shape);
   };
-  for (Leaves cotangents; !pending.empty() && pending.rbegin()->first >= input_count_;) {
+  for (Leaves taken; !pending.empty() && pending.rbegin()->first >= input_count_;) {
     const auto [first, last] = nodes_[pending.rbegin()->first].outputs;
-    for (Slot slot = first; slot < last; ++slot) cotangents.push_back(take(slot));
+    for (Slot slot = first; slot < last; ++slot) taken.push_back(take(slot));
     const SmallVector<Slot> sources = nodes_[first].sources;
-    const std::shared_ptr<const Place> place = nodes_[first].backward.place;
-    Leaves gradients = nodes_[first].backward.gradients(cotangents);
-    cotangents.clear();
+    const std::shared_ptr<const Place> place = backward_at(first).place;
+    Leaves gradients = backward_at(first).gradients(taken);
+    taken.clear();
+    replayed.erase(replayed.lower_bound(first), replayed.end());
     release(first);
     for (std::size_t k = 0; k < sources.size(); ++k) {
       if (sources[k] == kConstant) continue;

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "autodiff/rules/rules.hpp"
+#include "autodiff/segment.hpp"
 #include "core/memory/array.hpp"
 
 namespace sparsor::detail {
@@ -13,13 +13,13 @@ class Tape {
   /// Runs f, recording every step that depends on the inputs. DTypeError for an integer input.
   Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs);
 
-  /// f's result, which only outer tapes follow.
-  const Tensor& output() const { return output_; }
+  /// f's results, which only outer tapes follow.
+  const Leaves& outputs() const { return outputs_; }
 
   /// The inputs' gradients. Several threads may call this at once.
-  Leaves pull(const Tensor& cotangent) const;
+  Leaves pull(const Leaves& cotangents) const;
   /// The same, freeing each step's saved tensors once they are used.
-  Leaves pull_once(const Tensor& cotangent) &&;
+  Leaves pull_once(const Leaves& cotangents) &&;
 
   /// One value that the tape follows: an input, or an output of a step. The first output's node
   /// holds the step.
@@ -29,15 +29,17 @@ class Tape {
     Interval outputs{};  ///< the slots of all the step's outputs
     SmallVector<Slot> sources{};
     Backward backward{};
+    /// If the step is in a checkpoint, this stands in for `backward`.
+    std::shared_ptr<const Segment> segment{};
   };
 
  private:
-  Leaves run_backward(const Tensor& cotangent, FunctionRef<void(Slot)> release) const;
+  Leaves run_backward(const Leaves& cotangents, FunctionRef<void(Slot)> release) const;
 
   std::deque<Node> nodes_;  // by slot, the inputs first
   Index input_count_;
-  Tensor output_;
-  Slot output_slot_ = kConstant;
+  Leaves outputs_;
+  SmallVector<Slot> output_slots_;
 };
 
 }  // namespace sparsor::detail

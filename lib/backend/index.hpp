@@ -88,6 +88,11 @@ IndexArray counting_runs(const IndexArray& firsts, const IndexArray& starts, Ind
 /// entries. The runs are each matrix's rows.
 std::array<IndexArray, 2> pair_rows(const IndexArray& a_starts, const IndexArray& b_starts);
 
+/// A small number for each run of items, which differs between runs that share an item. The other
+/// two arrays list, ascending, the runs that hold each item.
+IndexArray colour_runs(const IndexArray& starts, const IndexArray& items,
+                       const IndexArray& holder_starts, const IndexArray& holders);
+
 /// `count` rows of integers, with one for each axis of the shape, as one array for each axis.
 Coordinates split_rows(const Strided& rows, Index count, const Shape& shape, Negative negative);
 /// The reverse, as int64.
@@ -101,12 +106,19 @@ void gather(const Strided& x, const IndexArray& positions, const Item& fill, con
 bool gathers_in_one_pass(const IndexArray& positions, Index vector_bytes);
 /// A gather within each outer part of a contiguous x, where no position is -1.
 void gather(const Strided& x, AroundAxis layout, const IndexArray& positions, const Strided& out);
+/// The same with a position for each element of `out`, which has some.
+void gather_along(const Strided& x, AroundAxis layout, const IndexArray& positions,
+                  const Strided& out);
 /// Run s of `out` is the elements of a contiguous vector from firsts[s] on.
 void gather_runs(const Strided& x, const IndexArray& firsts, const IndexArray& starts,
                  const Strided& out);
 /// Row i of x, which is contiguous, replaces row positions[i] of `out` unless that is -1. No
 /// position repeats.
 void scatter(const Strided& x, const IndexArray& positions, const Strided& out);
+/// The same within each outer part of `out`, where no position is -1, and the last of equal ones
+/// wins.
+void scatter_in_order(const Strided& x, const IndexArray& positions, AroundAxis layout,
+                      const Strided& out);
 
 }  // namespace backend
 

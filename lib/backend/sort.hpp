@@ -12,6 +12,15 @@ namespace sparsor::detail::backend {
 /// The positions that sort each line along x's last axis, as int64. NaN comes last.
 void argsort(const Strided& x, const Strided& out);
 
+/// The positions of the greatest elements of each such line, greatest first, as many as a line of
+/// `out` has. Neither is empty.
+void top_k(const Strided& x, const Strided& out);
+/// True for the k greatest elements of each run of a vector.
+void flag_top_k(const Strided& x, const IndexArray& starts, Index k, const Strided& out);
+/// How many elements of `sorted`, which has some, are less than each value. Both are contiguous,
+/// and of one dtype.
+void search_sorted(const Strided& sorted, const Strided& values, const Strided& out);
+
 /// Entries in any order, with repeats.
 struct Unsorted {
   Coordinates coordinates;

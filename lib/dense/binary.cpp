@@ -1,4 +1,6 @@
 // The binary dispatcher, and the other elementwise ops with several operands.
+#include <sparsor/masks.hpp>
+
 #include "core/fail.hpp"
 #include "dense/elementwise.hpp"
 #include "dense/record.hpp"
@@ -18,7 +20,7 @@ Tensor branch(const Scalar& number, DType beside) {
 }  // namespace
 
 Tensor detail::number_operand(BinaryOp op, const Scalar& number, DType beside) {
-  if (op == BinaryOp::logical_and || op == BinaryOp::logical_or) {
+  if (op == BinaryOp::logical_and || op == BinaryOp::logical_or || op == BinaryOp::logical_xor) {
     return constant(name(op), number, number.dtype());
   }
   const DType dtype = promote(beside, number);
@@ -55,6 +57,11 @@ void detail::require_updatable(BinaryOp op, const Shape& a_shape, DType a, const
   if (kind(result) > kind(a)) {
     fail<DTypeError>(name(op), "in place, ", a, " cannot hold the result, which is ", result);
   }
+}
+
+void detail::require_mask(std::string_view call, DType dtype) {
+  if (dtype != DType::boolean)
+    fail<DTypeError>(call, "needs a bool tensor, not ", dtype, "; compare it first, as in x > 0");
 }
 
 Tensor& detail::update(BinaryOp op, Tensor& a, const Tensor& b) {

@@ -1,12 +1,16 @@
 // Dense tensors with regular or random contents.
 #include <sparsor/convert.hpp>
 #include <sparsor/factories.hpp>
+#include <sparsor/search.hpp>
 #include <sparsor/unary.hpp>
 
 #include "backend/elementwise.hpp"
+#include "backend/index.hpp"
 #include "core/fail.hpp"
 #include "dense/access.hpp"
+#include "dense/views.hpp"
 #include "ops/random_bits.hpp"
+#include "ops/traits.hpp"
 
 namespace sparsor {
 
@@ -35,6 +39,13 @@ Tensor generated(InternalOp op, const Shape& shape, DType dtype, T... parameters
   return result;
 }
 
+template <class F>
+Tensor whole_numbers(std::string_view call, const Shape& shape, const F& f) {
+  const Index count = element_count(call, shape);
+  require_memory(call, static_cast<double>(count) * sizeof(Index));
+  return reshaped(as_tensor(backend::tabulate(count, INT64_MAX, f)), shape);
+}
+
 Index stream_of(std::uint64_t seed, std::uint64_t stream) {
   return static_cast<Index>(RandomBits::origin(seed, stream));
 }
@@ -54,6 +65,23 @@ Tensor arange(Index stop) {
   backend::copy(positions_below(result.size()), raw(result));
   return result;
 }
+
+Tensor arange(Index start, Index stop, Index step) {
+  if (step == 0) fail<ValueError>("arange", "the step cannot be 0");
+  if (step > 0 ? start >= stop : start <= stop) return arange(0);
+  const std::uint64_t distance =
+      step > 0 ? wrapping(stop) - wrapping(start) : wrapping(start) - wrapping(stop);
+  const std::uint64_t steps = (distance - 1) / (step > 0 ? wrapping(step) : -wrapping(step));
+  const Index count = static_cast<Index>(std::min<std::uint64_t>(steps, kExtentLimit)) + 1;
+  return whole_numbers("arange", {count},
+                       [=](Index i) { return wrapping(start) + (wrapping(i) * wrapping(step)); });
+}
+
+Tensor scalar(Scalar value, std::optional<DType> dtype) {
+  return constant("scalar", value, dtype.value_or(value.dtype()));
+}
+
+Tensor ones_like(const Tensor& x) { return filled("ones_like", x.shape(), 1, x.dtype()); }
 
 Tensor linspace(double first, double last, Index count, DType dtype) {
   const auto intervals = static_cast<double>(count > 1 ? count - 1 : 1);
@@ -77,6 +105,21 @@ Tensor random_uniform(const Shape& shape, std::uint64_t seed, DType dtype) {
 Tensor random_normal(const Shape& shape, std::uint64_t seed, DType dtype) {
   return generated(InternalOp::normal, shape, dtype, stream_of(seed, 1), stream_of(seed, 2),
                    is_complex(dtype) ? 0.5 : 1.0);
+}
+
+Tensor random_integers(const Shape& shape, Index low, Index high, std::uint64_t seed) {
+  if (low >= high)
+    fail<ValueError>("random_integers", "low must be below high, not ", low, " and ", high);
+  return whole_numbers("random_integers", shape,
+                       [=, bits = RandomBits(RandomBits::origin(seed, 3))](Index i) {
+                         return wrapping(low) + bits.below(i, wrapping(high) - wrapping(low));
+                       });
+}
+
+Tensor random_permutation(Index n, std::uint64_t seed) {
+  const RandomBits bits(RandomBits::origin(seed, kFirstPositionStream));
+  const auto signed_key = [bits](Index i) { return bits(i) ^ (std::uint64_t{1} << 63); };
+  return argsort(whole_numbers("random_permutation", {n}, signed_key));
 }
 
 }  // namespace sparsor

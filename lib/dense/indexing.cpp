@@ -35,9 +35,10 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
   Tensor result = gathered(x, positions, to_item("take", fill, x.dtype()));
   if (!is_traced(x)) return result;
   if (!are_few(positions.size(), x.shape()[0]))
-    return record(step::Gather{positions, repeats == Repeats::no}, {x}, std::move(result));
+    return record(step::Gather{positions, repeats == Repeats::no, fill}, {x}, std::move(result));
   const auto [base, layout] = view_of(x);
-  return record_piece(std::move(result), base, {layout, positions, repeats == Repeats::maybe});
+  return record_piece(std::move(result), base, {layout, positions, repeats == Repeats::maybe},
+                      fill);
 }
 
 Tensor gather_runs(const Tensor& x, const IndexArray& firsts, const IndexArray& starts,
@@ -62,10 +63,25 @@ Tensor taken(const Tensor& x, const IndexArray& positions, int axis) {
   return result;
 }
 
+Tensor taken_along(const Tensor& x, const IndexArray& positions, int axis, const Shape& shape) {
+  if (x.rank() == 1 || positions.size() == 0)
+    return reshaped(gather(flattened(x), positions, Repeats::maybe), shape);
+  const AroundAxis layout = around_axis(x.shape(), axis);
+  if (is_traced(x)) {
+    const IndexArray flat(positions.size(), x.size());
+    backend::gather_along(raw(counting(x.size())), layout, positions, raw(flat));
+    return reshaped(gather(flattened(x), flat, Repeats::maybe), shape);
+  }
+  Tensor result = allocate("take_along_axis", shape, x.dtype());
+  backend::gather_along(raw(contiguous(x)), layout, positions, raw(result));
+  return result;
+}
+
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill) {
   Tensor result = full(with_extent(x.shape(), 0, rows), fill, x.dtype());
   backend::scatter(raw(contiguous(untraced(x))), positions, raw(result));
-  return is_traced(x) ? record(step::Scatter{positions, true}, {x}, std::move(result)) : result;
+  return is_traced(x) ? record(step::Scatter{positions, true, fill}, {x}, std::move(result))
+                      : result;
 }
 
 IndexArray read_positions(std::string_view call, std::string_view role, const Tensor& integers,

@@ -28,6 +28,10 @@ Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const S
 /// The slices at these positions along any axis.
 Tensor taken(const Tensor& x, const IndexArray& positions, int axis);
 
+/// For each element of a result that is shaped like x off this axis, the element of x at its own
+/// position along it.
+Tensor taken_along(const Tensor& x, const IndexArray& positions, int axis, const Shape& shape);
+
 /// The integers, flattened and checked against an extent. `role` names one of them in an error.
 IndexArray read_positions(std::string_view call, std::string_view role, const Tensor& integers,
                           Index extent, Negative negative);

@@ -84,25 +84,23 @@ Tensor known_as(Tensor x, ViewOf view) {
   return x;
 }
 
-Tensor record_piece(Tensor piece, const Tensor& base, const Place& place) {
-  piece = record(step::Piece{place}, {base}, std::move(piece));
+Tensor record_piece(Tensor piece, const Tensor& base, const Place& place, const Scalar& fill) {
+  piece = record(step::Piece{place, fill}, {base}, std::move(piece));
   return place.rows ? piece : known_as(std::move(piece), {base, place.layout});
 }
 
-Tensor piece_at(const Tensor& whole, const Place& place) {
+Tensor piece_at(const Tensor& whole, const Place& place, const Scalar& fill) {
   const auto& [layout, rows, may_repeat] = place;
   Tensor piece = view(whole, layout.shape, layout.strides, layout.offset);
-  if (rows) piece = gather(piece, *rows, Repeats::maybe);
-  return is_traced(whole) ? record_piece(std::move(piece), whole, place) : piece;
+  if (rows) piece = gather(piece, *rows, Repeats::maybe, fill);
+  return is_traced(whole) ? record_piece(std::move(piece), whole, place, fill) : piece;
 }
 
-// The step's rule saves no tensor, so even a total that a tape follows may be overwritten.
 Tensor with_piece_added(std::optional<Tensor> total, const Shape& shape, const Tensor& piece,
                         const Place& place) {
   const bool is_zero = !total;
   if (is_zero) total = zeros(shape, piece.dtype());
-  Tensor result =
-      is_writable(*total) ? untraced(*total) : converted_copy("grad", *total, total->dtype());
+  Tensor result = for_overwriting("grad", *total);
   if (piece.size() > 0) add_to(result, is_zero, untraced(piece), place);
   if (!is_traced(*total) && !is_traced(piece)) return result;
   return record(step::AddPiece{place}, {*total, piece}, std::move(result));

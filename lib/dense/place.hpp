@@ -39,10 +39,10 @@ struct Place {
   bool may_repeat_rows = false;
 };
 
-/// Records that `piece` holds the elements at this place in `base`.
-Tensor record_piece(Tensor piece, const Tensor& base, const Place& place);
+/// Records that `piece` holds the elements at this place in `base`, and `fill` for no row.
+Tensor record_piece(Tensor piece, const Tensor& base, const Place& place, const Scalar& fill = 0);
 /// The elements at a place in a contiguous tensor.
-Tensor piece_at(const Tensor& whole, const Place& place);
+Tensor piece_at(const Tensor& whole, const Place& place, const Scalar& fill = 0);
 /// The total, or else zeros of the shape, with a piece added. An expiring total is written in
 /// place.
 Tensor with_piece_added(std::optional<Tensor> total, const Shape& shape, const Tensor& piece,

@@ -25,6 +25,12 @@ inline Tensor untraced(Tensor x) {
   return x;
 }
 
+/// x's own memory if nothing else uses it, and otherwise a copy. For a step whose rule saves no
+/// tensor, so that even one that a tape follows may be overwritten.
+inline Tensor for_overwriting(std::string_view call, Tensor& x) {
+  return is_writable(x) ? untraced(x) : converted_copy(call, x, x.dtype());
+}
+
 /// Has every tape that follows an input follow the outputs too, except integer and bool ones.
 void record_outputs(const std::any& step, std::vector<Tensor> inputs, std::span<Tensor> outputs);
 inline Tensor record(const std::any& step, std::vector<Tensor> inputs, Tensor output) {

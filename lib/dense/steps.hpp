@@ -31,10 +31,19 @@ struct Permute {
 };
 struct Piece {
   Place place;
+  Scalar fill = 0;
 };
 /// Inputs: the whole, and the piece that is added to it.
 struct AddPiece {
   Place place;
+};
+/// Inputs of both: the whole, and what replaces part of it.
+struct SetSlice {
+  std::vector<Range> ranges;
+};
+struct Put {
+  IndexArray positions;
+  int axis;
 };
 struct Join {
   int axis;
@@ -42,11 +51,15 @@ struct Join {
 struct Gather {
   IndexArray positions;
   bool distinct;
+  Scalar fill;
 };
 /// Rows that share a position are summed.
 struct Scatter {
   IndexArray positions;
   bool distinct;
+  Scalar fill = 0;
+  /// As `fold_into_table` takes it, if that made the sums.
+  std::optional<Index> longest{};
 };
 
 struct FoldAxes {
@@ -60,8 +73,12 @@ struct ScanAxis {
 struct FoldSegments {
   Fold fold;
   IndexArray starts;
-  /// For min and max: how many elements outside the input equal each result.
-  std::optional<Tensor> other_ties{};
+  /// For a min or max that takes in elements outside the input: its result, and how many of those
+  /// equal that.
+  struct WithOthers {
+    Tensor result, ties;
+  };
+  std::optional<WithOthers> with_others{};
 };
 
 /// Both inputs have the same dtype and batch axes.

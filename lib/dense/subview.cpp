@@ -42,6 +42,14 @@ Tensor sliced(const Tensor& x, int axis, Range range) {
   return subview(x, [&](Layout whole) { return narrowed(std::move(whole), axis, range); });
 }
 
+Tensor sliced(const Tensor& x, std::span<const Range> ranges) {
+  return subview(x, [&](Layout layout) {
+    for (int axis = 0; const Range& range : ranges)
+      layout = narrowed(std::move(layout), axis++, range);
+    return layout;
+  });
+}
+
 Tensor on_diagonal(const Tensor& x, const AxisList& targets) {
   return subview(x, [&](const Layout& whole) {
     const Shape shape = diagonal_shape(whole.shape, targets);

@@ -13,6 +13,8 @@ struct Range {
 };
 
 SPARSOR_EXPORTED Tensor sliced(const Tensor& x, int axis, Range range);
+/// With a range for each of the leading axes.
+Tensor sliced(const Tensor& x, std::span<const Range> ranges);
 /// Axis a of x becomes axis targets[a]; axes with one target run together.
 Tensor on_diagonal(const Tensor& x, const AxisList& targets);
 Shape diagonal_shape(const Shape& whole, const AxisList& targets);

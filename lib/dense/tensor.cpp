@@ -105,6 +105,15 @@ void Tensor::read_all(std::string_view call, DType dtype, void* out, std::size_t
   backend::copy(raw(*this), {out, dtype, size_});
 }
 
+Tensor::operator bool() const {
+  if (dtype_ != DType::boolean)
+    fail<DTypeError>("bool", "needs a bool tensor, not ", dtype_,
+                     "; compare it first, as in x > 0");
+  if (size_ != 1)
+    fail<ShapeError>("bool", "needs one element, not shape ", shape_, "; use any or all");
+  return item<bool>();
+}
+
 void Tensor::read_one(std::span<const Index> coordinates, DType dtype, void* out) const {
   require_untraced("at", *this);
   require_convertible("at", dtype_, dtype);

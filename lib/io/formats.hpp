@@ -23,6 +23,10 @@ inline bool names_matrix_market(std::string_view extension) {
   return extension == ".mtx" || extension == ".mm" || extension == ".ttx";
 }
 
+inline bool names_columns(const ReadOptions& options) {
+  return !options.index_columns.empty() || options.value_column;
+}
+
 /// True if the line is a Matrix Market banner.
 bool is_banner(std::string_view line);
 /// Starts at the banner. A BadLine is about the next line.
@@ -41,7 +45,8 @@ struct TnsNotes {
   std::optional<double> last_value;
 };
 /// Starts after those comments.
-SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options);
+SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options,
+                      std::string_view extension);
 void write_tns(OutputFile& file, const SparseTensor& x);
 void write_tns(OutputFile& file, const Tensor& x);
 

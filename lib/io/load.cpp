@@ -1,4 +1,6 @@
 // Recognises a file's format, and brings what it holds to the kind and dtype that were asked for.
+#include <algorithm>
+
 #include <sparsor/convert.hpp>
 
 #include "core/callback.hpp"
@@ -14,20 +16,30 @@ using namespace detail;
 
 namespace {
 
+void require_no_columns(const InputFile& file, const ReadOptions& options) {
+  if (names_columns(options))
+    fail<IoError>(
+        file.name(),
+        "this format says what it holds; index_columns and value_column are for plain tables");
+}
+
 Loaded read_text(InputFile& file, const std::filesystem::path& path, const ReadOptions& options) {
   LineReader lines(file);
   try {
     TnsNotes notes;
     for (auto line = lines.peek(); line && Fields(*line).at_end();
          lines.skip(), line = lines.peek()) {
-      if (is_banner(*line)) return read_matrix_market(lines, options);
+      if (is_banner(*line)) {
+        require_no_columns(file, options);
+        return read_matrix_market(lines, options);
+      }
       notes.read(*line, options);
     }
     // Without its banner, a Matrix Market size line would pass for a .tns entry.
     if (!notes.shape && names_matrix_market(format_extension(path))) {
       throw BadLine("the %%MatrixMarket banner is missing; if this is a .tns file, name it so");
     }
-    return read_tns(lines, notes, options);
+    return read_tns(lines, notes, options, format_extension(path));
   } catch (const BadLine& problem) {
     lines.fail_at(lines.number(), problem.what());
   }
@@ -37,6 +49,8 @@ Loaded read_any_format(const std::filesystem::path& path, const ReadOptions& opt
   const UnpooledScope lean;
   const FloatModeScope default_mode;
   InputFile file(path, options.progress);
+  if (starts_archive(file.head()) || file.head().starts_with(kNpyMagic))
+    require_no_columns(file, options);
   if (starts_archive(file.head())) {
     if (file.is_compressed())
       fail<IoError>(file.name(), "this is an archive inside gzip; gunzip it first");
@@ -50,11 +64,26 @@ Loaded read_any_format(const std::filesystem::path& path, const ReadOptions& opt
   return reporting_exhaustion(file.name(), [&] { return read_text(file, path, options); });
 }
 
+void check_columns(const ReadOptions& options) {
+  std::vector<int> columns = options.index_columns;
+  if (options.value_column) columns.push_back(*options.value_column);
+  std::ranges::sort(columns);
+  if (!columns.empty() && (columns[0] < 0 || std::ranges::adjacent_find(columns) != columns.end()))
+    fail<ValueError>("load", "index_columns and value_column must all differ, and count from 0");
+  if (options.value_column && !options.has_values)
+    fail<ValueError>("load", "value_column cannot be set while has_values is false");
+  const Index rank = options.index_columns.empty() ? options.value_column.value_or(1)
+                                                   : std::ssize(options.index_columns);
+  if (rank == 0 || rank > kMaxRank)
+    fail<ValueError>("load", "index_columns must name 1 to ", kMaxRank, " columns");
+}
+
 Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) {
   if (options.index_base.value_or(0) != 0 && options.index_base != 1) {
     fail<ValueError>("load", "index_base must be 0 or 1, not ", options.index_base.value_or(0));
   }
   if (options.shape) require_valid("load", *options.shape);
+  check_columns(options);
   ReadOptions own = options;
   if (options.progress) {
     own.progress = [&, callback = Callback()](double fraction) {
@@ -71,6 +100,10 @@ T finish(const T& x, const std::filesystem::path& path, const ReadOptions& optio
     fail<IoError>(path.string(), "the file has shape ", x.shape(), ", but the shape option says ",
                   *options.shape);
   }
+  if (options.square &&
+      std::ranges::adjacent_find(x.shape(), std::not_equal_to()) != x.shape().end())
+    fail<IoError>(path.string(), "the file has shape ", x.shape(),
+                  ", but the square option is set");
   const DType dtype = options.dtype.value_or(x.dtype());
   require_convertible(path.string(), x.dtype(), dtype);
   T result = astype(x, dtype);
@@ -90,13 +123,29 @@ Loaded load(const std::filesystem::path& path, const ReadOptions& options) {
                     read_file(path, options));
 }
 
-std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz) {
+std::vector<std::string> array_names(const std::filesystem::path& npz) {
+  const Archive archive(npz, {});
+  std::vector<std::string> names;
+  for (const auto& [name, place] : archive.members()) names.push_back(name);
+  return names;
+}
+
+std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz,
+                                          const std::vector<std::string>& names) {
   Archive archive(npz, {});
   std::map<std::string, Tensor> arrays;
-  for (const auto& [name, place] : archive.members()) {
-    arrays[name] = contiguous(archive.array(name));
-  }
+  for (const std::string& name : names) arrays[name] = contiguous(archive.array(name));
   return arrays;
+}
+
+std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz) {
+  const std::vector<std::string> names = array_names(npz);
+  try {
+    return load_arrays(npz, names);
+  } catch (const IoError& error) {
+    throw IoError(
+        text(error.what(), "; load_arrays(path, names) reads only the members that it is given"));
+  }
 }
 
 bool is_bundle(const std::filesystem::path& path) {

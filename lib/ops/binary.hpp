@@ -109,6 +109,20 @@ struct LogicalOr : Logical<"logical_or"> {
   static bool scalar(bool a, bool b) { return plus(a, b); }
 };
 
+struct Hypot : Floating<"hypot"> {
+  template <std::floating_point T> static T scalar(T a, T b) { return std::hypot(a, b); }
+};
+
+struct LogAddExp : Floating<"logaddexp"> {
+  template <std::floating_point T> static T scalar(T a, T b) {
+    return greater_of(a, b) + std::log1p(std::exp(a == b ? 0 : -std::abs(a - b)));
+  }
+};
+
+struct LogicalXor : Logical<"logical_xor"> {
+  static bool scalar(bool a, bool b) { return a != b; }
+};
+
 // clang-format on
 
 }  // namespace sparsor::detail::ops

@@ -7,16 +7,17 @@
 
 namespace sparsor::detail::ops {
 
-using UnaryOps =
-    List<Neg, Abs, Sign, Square, Sqrt, Rsqrt, Reciprocal, Exp, Expm1, Log, Log1p, Sin, Cos, Tan,
-         Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh, Erf, Sigmoid, Relu, Floor, Ceil,
-         Round, Trunc, Conj, Real, Imag, Angle, IsNan, IsInf, IsFinite, LogicalNot>;
-using BinaryOps = List<Add, Sub, Mul, Div, Pow, FloorDiv, Mod, Maximum, Minimum, Atan2, Equal,
-                       NotEqual, Less, LessEqual, Greater, GreaterEqual, LogicalAnd, LogicalOr>;
+using UnaryOps = List<Neg, Abs, Sign, Square, Sqrt, Rsqrt, Reciprocal, Exp, Expm1, Log, Log1p, Sin,
+                      Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh, Erf,
+                      Sigmoid, Relu, Floor, Ceil, Round, Trunc, Conj, Real, Imag, Angle, IsNan,
+                      IsInf, IsFinite, LogicalNot, Log2, Log10, Cbrt, Softplus, Erfc, Lgamma>;
+using BinaryOps =
+    List<Add, Sub, Mul, Div, Pow, FloorDiv, Mod, Maximum, Minimum, Atan2, Equal, NotEqual, Less,
+         LessEqual, Greater, GreaterEqual, LogicalAnd, LogicalOr, Hypot, LogAddExp, LogicalXor>;
 using WeightedOps =
     List<WeightedExp, WeightedHyperbolic<Sinh>, WeightedHyperbolic<Cosh>, WeightedSechSquared,
          WeightedSigmoidSlope, WeightedAtanSlope, WeightedErfSlope, WeightedBaseSlope,
-         WeightedExponentSlope, WeightedDivisorSlope>;
+         WeightedExponentSlope, WeightedDivisorSlope, WeightedSigmoid, WeightedPolygamma>;
 using InternalOps = List<MakeComplex, Where, Clip, IsClose, WholePower, Linspace, Uniform, Normal>;
 
 /// The types of an op's operands, for tensors of type Stored; none if it has no meaning for them.

@@ -5,6 +5,9 @@
 
 namespace sparsor::detail {
 
+/// Values use the streams below this one, and positions those from it on.
+inline constexpr std::uint64_t kFirstPositionStream = 16;
+
 class RandomBits {
  public:
   /// Each `stream` of one seed is an independent sequence, which starts here.

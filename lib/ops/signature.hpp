@@ -18,7 +18,9 @@ enum class Weighted {
   erf_slope,       ///< 2 exp(-x^2) / sqrt(pi)
   base_slope,      ///< b a^(b - 1)
   exponent_slope,  ///< a^b log(a)
-  divisor_slope    ///< -a / b^2
+  divisor_slope,   ///< -a / b^2
+  sigmoid,
+  polygamma  ///< of x, given x and its order as a constant
 };
 
 enum class InternalOp {

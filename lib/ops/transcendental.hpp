@@ -2,6 +2,8 @@
 // Real results are within 4 ULP, and complex ones within 8 epsilon of their modulus.
 #pragma once
 
+#include <numbers>
+
 #include "ops/complex_math.hpp"
 
 namespace sparsor::detail::ops {
@@ -85,6 +87,28 @@ struct Sigmoid : Floating<"sigmoid"> {
     return (x < 0 ? e : 1) / (1 + e);
   }
   template <ComplexNumber T> static T scalar(T z) { return complex_sigmoid(z); }
+};
+
+struct Log2 : Floating<"log2"> {
+  template <std::floating_point T> static T scalar(T x) { return std::log2(x); }
+  template <ComplexNumber T> static T scalar(T z) { return std::log(z) * std::numbers::log2e_v<RealOf<T>>; }
+};
+
+struct Log10 : Floating<"log10"> {
+  template <std::floating_point T> static T scalar(T x) { return std::log10(x); }
+  template <ComplexNumber T> static T scalar(T z) { return std::log(z) * std::numbers::log10e_v<RealOf<T>>; }
+};
+
+struct Cbrt : Floating<"cbrt"> {
+  template <std::floating_point T> static T scalar(T x) { return static_cast<T>(std::cbrt(widen(x))); }
+};
+
+struct Softplus : Floating<"softplus"> {
+  template <std::floating_point T> static T scalar(T x) { return (x > 0 ? x : 0) + std::log1p(std::exp(-std::abs(x))); }
+};
+
+struct Erfc : Floating<"erfc"> {
+  template <std::floating_point T> static T scalar(T x) { return static_cast<T>(std::erfc(widen(x))); }
 };
 
 // clang-format on

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "ops/binary.hpp"
+#include "ops/special.hpp"
 #include "ops/transcendental.hpp"
 
 namespace sparsor::detail::ops {
@@ -92,6 +93,18 @@ struct WeightedExponentSlope : Floating<"grad"> {
 struct WeightedDivisorSlope : Floating<"grad"> {
   template <Inexact T> static T scalar(T w, T a, T b) {
     return weigh_widely([](auto top, auto bottom) { return -(top / bottom / bottom); }, w, a, b);
+  }
+};
+
+struct WeightedSigmoid : Floating<"grad"> {
+  template <std::floating_point T> static T scalar(T w, T x) { return weigh([](auto v) { return Sigmoid::scalar(v); }, w, x); }
+};
+
+/// Its terms cancel near the roots, which lie below 2.
+struct WeightedPolygamma : Floating<"grad"> {
+  template <std::floating_point T> static T scalar(T w, T x, T order) {
+    const auto f = [n = static_cast<int>(order)](auto v) { return polygamma(n, v); };
+    return x > 4 && sizeof(T) == sizeof(double) ? weigh(f, w, x) : weigh_widely(f, w, x);
   }
 };
 

@@ -9,26 +9,21 @@
 #include "sparse/pattern/grouping.hpp"
 
 namespace sparsor::detail {
-namespace {
 
-/// Floats may round, but a fill never loses its fraction or its imaginary part.
-Scalar fitted_fill(Scalar fill, DType dtype) {
+Scalar fitted(std::string_view call, Scalar number, DType dtype) {
   const FloatModeScope default_mode;
-  const auto exact = fill.as<std::complex<double>>();
-  if (is_complex(fill.dtype()) && !is_complex(dtype) && exact.imag() == 0) fill = exact.real();
-  const Item item = to_item("SparseTensor fill", fill, dtype);
-  const Scalar fitted = load_scalar(&item, dtype);
-  if (!is_inexact(dtype) && fitted.as<double>() != exact) {
-    fail<ValueError>("SparseTensor", "values of dtype ", dtype, " cannot have the fill ", fill);
-  }
-  return fitted;
+  const auto exact = number.as<std::complex<double>>();
+  if (is_complex(number.dtype()) && !is_complex(dtype) && exact.imag() == 0) number = exact.real();
+  const Item item = to_item(call, number, dtype);
+  const Scalar held = load_scalar(&item, dtype);
+  if (!is_inexact(dtype) && held.as<double>() != exact)
+    fail<ValueError>(call, "values of dtype ", dtype, " cannot hold ", number);
+  return held;
 }
-
-}  // namespace
 
 SparseTensor SparseAccess::make(PatternPtr pattern, Tensor values, const Scalar& fill) {
   SparseTensor result;
-  result.fill_ = fitted_fill(fill, values.dtype());
+  result.fill_ = fitted("SparseTensor fill", fill, values.dtype());
   result.pattern_ = std::move(pattern);
   const bool keeps_buffer = values.is_contiguous() && !is_borrowed(values);
   result.values_ = keeps_buffer ? std::move(values) : copy(values);
@@ -59,9 +54,22 @@ SparseTensor assemble(backend::Unsorted entries, Tensor values, const Scalar& fi
                      fill);
 }
 
+SparseTensor all_fill(const Shape& shape, const Scalar& fill, DType dtype) {
+  return make_sparse(empty_pattern(shape), allocate("fill", {0}, dtype), fill);
+}
+
 Tensor fill_of(const SparseTensor& x) { return constant("fill", x.fill(), x.dtype()); }
 
 bool has_zero_fill(const SparseTensor& x) { return is_zero(x.fill()) || pattern_of(x)->is_full(); }
+
+bool same_fill(const SparseTensor& a, const SparseTensor& b) {
+  if (!is_inexact(a.dtype())) return a.fill().as<Index>() == b.fill().as<Index>();
+  const FloatModeScope default_mode;
+  const auto x = a.fill().as<std::complex<double>>();
+  const auto y = b.fill().as<std::complex<double>>();
+  const auto same = [](double p, double q) { return p == q || (p != p && q != q); };
+  return same(x.real(), y.real()) && same(x.imag(), y.imag());
+}
 
 void require_zero_fill(std::string_view call, const SparseTensor& x) {
   if (has_zero_fill(x)) return;

@@ -22,6 +22,12 @@ inline SparseTensor make_sparse(PatternPtr pattern, Tensor values, const Scalar&
 SparseTensor assemble(backend::Unsorted entries, Tensor values, const Scalar& fill = 0);
 inline const PatternPtr& pattern_of(const SparseTensor& x) { return SparseAccess::pattern(x); }
 
+/// No entry, and this fill.
+SparseTensor all_fill(const Shape& shape, const Scalar& fill, DType dtype);
+/// The number in this dtype. A float may round, but none loses its fraction or its imaginary part.
+Scalar fitted(std::string_view call, Scalar number, DType dtype);
+/// For two tensors of one dtype. All NaNs count as one.
+bool same_fill(const SparseTensor& a, const SparseTensor& b);
 /// The fill as a tensor of rank 0.
 Tensor fill_of(const SparseTensor& x);
 /// True if every element that is not stored is zero.

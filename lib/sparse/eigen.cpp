@@ -42,6 +42,11 @@ StridedMatrix strided_matrix(const Tensor& x, DType dtype) {
   return {data, x.shape()[0], x.shape()[1], strides[0], strides[1]};
 }
 
+StridedMatrix strided_vector(const Tensor& x, DType dtype) {
+  if (x.rank() != 1) fail<ShapeError>("as_eigen_vector", "needs a vector, not shape ", x.shape());
+  return strided_matrix(x, dtype);
+}
+
 CompressedMatrix compressed_matrix(const SparseTensor& x, DType dtype, DType index) {
   require_mappable(x.values(), dtype);
   require_matrix("as_eigen", x.shape());

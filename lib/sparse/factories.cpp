@@ -18,13 +18,9 @@ using namespace detail;
 
 namespace {
 
-constexpr std::uint64_t kFirstPositionStream = 16;  // clear of the streams that values use
-
 /// For a well-filled shape: the first `nnz` positions of a random shuffle.
 PatternPtr shuffled_pattern(const Shape& shape, Index size, Index nnz, std::uint64_t seed) {
-  const RandomBits bits(RandomBits::origin(seed, kFirstPositionStream));
-  const auto signed_key = [&](Index i) { return bits(i) ^ (std::uint64_t{1} << 63); };
-  const Tensor order = argsort(as_tensor(backend::tabulate(size, INT64_MAX, signed_key)));
+  const Tensor order = random_permutation(size, seed);
   const IndexArray chosen = read_positions("random_sparse", "position",
                                            sliced(order, 0, {0, nnz, 1}), size, Negative::refused);
   return group(unflatten(chosen, shape)).pattern;
@@ -52,6 +48,17 @@ SparseTensor sparse_zeros(const Shape& shape, DType dtype) {
   require_valid("sparse_zeros", shape);
   return make_sparse(empty_pattern(shape), zeros({0}, dtype));
 }
+
+template <AnyTensor T>
+T zeros_like(const T& x) {
+  if constexpr (std::same_as<T, Tensor>) {
+    return zeros(x.shape(), x.dtype());
+  } else {
+    return make_sparse(pattern_of(x), zeros_like(x.values()));
+  }
+}
+template SPARSOR_EXPORTED Tensor zeros_like(const Tensor&);
+template SPARSOR_EXPORTED SparseTensor zeros_like(const SparseTensor&);
 
 SparseTensor sparse_diag(const Tensor& values) {
   if (values.rank() != 1) {

@@ -21,15 +21,6 @@ double unstored_count(const SparseTensor& x) {
   return size - static_cast<double>(x.nnz());
 }
 
-bool same_fill(const SparseTensor& a, const SparseTensor& b) {
-  if (!is_inexact(a.dtype())) return a.fill().as<Index>() == b.fill().as<Index>();
-  const FloatModeScope default_mode;
-  const auto x = a.fill().as<std::complex<double>>();
-  const auto y = b.fill().as<std::complex<double>>();
-  const auto same = [](double p, double q) { return p == q || (p != p && q != q); };
-  return same(x.real(), y.real()) && same(x.imag(), y.imag());
-}
-
 /// The order that takes each row of every part in turn, if there are few enough rows to list.
 std::optional<IndexArray> by_rows(const std::vector<SparseTensor>& parts, int axis, Index entries) {
   const Index count = std::ssize(parts);

@@ -105,8 +105,9 @@ class SparseGroups final : public Groups {
     const BinaryOp choose = fold == Fold::min ? BinaryOp::minimum : BinaryOp::maximum;
     Tensor result = where(times > 0, apply(choose, of_stored, fill), of_stored);
     if (!is_traced(values)) return result;
-    const Tensor other_ties = where(equal(result, fill), times, 0);
-    return record(step::FoldSegments{fold, starts_, other_ties}, {values}, std::move(result));
+    const step::FoldSegments::WithOthers others{untraced(result),
+                                                where(equal(result, fill), times, 0)};
+    return record(step::FoldSegments{fold, starts_, others}, {values}, std::move(result));
   }
 
   Tensor values_;

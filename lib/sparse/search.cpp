@@ -1,10 +1,13 @@
-// Finding elements of a sparse tensor: argmin, argmax and locate.
+// Finding elements of a sparse tensor: argmin, argmax, stored_top_k, nonzero and locate.
+#include <sparsor/order.hpp>
 #include <sparsor/structure.hpp>
 
+#include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/statistics.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/match.hpp"
+#include "sparse/slicing.hpp"
 
 namespace sparsor {
 
@@ -36,6 +39,26 @@ SparseTensor argmin(const SparseTensor& x, int axis) {
 
 SparseTensor argmax(const SparseTensor& x, int axis) {
   return position_of("argmax", Fold::max, x, axis);
+}
+
+SparseTensor stored_top_k(const SparseTensor& x, Index k, int axis) {
+  require_ordered("stored_top_k", x.dtype());
+  axis = resolve_axis("stored_top_k", axis, x.shape());
+  if (k < 0) fail<ValueError>("stored_top_k", "k cannot be ", k);
+  const Grouping lines = group_by(*pattern_of(x), other_axes({axis}, x.rank()));
+  Tensor is_kept = allocate("stored_top_k", {x.nnz()}, DType::boolean);
+  backend::flag_top_k(raw(reorder(untraced(x.values()), lines)), group_starts(lines), k,
+                      raw(is_kept));
+  if (lines.order) is_kept = scatter(is_kept, *lines.order, x.nnz());
+  return with_entries(x, nonzero_positions(is_kept));
+}
+
+Tensor nonzero(const SparseTensor& mask) {
+  if (mask.rank() != 1) fail<ShapeError>("nonzero", "needs a vector, not shape ", mask.shape());
+  if (!has_zero_fill(mask)) return nonzero(to_dense(mask));
+  const IndexArray places =
+      pick(pattern_of(mask)->axes[0], nonzero_positions(mask.values()), mask.shape()[0]);
+  return astype(as_tensor(places), DType::int64);
 }
 
 Tensor locate(const SparseTensor& x, const Tensor& coordinates) {

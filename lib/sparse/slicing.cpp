@@ -84,6 +84,15 @@ SparseTensor sliced(const SparseTensor& x, int axis, Range range) {
                          moved_along(*pattern, entries, axis, count, places), step > 0);
 }
 
+SparseTensor sliced(const SparseTensor& x, std::span<const Range> ranges) {
+  SparseTensor part = x;
+  for (int axis = 0; axis < std::ssize(ranges); ++axis) {
+    const Range& range = ranges[axis];
+    if (range.step != 1 || range.count != x.shape()[axis]) part = sliced(part, axis, range);
+  }
+  return part;
+}
+
 SparseTensor taken(const SparseTensor& x, const IndexArray& positions, int axis) {
   const PatternPtr& pattern = pattern_of(x);
   const Index count = positions.size();

@@ -9,6 +9,7 @@
 namespace sparsor::detail {
 
 SparseTensor sliced(const SparseTensor& x, int axis, Range range);
+SparseTensor sliced(const SparseTensor& x, std::span<const Range> ranges);
 SparseTensor taken(const SparseTensor& x, const IndexArray& positions, int axis);
 SparseTensor on_diagonal(const SparseTensor& x, const AxisList& targets);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <sparsor/binary.hpp>
+#include <sparsor/masks.hpp>
 #include <sparsor/structure.hpp>
 
 #include "core/fail.hpp"
@@ -12,6 +13,7 @@
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/joining.hpp"
+#include "sparse/ranges.hpp"
 #include "sparse/rearrange.hpp"
 #include "sparse/slicing.hpp"
 
@@ -20,31 +22,6 @@ namespace sparsor {
 using namespace detail;
 
 namespace {
-
-Range resolve_slice(const Slice& range, Index extent) {
-  if (range.step == 0) fail<ValueError>("slice", "the step cannot be 0");
-  const Index step = std::clamp(range.step, -kExtentLimit, kExtentLimit);
-  const Index low = step > 0 ? 0 : -1;
-  const auto clipped = [&](const std::optional<Index>& position, bool defaults_low) {
-    if (!position) return defaults_low ? low : low + extent;
-    return std::clamp(*position < 0 ? *position + extent : *position, low, low + extent);
-  };
-  const Index start = clipped(range.start, step > 0);
-  const Index distance = (clipped(range.stop, step < 0) - start) * (step > 0 ? 1 : -1);
-  if (distance <= 0) return {0, 0, 1};
-  const Index count = ceil_div(distance, std::abs(step));
-  return {start, count, count == 1 ? 1 : step};
-}
-
-/// The shape with the extents of `middle` in place of `replaced` axes from `axis` on.
-Shape spliced(const Shape& shape, int axis, int replaced, const Shape& middle) {
-  Dims extents(shape.begin(), shape.begin() + axis);
-  for (const Index extent : middle) extents.push_back(extent);
-  for (int after = axis + replaced; after < rank_of(shape); ++after) {
-    extents.push_back(shape[after]);
-  }
-  return extents;
-}
 
 template <AnyTensor T>
 T join(std::string_view call, std::vector<T> parts, int axis) {
@@ -99,7 +76,12 @@ AxisList main_diagonal(const Shape& shape) {
 template <AnyTensor T>
 T slice(const T& x, int axis, const Slice& range) {
   axis = resolve_axis("slice", axis, x.shape());
-  return sliced(x, axis, resolve_slice(range, x.shape()[axis]));
+  return sliced(x, axis, resolve_slice("slice", range, x.shape()[axis]));
+}
+
+template <AnyTensor T>
+T slice(const T& x, const std::vector<Slice>& ranges) {
+  return sliced(x, resolve_slices("slice", ranges, x.shape()));
 }
 
 template <AnyTensor T>
@@ -160,6 +142,33 @@ T take(const T& x, const Tensor& positions, int axis) {
       shape);
 }
 
+Tensor take_along_axis(const Tensor& x, const Tensor& positions, int axis) {
+  constexpr std::string_view kCall = "take_along_axis";
+  axis = resolve_axis(kCall, axis, x.shape());
+  if (positions.rank() != x.rank())
+    fail<ShapeError>(kCall, "positions of shape ", positions.shape(), " lack the rank of shape ",
+                     x.shape());
+  const Index extent = x.shape()[axis];
+  const Shape shape = broadcast_shapes(kCall, with_extent(x.shape(), axis, 1), positions.shape());
+  const IndexArray checked =
+      read_positions(kCall, "position", broadcasted(positions, shape), extent, Negative::from_end);
+  return taken_along(broadcasted(x, with_extent(shape, axis, extent)), checked, axis, shape);
+}
+
+template <AnyTensor T, AnyTensor Mask>
+T compress(const T& x, const Mask& keep, int axis) {
+  axis = resolve_axis("compress", axis, x.shape());
+  require_mask("compress", keep.dtype());
+  if (keep.shape() != Shape{x.shape()[axis]})
+    fail<ShapeError>("compress", "a mask of shape ", keep.shape(), " does not fit axis ", axis,
+                     " of shape ", x.shape());
+  if constexpr (std::same_as<Mask, Tensor>) {
+    return taken(x, nonzero_positions(keep), axis);
+  } else {
+    return take(x, nonzero(keep), axis);
+  }
+}
+
 template <AnyTensor T>
 T select(const T& x, int axis, Index position) {
   axis = resolve_axis("select", axis, x.shape());
@@ -202,6 +211,9 @@ T kron(const T& a, const T& b) {
   return reshaped(reshaped(a, left) * reshaped(b, right), extents);
 }
 
+SparseTensor kron(const SparseTensor& a, const Tensor& b) { return kron(a, all_stored(b)); }
+SparseTensor kron(const Tensor& a, const SparseTensor& b) { return kron(all_stored(a), b); }
+
 Tensor diagonal(const Tensor& x) { return on_diagonal(x, main_diagonal(x.shape())); }
 
 Tensor diagonal(const SparseTensor& x) {
@@ -223,16 +235,19 @@ SparseTensor stack(const std::vector<SparseTensor>& parts, int axis) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define SPARSOR_INSTANTIATE(T)                                      \
-  template SPARSOR_EXPORTED T slice(const T&, int, const Slice&);   \
-  template SPARSOR_EXPORTED T reshape(const T&, const Shape&);      \
-  template SPARSOR_EXPORTED T transpose(const T&);                  \
-  template SPARSOR_EXPORTED T transpose(const T&, const Axes&);     \
-  template SPARSOR_EXPORTED T broadcast_to(const T&, const Shape&); \
-  template SPARSOR_EXPORTED T expand_dims(const T&, int);           \
-  template SPARSOR_EXPORTED T squeeze(const T&, const Axes&);       \
-  template SPARSOR_EXPORTED T take(const T&, const Tensor&, int);   \
-  template SPARSOR_EXPORTED T select(const T&, int, Index);         \
+#define SPARSOR_INSTANTIATE(T)                                              \
+  template SPARSOR_EXPORTED T slice(const T&, int, const Slice&);           \
+  template SPARSOR_EXPORTED T slice(const T&, const std::vector<Slice>&);   \
+  template SPARSOR_EXPORTED T compress(const T&, const Tensor&, int);       \
+  template SPARSOR_EXPORTED T compress(const T&, const SparseTensor&, int); \
+  template SPARSOR_EXPORTED T reshape(const T&, const Shape&);              \
+  template SPARSOR_EXPORTED T transpose(const T&);                          \
+  template SPARSOR_EXPORTED T transpose(const T&, const Axes&);             \
+  template SPARSOR_EXPORTED T broadcast_to(const T&, const Shape&);         \
+  template SPARSOR_EXPORTED T expand_dims(const T&, int);                   \
+  template SPARSOR_EXPORTED T squeeze(const T&, const Axes&);               \
+  template SPARSOR_EXPORTED T take(const T&, const Tensor&, int);           \
+  template SPARSOR_EXPORTED T select(const T&, int, Index);                 \
   template SPARSOR_EXPORTED T kron(const T&, const T&);
 // NOLINTEND(bugprone-macro-parentheses)
 

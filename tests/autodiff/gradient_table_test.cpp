@@ -1,4 +1,5 @@
-// Every differentiable op against finite differences, at first and second order.
+// Every differentiable op against finite differences, at first and second order, and in a
+// checkpoint.
 #include "support/einsum_cases.hpp"
 #include "support/reduction_table.hpp"
 
@@ -26,6 +27,13 @@ void check_both_orders(const Function& f, const Leaves& at) {
     return concatenate(parts, 0);
   };
   BOOST_TEST(gradient_error(gradient, at) < tolerance * (1 + norm(gradient(at)).item<double>()));
+  // The product makes the op's operands results that a checkpoint drops.
+  const auto moved = [&](const Leaves& x) {
+    return loss(map_tensors([](const Tensor& v) { return v * 1; }, x));
+  };
+  const Leaves replayed = grad(checkpoint(moved))(at);
+  for (std::size_t k = 0; const Tensor& want : grad(moved)(at))
+    BOOST_TEST(same_bits(replayed[k++], want));
 }
 
 /// Values in (0.25, 0.75), clear of poles, branch cuts and steps.
@@ -84,8 +92,9 @@ BOOST_AUTO_TEST_CASE(unary_ops) {
 
 BOOST_AUTO_TEST_CASE(binary_ops) {
   Rng rng(2);
-  for (int k = 0; k <= static_cast<int>(BinaryOp::atan2); ++k) {
+  for (int k = 0; k <= static_cast<int>(BinaryOp::logaddexp); ++k) {
     const auto op = static_cast<BinaryOp>(k);
+    if (op >= BinaryOp::equal && op <= BinaryOp::logical_or) continue;
     for (const DType dtype : kDoubles) {
       if (is_complex(dtype) && op > BinaryOp::pow) continue;
       BOOST_TEST_INFO_SCOPE(name(op) << ' ' << dtype);
@@ -106,7 +115,8 @@ BOOST_AUTO_TEST_CASE(reductions) {
   Rng rng(3);
   for (const ReductionRow& row : reduction_rows()) {
     for (const DType dtype : kDoubles) {
-      if (row.name == "any" || row.name == "all" || (is_complex(dtype) && !row.takes_complex)) {
+      if (row.name == "any" || row.name == "all" || row.name == "count_nonzero" ||
+          (is_complex(dtype) && !row.takes_complex)) {
         continue;
       }
       for (const Axes& axes : {Axes{1}, Axes{2, 0}, Axes{}}) {
@@ -151,6 +161,18 @@ BOOST_AUTO_TEST_CASE(structure_and_products) {
     ROW(a / (diagonal(b) + 1))
     ROW(a - diagonal(b))
     ROW(matmul(diagonal(b), a))
+    ROW(slice(a, {{1}, {.step = -2}}))
+    ROW(with_slice(a, {{1}, {.step = -2}}, slice(b, {{0, 1}, {1}})))
+    ROW(with_slice(a, {{0, 2}}, 0))
+    ROW(put(a, {2, 0, 2}, 1, b))
+    ROW(put(a, {1}, 0, diagonal(b)))
+    ROW(compress(a, Tensor({true, false, true}), 1))
+    ROW(where(real(a) > 0.5, a, b))
+    ROW(pad(roll(flip(a, 0), 1, 1), 0, 1, 2, 3))
+    ROW(triu(a) + tril(matrix_transpose(b), -1))
+    ROW(matrix_diagonal(a, 1) * trace(b))
+    ROW(kron(a, diagonal(b)))
+    ROW(vdot(a, b) + dot(a, a))
 #undef ROW
   }
 }
@@ -210,6 +232,17 @@ BOOST_AUTO_TEST_CASE(ops_of_one_kind) {
         return matmul(reshape(x[0], {2, 1, 2, 2}), reshape(x[0], {2, 2, 2}));
       },
       [&](const Leaves& x) { return solve(reshape(x[0], {2, 2, 2}) + eye(2), select(x[0], 0, 0)); },
+      [&](const Leaves& x) { return scatter_add(x[0], ids, 0, square(x[0])); },
+      [&](const Leaves& x) { return scatter_add(reshape(x[0], {1, 8}), {5}, 1, sum(x[0])); },
+      [&](const Leaves& x) { return take_along_axis(x[0], twice, 0); },
+      [&](const Leaves& x) { return sort(real(x[0]), 0) + top_k(real(x[0]), 1).values; },
+      [&](const Leaves& x) { return to_dense(stored_top_k(to_sparse(real(x[0])), 2, 0)); },
+      [&](const Leaves& x) { return unique(real(x[0])).values; },
+      [&](const Leaves& x) { return log_softmax(real(x[0]), 0); },
+      [&](const Leaves& x) {
+        const SparseTensor band = sparse_diags({select(x[0], 0, 0), sum(x[0])}, {1, 0}, {3, 3});
+        return to_dense(sparse_block({{band, std::nullopt}, {band, band}}));
+      },
       [&](const Leaves& x) {
         Tensor y = copy(x[0]);
         return (y *= y) -= contiguous(transpose(reshape(x[0], {2, 4})));

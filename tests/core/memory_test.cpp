@@ -142,6 +142,21 @@ BOOST_AUTO_TEST_CASE(a_long_fused_loop_holds_steady) {
   BOOST_TEST(count_up(zeros({}), 200, [] { return of_mebibytes(4); }) == 200);
 }
 
+BOOST_AUTO_TEST_CASE(checkpoints_bound_the_memory_of_a_long_gradient) {
+  const auto loss = [](const Tensor& start, const Tensor& rate) {
+    const auto advance = checkpoint([&](Tensor u) {
+      for (int step = 0; step < 20; ++step) u = u + rate * (roll(u, 0, 1) - u);
+      return u;
+    });
+    Tensor u = start;
+    for (int block = 0; block < 20; ++block) u = advance(u);
+    return sum(u);
+  };
+  const Tensor start = random_uniform(kMiB / 16, 1);
+  const Cap cap(50 * kMiB);  // all 400 steps would take 200
+  BOOST_TEST(allclose(std::get<0>(grad(loss)(start, 0.5)), ones_like(start)));
+}
+
 BOOST_AUTO_TEST_CASE(a_long_loop_of_varied_sizes_holds_steady) {
   Rng rng(1);
   const auto churn = [&] {

@@ -39,11 +39,11 @@ std::vector<Tensor> random_inputs(Rng& rng, const std::function<DType()>& dtype)
 }
 
 UnaryOp random_unary(Rng& rng) {
-  return static_cast<UnaryOp>(below(rng, static_cast<Index>(UnaryOp::logical_not) + 1));
+  return static_cast<UnaryOp>(below(rng, static_cast<Index>(UnaryOp::lgamma) + 1));
 }
 /// Half are plain arithmetic.
 BinaryOp random_binary(Rng& rng) {
-  const BinaryOp last = below(rng, 2) == 0 ? BinaryOp::div : BinaryOp::logical_or;
+  const BinaryOp last = below(rng, 2) == 0 ? BinaryOp::div : BinaryOp::logical_xor;
   return static_cast<BinaryOp>(below(rng, static_cast<Index>(last) + 1));
 }
 
@@ -76,7 +76,7 @@ Tensor any_step(Rng& rng, std::vector<Tensor>& pool) {
   const Tensor& z = any_of(rng, pool);
   const UnaryOp unary = random_unary(rng);
   const BinaryOp binary = random_binary(rng);
-  const auto reduction = static_cast<detail::Reduction>(below(rng, 10));
+  const auto reduction = static_cast<detail::Reduction>(below(rng, 12));
   const int axis = static_cast<int>(below(rng, std::max(x.rank(), 1)));
   switch (below(rng, 28)) {
     case 0: return where(x > 0, y, z);
@@ -96,8 +96,8 @@ Tensor any_step(Rng& rng, std::vector<Tensor>& pool) {
     case 14: return fuse([&] { return apply(unary, x) * y; })();
     case 15: return take(x, mod(7 * arange(x.shape()[axis]), x.shape()[axis]), axis);
     case 16: return apply(unary, apply(binary, x, y));
-    case 17:
-    case 18:
+    case 17: return x = with_slice(std::move(x), {{.step = 2}}, max(y));
+    case 18: return scatter_add(apply(unary, x), {0, 0}, axis, true);
     case 19:
     case 20: return apply(unary, x);
     default: return apply(binary, x, y);

@@ -39,6 +39,10 @@ ReadOptions options_from(FuzzedDataProvider& input) {
   if ((bits & 12) == 4) options.shape = Shape{3, 9};
   if ((bits & 16) != 0) options.dtype = DType::complex64;
   options.has_values = (bits & 96) != 96;
+  const auto columns = input.ConsumeIntegral<std::uint8_t>();
+  options.square = (columns & 7) == 7;
+  if ((columns & 24) == 8) options.index_columns = {2, 0};
+  if ((columns & 96) == 32 && options.has_values) options.value_column = 1;
   return options;
 }
 
@@ -75,20 +79,23 @@ void fuzz_npy(FuzzedDataProvider& input) {
 void fuzz_npz(FuzzedDataProvider& input) {
   Members members;
   if (input.ConsumeBool()) {
-    members.emplace_back("format", npy("|S3", "()", input.PickValueInArray({"coo", "csr", "csc"})));
+    members.emplace_back(
+        "format", npy("|S3", "()", input.PickValueInArray({"coo", "csr", "csc", "bsr", "dia"})));
   }
-  for (const char* name :
-       {"shape", "data", "coords", "row", "col", "indptr", "indices", "fill_value"}) {
+  for (const char* name : {"shape", "data", "coords", "row", "col", "indptr", "indices",
+                           "fill_value", "offsets", "compressed_axes"}) {
     if (input.ConsumeBool()) continue;
     const int rows = input.ConsumeIntegralInRange(0, 3);
     const int length = input.ConsumeIntegralInRange(0, 5);
-    std::vector<Index> values(std::max(rows, 1) * length);
+    const int depth = input.ConsumeIntegralInRange(0, 2);
+    std::vector<Index> values(std::max(rows, 1) * length * std::max(depth, 1));
     for (Index& value : values) {
       value = input.ConsumeBool() ? input.ConsumeIntegral<Index>()
                                   : input.ConsumeIntegralInRange(-1, 4);
     }
-    const std::string shape =
-        '(' + (rows > 0 ? std::to_string(rows) + ',' : "") + std::to_string(length) + ",)";
+    const std::string shape = '(' + (rows > 0 ? std::to_string(rows) + ',' : "") +
+                              std::to_string(length) + ',' +
+                              (depth > 0 ? std::to_string(depth) : "") + ')';
     members.emplace_back(
         name, npy(input.PickValueInArray({"<i8", "<f8", "<c8"}), shape, bytes_of(values)));
   }

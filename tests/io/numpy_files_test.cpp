@@ -84,7 +84,11 @@ BOOST_AUTO_TEST_CASE(archives_with_zip64_fields_stored_or_deflated) {
   }
   const auto pickled =
       files.write("a.npz", npz({{"fine", integers({1})}, {"labels", npy("|O", "(1,)", "\x80\2")}}));
-  BOOST_TEST(throws<IoError>([&] { load_arrays(pickled); }, {"'labels'", "pickled"}));
+  BOOST_TEST(throws<IoError>([&] { load_arrays(pickled); }, {"'labels'", "pickled", "names"}));
+  BOOST_TEST((array_names(pickled) == std::vector<std::string>{"fine", "labels"}));
+  BOOST_TEST(same(load_arrays(pickled, {"fine"}).at("fine"), {1}));
+  BOOST_TEST(
+      throws<IoError>([&] { load_arrays(pickled, {"fine", "other"}); }, {"'other' is missing"}));
 }
 
 BOOST_AUTO_TEST_CASE(sparse_layouts_of_scipy_and_pydata) {
@@ -102,13 +106,40 @@ BOOST_AUTO_TEST_CASE(sparse_layouts_of_scipy_and_pydata) {
                                       {"coords", npy("|u1", "(1, 1)", "\1")},
                                       {"fill_value", npy("<i4", "()", bytes_of<int>({5}))}});
   BOOST_TEST(same(to_dense(filled), {5, 7, 5}));
-  BOOST_TEST(refuses(npz(scipy_members("dia", {})), {"'dia'", "COO"}));
+  BOOST_TEST(refuses(npz(scipy_members("lil", {})), {"'lil'", "COO"}));
   BOOST_TEST(refuses(npz(scipy_members("csr", {})), {"'indptr' is missing"}));
   BOOST_TEST(
       refuses(npz(scipy_members("coo", {{"row", integers({1, 2})}, {"col", integers({0, 2})}})),
               {"a.npz", "index 2"}));
   BOOST_TEST(refuses(npz(scipy_members("coo", {{"row", integers({1})}, {"col", integers({0})}})),
                      {"data"}));
+}
+
+BOOST_AUTO_TEST_CASE(layouts_by_blocks_diagonals_and_compressed_axes) {
+  const auto shaped = [](const char* shape, const std::vector<int>& values) {
+    return npy("<i4", shape, bytes_of(values));
+  };
+  Members blocks{{"format", npy("|S3", "()", "bsr")},
+                 {"shape", integers({6, 2})},
+                 {"data", shaped("(3, 2, 1)", {1, 2, 3, 4, 5, 6})},
+                 {"indptr", integers({0, 2, 2, 3})},
+                 {"indices", integers({1, 0, 1})}};
+  BOOST_TEST(
+      same_bits(sparse(blocks), to_sparse(Tensor{{3, 1}, {4, 2}, {0, 0}, {0, 0}, {0, 5}, {0, 6}})));
+  blocks[1].second = integers({5, 2});
+  BOOST_TEST(refuses(npz(blocks), {"tile"}));
+  BOOST_TEST(same_bits(sparse({{"format", npy("|S3", "()", "dia")},
+                               {"shape", integers({2, 3})},
+                               {"data", shaped("(2, 4)", {1, 2, 0, 4, 5, 6, 7, 8})},
+                               {"offsets", integers({1, -1})}}),
+                       to_sparse(Tensor{{0, 2, 0}, {5, 0, 0}})));
+  const SparseTensor cube = sparse({{"shape", integers({2, 2, 3})},
+                                    {"data", integers({7, 8})},
+                                    {"compressed_axes", integers({1})},
+                                    {"indptr", integers({0, 1, 2})},
+                                    {"indices", integers({5, 1})},
+                                    {"fill_value", shaped("()", {9})}});
+  BOOST_TEST(same_bits(cube, SparseTensor(Tensor{{1, 0, 2}, {0, 1, 1}}, {7, 8}, {2, 2, 3}, 9)));
 }
 
 BOOST_AUTO_TEST_CASE(a_round_trip_keeps_dtype_bits_and_fill) {

@@ -66,9 +66,7 @@ BOOST_AUTO_TEST_CASE(options_settle_what_the_file_leaves_open) {
 BOOST_AUTO_TEST_CASE(a_bad_file_names_its_line_and_cause) {
   BOOST_TEST(refuses("1 1 1\n\n# gap\n2 2\n", {"a.tns, line 4", "too few"}));
   BOOST_TEST(refuses("1 1 1,5\n", {"line 1", "decimal comma"}));
-  BOOST_TEST(refuses("1;1;1,5\n", {"line 1", "decimal comma"}));
   BOOST_TEST(refuses("1,,1\n", {"line 1", "empty"}));
-  BOOST_TEST(refuses("i j value\n1 1 1\n", {"line 1", "'i'"}));
   BOOST_TEST(refuses("1 -1 1\n", {"line 1", "index -1"}));
   BOOST_TEST(refuses("2\n3 3\n0 0 1\n3 1 1\n", {"line 4", "line 3", "0-based"}));
   BOOST_TEST(refuses("3\n3 3 3\n1 1 1\n", {"line 3", "has_values"}));

@@ -27,6 +27,9 @@ Exact reference(BinaryOp op, Exact z, Exact w) {
     case BinaryOp::greater: return a > b;
     case BinaryOp::greater_equal: return a >= b;
     case BinaryOp::logical_and: return z != Exact() && w != Exact();
+    case BinaryOp::hypot: return std::hypot(a, b);
+    case BinaryOp::logaddexp: return std::log(std::exp(a) + std::exp(b));
+    case BinaryOp::logical_xor: return (z == Exact()) != (w == Exact());
     case BinaryOp::logical_or: break;
   }
   return z != Exact() || w != Exact();
@@ -34,7 +37,8 @@ Exact reference(BinaryOp op, Exact z, Exact w) {
 
 bool needs_order(BinaryOp op) {
   return (op >= BinaryOp::floor_div && op <= BinaryOp::atan2) ||
-         (op >= BinaryOp::less && op <= BinaryOp::greater_equal);
+         (op >= BinaryOp::less && op <= BinaryOp::greater_equal) || op == BinaryOp::hypot ||
+         op == BinaryOp::logaddexp;
 }
 
 Check matches_reference(BinaryOp op, const Tensor& a, const Tensor& b, const Tensor& got) {
@@ -43,7 +47,8 @@ Check matches_reference(BinaryOp op, const Tensor& a, const Tensor& b, const Ten
   const auto element = [&](const std::vector<Index>& at) {
     return reference(op, left(at), right(at));
   };
-  return near(got, tabulate(got.shape(), got.dtype(), element), 8 * epsilon_of(got.dtype()));
+  return near(got, tabulate(got.shape(), got.dtype(), element), 8 * epsilon_of(got.dtype()),
+              op == BinaryOp::logaddexp ? 0.5 : 0);
 }
 
 void check_random_case(Rng& rng, BinaryOp op, const Shape& shape) {
@@ -71,7 +76,7 @@ BOOST_AUTO_TEST_SUITE(binary_suite)
 
 BOOST_AUTO_TEST_CASE(every_op_on_random_shapes_strides_and_dtypes) {
   Rng rng(1);
-  for (int k = 0; k <= static_cast<int>(BinaryOp::logical_or); ++k) {
+  for (int k = 0; k <= static_cast<int>(BinaryOp::logical_xor); ++k) {
     const auto op = static_cast<BinaryOp>(k);
     BOOST_TEST((binary_op(name(op)) == op));
     for (int trial = 0; trial < 40; ++trial) check_random_case(rng, op, random_shape(rng, 0, 4));

@@ -33,7 +33,7 @@ auto with_pullback(UnaryOp op, const Tensor& x) {
 BOOST_AUTO_TEST_SUITE(unary_accuracy_suite)
 
 BOOST_AUTO_TEST_CASE(names_match_the_enumeration) {
-  BOOST_TEST(unary_rows().size() == static_cast<std::size_t>(UnaryOp::logical_not) + 1);
+  BOOST_TEST(unary_rows().size() == static_cast<std::size_t>(UnaryOp::lgamma) + 1);
   for (const UnaryRow& row : unary_rows()) {
     BOOST_TEST(name(row.op) == row.name);
     BOOST_TEST((unary_op(row.name) == row.op));

@@ -11,6 +11,8 @@ add_library(lost_writes OBJECT EXCLUDE_FROM_ALL lost_writes.cpp)  # for the lint
 target_link_libraries(lost_writes PRIVATE sparsor::sparsor)
 add_test(NAME lost_writes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_warnings.sh
   ${CMAKE_CURRENT_SOURCE_DIR}/lost_writes.cpp ${CMAKE_CXX_COMPILER} -I${PROJECT_SOURCE_DIR}/include)
+add_test(NAME remedies COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_remedies.sh
+  ${CMAKE_CURRENT_SOURCE_DIR}/remedies.txt ${CMAKE_CXX_COMPILER} -I${PROJECT_SOURCE_DIR}/include)
 
 sparsor_add_program(race race.cpp)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")

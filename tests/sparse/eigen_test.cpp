@@ -92,6 +92,19 @@ BOOST_AUTO_TEST_CASE(a_sparse_map_uses_the_tensors_own_values) {
   BOOST_TEST(near(from_eigen(map * Eigen::VectorXd::Ones(20)), to_dense(sum(x, 1)), 1e-15));
 }
 
+BOOST_AUTO_TEST_CASE(a_vector_stays_a_vector_and_a_view_gives_its_whole_matrix) {
+  const Tensor x{{1.0, 2.0}, {3.0, 4.0}};
+  const Tensor column = select(x, 1, 1);
+  BOOST_TEST(same(from_eigen(as_eigen_vector<double>(column)), {2.0, 4.0}));
+  BOOST_TEST(
+      throws<ShapeError>([&] { as_eigen_vector<double>(x); }, {"as_eigen_vector", "(2, 2)"}));
+  const Tensor mirrored{{1.0, 3.0}, {3.0, 4.0}};
+  BOOST_TEST(same(from_eigen(as_eigen<double>(x).selfadjointView<Eigen::Lower>()), mirrored));
+  BOOST_TEST(same(from_eigen(as_eigen<double>(x).triangularView<Eigen::Upper>()), triu(x)));
+  const auto sparse = to_eigen<Eigen::SparseMatrix<double>>(x);
+  BOOST_TEST(same_bits(from_eigen(sparse.selfadjointView<Eigen::Lower>()), to_sparse(mirrored)));
+}
+
 BOOST_AUTO_TEST_CASE(misuse_throws) {
   const SparseTensor filled = exp(sparse_eye(2));
   const SparseTensor wide = sparse_zeros({2, kHuge});

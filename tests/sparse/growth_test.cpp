@@ -110,6 +110,24 @@ std::vector<Row> whole_rows() {
       ANY(sparse_einsum("ij,ik,kj->ij", a, a, b)),
       ANY(sparse_einsum("ij,jk,ki->ijk", a, a, b)),
       ANY(sparse_einsum("ij,jk,k->i", a, b, half)),
+      ANY(slice(a, {{at, n}, {0, n, 2}})),
+      ANY(with_slice(a, {{at, n}}, 0)),
+      ANY(with_slice(a, {{at, n}, {at, n}}, slice(b, {{at, n}, {at, n}}))),
+      ANY(put(a, many, 1, take(b, many, 1))),
+      ANY(compress(a, half > 0, 1)),
+      ANY(where(a > 1, a, b)),
+      ANY(where(half > 1, a, 0)),
+      ANY(pad(a, 1, at, n)),
+      ANY(roll(a, 1, at)),
+      ANY(flip(a, 0)),
+      ANY(triu(a, 1)),
+      ANY(trace(a)),
+      ANY(sparse_block({{a, b}, {std::nullopt, a}})),
+      ANY(kron(a, eye(2))),
+      ANY(stored_top_k(a, 2, 0)),
+      ANY(vdot(a, b)),
+      SHORT(matrix_diagonal(a, -1)),
+      SHORT(sparse_diags({v, v}, {0, 2}, {n, n})),
       SHORT(a * v),
       SHORT(a / expand_dims(v, 1)),
       SHORT(a * broadcast_to(v, {n, n})),
@@ -137,7 +155,7 @@ std::vector<Row> whole_rows() {
     rows.push_back({std::string(row.name),
                     [op = row.op](const Operands& x) { return apply(op, x.a).values(); }, false});
   }
-  for (int number = 0; number <= static_cast<int>(BinaryOp::logical_or); ++number) {
+  for (int number = 0; number <= static_cast<int>(BinaryOp::logical_xor); ++number) {
     const auto op = static_cast<BinaryOp>(number);
     rows.push_back({std::string(name(op)),
                     [op](const Operands& x) { return apply(op, x.a, x.b).values(); }, false});

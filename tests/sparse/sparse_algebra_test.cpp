@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_SUITE(sparse_algebra_suite)
 
 BOOST_AUTO_TEST_CASE(binary_ops) {
   Rng rng(1);
-  for (int k = 0; k <= static_cast<int>(BinaryOp::logical_or); ++k) {
+  for (int k = 0; k <= static_cast<int>(BinaryOp::logical_xor); ++k) {
     const auto op = static_cast<BinaryOp>(k);
     for (int trial = k < 4 ? 0 : 1; trial < 40; ++trial) {
       SparseTensor a = operand(rng, any_shape(rng, trial), random_dtype(rng));

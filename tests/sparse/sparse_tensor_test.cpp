@@ -95,8 +95,8 @@ BOOST_AUTO_TEST_CASE(bad_construction_and_access_throw) {
   BOOST_TEST(throws<ShapeError>([&] { SparseTensor(at, ones({2}), {3}); }));
   BOOST_TEST(throws<ShapeError>([] { SparseTensor::from_entries<double>({{{0}, 1}}, {3, 3}); }));
   BOOST_TEST(throws<DTypeError>([] { SparseTensor(zeros({1, 1}), ones({1}), {3}); }));
-  BOOST_TEST(
-      throws<ValueError>([&] { SparseTensor(at, Tensor{1, 2}, {3, 5}, 0.5); }, {"fill 0.5"}));
+  BOOST_TEST(throws<ValueError>([&] { SparseTensor(at, Tensor{1, 2}, {3, 5}, 0.5); },
+                                {"fill", "hold 0.5"}));
   BOOST_TEST(throws<LimitError>([] { sparse_zeros({Index{1} << 62}); }));
   BOOST_TEST(throws<LimitError>([] { to_dense(sparse_zeros({kHuge})); }, {"to_dense", "GiB"}));
   BOOST_TEST(throws<IndexError>([] { sparse_eye(2).at<double>({0, 2}); }));

@@ -49,6 +49,9 @@ std::span<const ReductionRow> reduction_rows() {
       {ROW(logsumexp),
        [](const Values& x) { return std::log(total(x, [](Exact z) { return std::exp(z); })); },
        false, true},
+      {ROW(stddev), [](const Values& x) { return std::sqrt(variance_of(x)); }},
+      {ROW(count_nonzero),
+       [](const Values& x) { return Exact(std::ssize(x) - std::ranges::count(x, Exact())); }},
   };
   return rows;
 }

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <boost/math/special_functions/digamma.hpp>
+
 namespace sparsor::test {
 namespace {
 
@@ -41,6 +43,11 @@ T inverse_square(T x) {
   return kOne / x / x;
 }
 Exact times_i(Exact z) { return {-z.imag(), z.real()}; }
+
+Real digamma(Real x) {
+  if (x <= 0 && x == std::floor(x)) return kNan;
+  return x < 0 && x > -0.25L ? boost::math::digamma(x + 1) - (1 / x) : boost::math::digamma(x);
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and expressions in x
 #define REAL(expression) []([[maybe_unused]] Real x) -> Real { return expression; }
@@ -182,6 +189,28 @@ std::span<const UnaryRow> unary_rows() {
       {ROW(isinf), boolean, 0, BOTH(std::isinf(std::real(x)) || std::isinf(std::imag(x)))},
       {ROW(isfinite), boolean, 0, BOTH(is_finite(x))},
       {ROW(logical_not), boolean, 0, BOTH(x == Real{0})},
+      {ROW(log2), floating, 4, BOTH(std::log(x) / std::log(2.0L)),
+       SLOPE(kOne / x / std::log(2.0L))},
+      STANDARD(log10, kOne / x / std::log(10.0L)),
+      {ROW(cbrt),
+       floating,
+       1,
+       REAL(std::cbrt(x)),
+       nullptr,
+       {REAL(inverse_square(std::cbrt(x)) / 3), nullptr}},
+      {ROW(softplus),
+       floating,
+       4,
+       REAL(x > 99 ? x : std::log1p(std::exp(x))),
+       nullptr,
+       {REAL(1 / (1 + std::exp(-x))), nullptr}},
+      {ROW(erfc),
+       floating,
+       4,
+       REAL(std::erfc(x)),
+       nullptr,
+       {REAL(-2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x)), nullptr}},
+      {ROW(lgamma), floating, 4, REAL(std::lgamma(x)), nullptr, {digamma, nullptr}},
   };
   return rows;
 }

@@ -11,6 +11,8 @@ struct StridedMatrix {
   Index rows, columns, row_stride, column_stride;
 };
 StridedMatrix strided_matrix(const Tensor& x, DType dtype);
+/// The same, but ShapeError unless x is a vector.
+StridedMatrix strided_vector(const Tensor& x, DType dtype);
 
 struct CompressedMatrix {
   const void *row_starts, *columns, *values;

@@ -2,6 +2,8 @@
 //
 // No rule forms a slope that could leave the range while that product stays in it: g takes the
 // slope's factors in turn, or a weighted op does the whole.
+#include <numbers>
+
 #include <sparsor/factories.hpp>
 
 #include "autodiff/rules/rules.hpp"
@@ -131,6 +133,12 @@ Pull unary_pull(UnaryOp op, Arg x, Arg y) {
     case UnaryOp::real: return unchanged;
     case UnaryOp::imag: return is_real ? flat : Pull([](Arg g) { return make_complex(flat(g), g); });
     case UnaryOp::angle: return is_real ? flat : chained(x, complex_angle_pull);
+    case UnaryOp::log2: return chained(x, [](Arg g, Arg v) { return g / conjugate(v) * std::numbers::log2e; });
+    case UnaryOp::log10: return chained(x, [](Arg g, Arg v) { return g * std::numbers::log10e / conjugate(v); });
+    case UnaryOp::cbrt: return over(y, [](Arg v) { return 3 * square(v); });
+    case UnaryOp::softplus: return weighing(Weighted::sigmoid, x);
+    case UnaryOp::erfc: return [=](Arg g) { return weighted(Weighted::erf_slope, -g, x); };
+    case UnaryOp::lgamma: return [=](Arg g) { return weighted(Weighted::polygamma, g, x, zeros({}, g.dtype())); };
     case UnaryOp::floor: case UnaryOp::ceil: case UnaryOp::round: case UnaryOp::trunc:
     case UnaryOp::isnan: case UnaryOp::isinf: case UnaryOp::isfinite: case UnaryOp::logical_not: break;
   }
@@ -165,6 +173,14 @@ Pull binary_pull(BinaryOp op, bool by_left, Arg a, Arg b) {
         return where(at_origin, 0,
                      weighted(Weighted::divisor_slope, by_left ? -g : g, other,
                               where(at_origin, 1, radius)));
+      };
+    case BinaryOp::hypot:
+      return [=](Arg g) { return g * real(sign(make_complex(astype(own, g.dtype()), other))); };
+    case BinaryOp::logaddexp:
+      return [=](Arg g) {
+        const Tensor lead = astype(own, compute_dtype(g.dtype())) - other;
+        return weighted(Weighted::sigmoid, g,
+                        where(logical_and(isinf(own), equal(own, other)), 0, lead));
       };
     default: return flat;
   }

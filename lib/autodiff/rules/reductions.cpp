@@ -90,7 +90,7 @@ Backward fold_segments_rule(const step::FoldSegments& step, const Context& conte
   return only_input([=, y = context.outputs[0]](const Tensor& g) {
     const Tensor chosen = winners(x, for_each_row(untraced(y)));
     Tensor ties = fold_segments(Fold::sum, astype(chosen, working), step.starts);
-    if (step.other_ties) ties += *step.other_ties;
+    if (step.with_others) ties += step.with_others->ties;
     return where(chosen, for_each_row(g / maximum(ties, 1)), 0);
   });
 }

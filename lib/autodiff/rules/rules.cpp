@@ -1,8 +1,11 @@
 // The table of rules, and the rule of a step that brings its own.
 #include "autodiff/rules/rules.hpp"
 
+#include <algorithm>
+
 #include "core/callback.hpp"
 #include "core/fail.hpp"
+#include "dense/fusion/defer.hpp"
 #include "dense/record.hpp"
 
 namespace sparsor::detail {
@@ -13,6 +16,27 @@ Backward own_rule(const OwnRule& step, const Context& context) {
           inputs = Leaves(context.inputs.begin(), context.inputs.end())](Cotangents g) {
     return step(g, outputs, inputs);
   };
+}
+
+const Rules& all_rules() {
+  // Never destroyed, since the destructor of a global object may still differentiate.
+  static const Rules& rules = *new Rules([] {
+    Rules all;
+    add_elementwise_rules(all);
+    add_weighted_rules(all);
+    add_structure_rules(all);
+    add_reduction_rules(all);
+    add_product_rules(all);
+    all.add(own_rule);
+    return all;
+  }());
+  return rules;
+}
+
+Leaves all_for_tape(std::span<const Tensor> tensors) {
+  Leaves saved(tensors.size());
+  std::ranges::transform(tensors, saved.begin(), for_tape);
+  return saved;
 }
 
 }  // namespace
@@ -39,19 +63,11 @@ Backward only_input(Pull pull) {
   };
 }
 
-const Rules& all_rules() {
-  // Never destroyed, since the destructor of a global object may still differentiate.
-  static const Rules& rules = *new Rules([] {
-    Rules all;
-    add_elementwise_rules(all);
-    add_weighted_rules(all);
-    add_structure_rules(all);
-    add_reduction_rules(all);
-    add_product_rules(all);
-    all.add(own_rule);
-    return all;
-  }());
-  return rules;
+Backward backward_of(const std::any& step, const Context& context) {
+  const auto& [inputs, slots, outputs] = context;
+  if (std::ranges::none_of(inputs, is_deferred) && std::ranges::none_of(outputs, is_deferred))
+    return all_rules().backward(step, context);
+  return all_rules().backward(step, {all_for_tape(inputs), slots, all_for_tape(outputs)});
 }
 
 Leaves with_own_rule(Leaves outputs, const Leaves& inputs, OwnRule rule) {
@@ -59,23 +75,23 @@ Leaves with_own_rule(Leaves outputs, const Leaves& inputs, OwnRule rule) {
   return outputs;
 }
 
-Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
+Tensor with_own_rule(Tensor output, const Leaves& inputs, RuleOfOne rule) {
   const auto of_first = [rule = std::move(rule)](Cotangents g, const Leaves& y, const Leaves& x) {
     return rule(g[0], y[0], x);
   };
   return record(OwnRule(of_first), inputs, std::move(output));
 }
 
-Tensor with_rule(Tensor output, const Leaves& inputs, LeafRule rule) {
-  if (is_traced(output)) {
+Leaves with_rule(Leaves outputs, const Leaves& inputs, LeafRule rule) {
+  if (std::ranges::any_of(outputs, is_traced)) {
     fail<ValueError>("custom_vjp",
                      "the forward function captured a tensor under differentiation, whose gradient "
                      "would be lost; pass it as an argument");
   }
-  return with_own_rule(std::move(output), inputs,
-                       [rule = std::move(rule)](const Tensor& g, const Tensor& y, const Leaves& x) {
+  return with_own_rule(std::move(outputs), inputs,
+                       [rule = std::move(rule)](Cotangents g, const Leaves& y, const Leaves& x) {
                          const FusionScope as_written(FusionScope::Mode::eager);
-                         return Callback().run([&] { return rule(g, y, x); });
+                         return Callback().run([&] { return rule({g.begin(), g.end()}, y, x); });
                        });
 }
 

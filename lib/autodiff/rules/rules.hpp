@@ -30,8 +30,9 @@ struct Context {
   bool follows(std::size_t input) const { return slots[input] != kConstant; }
 };
 
-/// One for each output of a step. That of an output which nothing used is zero.
-using Cotangents = std::span<const Tensor>;
+/// One for each output of a step. That of an output which nothing used is zero. A rule may move
+/// from them.
+using Cotangents = std::span<Tensor>;
 struct Backward {
   Backward() = default;
   template <std::invocable<Cotangents> F>
@@ -69,7 +70,8 @@ class Rules {
       table_;
 };
 
-const Rules& all_rules();
+/// By the step's rule, which saves a pending tensor as the way to compute it.
+Backward backward_of(const std::any& step, const Context& context);
 void add_elementwise_rules(Rules& rules);
 void add_weighted_rules(Rules& rules);
 void add_structure_rules(Rules& rules);
@@ -79,7 +81,9 @@ void add_product_rules(Rules& rules);
 /// Records a step that brings its own rule, as those of the layers below this one do.
 using OwnRule = std::function<Leaves(Cotangents, const Leaves& outputs, const Leaves& inputs)>;
 Leaves with_own_rule(Leaves outputs, const Leaves& inputs, OwnRule rule);
-SPARSOR_EXPORTED Tensor with_own_rule(Tensor output, const Leaves& inputs, LeafRule rule);
+using RuleOfOne =
+    std::function<Leaves(const Tensor& cotangent, const Tensor& output, const Leaves& inputs)>;
+SPARSOR_EXPORTED Tensor with_own_rule(Tensor output, const Leaves& inputs, RuleOfOne rule);
 
 /// `conj`, which leaves a real view as it is.
 inline Tensor conjugate(Tensor x) {

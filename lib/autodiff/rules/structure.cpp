@@ -1,5 +1,9 @@
 // Derivatives of the steps that only move elements: each moves the cotangent back.
+#include <sparsor/factories.hpp>
+
 #include "autodiff/rules/rules.hpp"
+#include "dense/access.hpp"
+#include "dense/edit.hpp"
 #include "dense/indexing.hpp"
 #include "dense/reduce/folds.hpp"
 #include "dense/steps.hpp"
@@ -38,6 +42,37 @@ Backward add_piece_rule(const step::AddPiece& step, const Context& /*context*/) 
   };
 }
 
+Tensor zeros_for(const Tensor& part) { return broadcasted(zeros({}, part.dtype()), part.shape()); }
+
+Backward set_slice_rule(const step::SetSlice& step, const Context& context) {
+  return [step, follows_whole = context.follows(0)](Cotangents g) {
+    Leaves gradients(2);
+    gradients[1] = copy(sliced(g[0], step.ranges));
+    if (follows_whole)
+      gradients[0] = with_slice_set(std::move(g[0]), step.ranges, zeros_for(gradients[1]));
+    return gradients;
+  };
+}
+
+Backward put_rule(const step::Put& step, const Context& context) {
+  return [step, follows_whole = context.follows(0)](Cotangents g) {
+    const auto& [positions, axis] = step;
+    const IndexArray winners = last_of_each(positions, g[0].shape()[axis]).items;
+    Leaves gradients(2);
+    gradients[1] = taken(g[0], positions, axis);
+    if (winners.size() < positions.size()) {
+      const Tensor wins =
+          scatter(ones({winners.size()}, DType::boolean), winners, positions.size());
+      const Shape along = collapsed(gradients[1].shape(), other_axes({axis}, g[0].rank()));
+      gradients[1] = where(reshaped(wins, along), gradients[1], 0);
+    }
+    bytes(gradients[1]);  // lest it still read the cotangent, which would then be copied
+    if (follows_whole)
+      gradients[0] = with_rows_set(std::move(g[0]), positions, axis, zeros_for(gradients[1]));
+    return gradients;
+  };
+}
+
 Backward join_rule(const step::Join& step, const Context& context) {
   std::vector<Range> ranges;
   Index start = 0;
@@ -67,7 +102,8 @@ Backward scatter_rule(const step::Scatter& step, const Context& /*context*/) {
 
 void add_structure_rules(Rules& rules) {
   rules.add(identity_rule<step::Convert>, identity_rule<step::Broadcast>, reshape_rule,
-            permute_rule, piece_rule, add_piece_rule, join_rule, gather_rule, scatter_rule);
+            permute_rule, piece_rule, add_piece_rule, set_slice_rule, put_rule, join_rule,
+            gather_rule, scatter_rule);
 }
 
 }  // namespace sparsor::detail

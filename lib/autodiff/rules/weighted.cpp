@@ -52,6 +52,8 @@ Tensor by_argument(Weighted f, std::size_t k, Arg g, const Leaves& inputs) {
     case Weighted::erf_slope: return -2 * (weighted(f, g, x) * x);
     case Weighted::base_slope: return power_curvature(k == 1 ? 2 : 1, g, x, inputs[2]);
     case Weighted::exponent_slope: return power_curvature(k == 1 ? 1 : 0, g, x, inputs[2]);
+    case Weighted::sigmoid: return weighted(Weighted::sigmoid_slope, g, x);
+    case Weighted::polygamma: return weighted(f, g, x, inputs[2] + 1);
     case Weighted::divisor_slope: break;
   }
   Arg divisor = inputs[2];

@@ -134,7 +134,8 @@ Tensor fold_into_table(Fold fold, const Tensor& x, const IndexArray& ids, Index 
   Tensor result = allocate("reduce", {runs}, items.dtype());
   backend::fold_into_table(fold, raw(items), ids, longest, raw(result));
   result = astype(std::move(result), x.dtype());
-  return is_traced(x) ? record(step::Scatter{ids, false}, {x}, std::move(result)) : result;
+  return is_traced(x) ? record(step::Scatter{ids, false, 0, longest}, {x}, std::move(result))
+                      : result;
 }
 
 }  // namespace sparsor::detail

@@ -85,6 +85,18 @@ Tensor segment(std::string_view call, Fold fold, const Tensor& x, const Tensor& 
                      segments);
 }
 
+Tensor normalised(std::string_view call, decltype(&softmax_of) of, const Tensor& x, int axis) {
+  require_ordered(call, x.dtype());
+  const AxisList axes{resolve_axis(call, axis, x.shape())};
+  const DType dtype = inexact_dtype(x.dtype());
+  const auto over_lines = [&](Fold fold, const Tensor& values) {
+    return fold_axes(fold, values, axes, compute_dtype(dtype));
+  };
+  const auto chain = [&] { return astype(of(x, over_lines), dtype); };
+  // Along the first axis no line stays in cache, and working in place saves more.
+  return axes.front() == 0 ? chain() : fusing_out_of_cache(chain);
+}
+
 }  // namespace
 
 Tensor detail::reduce(Reduction op, const Tensor& x, const Axes& axes, KeepDims keep) {
@@ -98,16 +110,9 @@ Tensor detail::reduce(Reduction op, const Tensor& x) {
   return reshaped(evaluate(op, DenseGroups(op, x, axis_range(0, x.rank()))), {});
 }
 
-Tensor softmax(const Tensor& x, int axis) {
-  require_ordered("softmax", x.dtype());
-  const AxisList axes{resolve_axis("softmax", axis, x.shape())};
-  const DType dtype = inexact_dtype(x.dtype());
-  const auto over_lines = [&](Fold fold, const Tensor& values) {
-    return fold_axes(fold, values, axes, compute_dtype(dtype));
-  };
-  const auto chain = [&] { return astype(softmax_of(x, over_lines), dtype); };
-  // Along the first axis no line stays in cache, and dividing in place saves more.
-  return axes.front() == 0 ? chain() : fusing_out_of_cache(chain);
+Tensor softmax(const Tensor& x, int axis) { return normalised("softmax", softmax_of, x, axis); }
+Tensor log_softmax(const Tensor& x, int axis) {
+  return normalised("log_softmax", log_softmax_of, x, axis);
 }
 
 Tensor cumsum(const Tensor& x, int axis, ScanOptions options) {

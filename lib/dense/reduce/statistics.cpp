@@ -73,6 +73,13 @@ Tensor logsumexp_of(const Groups& groups, DType dtype) {
   return flat_at_zero(UnaryOp::log, groups.fold(Fold::sum, dtype, shifted, shift)) + shift;
 }
 
+Tensor nonzeros_of(const Groups& groups) {
+  const auto one_if_set = [](const Tensor& x, const Tensor&) {
+    return astype(x.dtype() == DType::boolean ? x : not_equal(x, 0), DType::int64);
+  };
+  return groups.fold(Fold::sum, groups.dtype(), one_if_set, {});
+}
+
 }  // namespace
 
 Tensor Groups::sum_of_squares(DType dtype) const {
@@ -94,9 +101,16 @@ Tensor softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over
   return (weights / where(is_empty, 1, over_lines(Fold::sum, weights))) + (largest - largest);
 }
 
+Tensor log_softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines) {
+  const Tensor largest = over_lines(Fold::max, untraced(x));
+  const Tensor shifted = x - where(isfinite(largest), largest, 0);
+  return shifted - flat_at_zero(UnaryOp::log, over_lines(Fold::sum, exp(shifted)));
+}
+
 std::string_view name(Reduction op) {
-  constexpr std::array<std::string_view, 10> kNames{"sum", "prod", "mean", "min",      "max",
-                                                    "any", "all",  "norm", "variance", "logsumexp"};
+  constexpr std::array<std::string_view, 12> kNames{
+      "sum", "prod", "mean",     "min",       "max",    "any",
+      "all", "norm", "variance", "logsumexp", "stddev", "count_nonzero"};
   return kNames[static_cast<std::size_t>(op)];
 }
 
@@ -147,6 +161,12 @@ Tensor evaluate(Reduction op, const Groups& groups) {
     case Reduction::variance:
       return fusing_out_of_cache(
           [&] { return astype(variance_of(groups, working), real_dtype(inexact)); });
+    case Reduction::stddev:
+      return fusing_out_of_cache([&] {
+        return astype(flat_at_zero(UnaryOp::sqrt, variance_of(groups, working)),
+                      real_dtype(inexact));
+      });
+    case Reduction::count_nonzero: return fusing_out_of_cache([&] { return nonzeros_of(groups); });
     case Reduction::logsumexp: break;
   }
   return fusing_out_of_cache([&] { return astype(logsumexp_of(groups, working), inexact); });

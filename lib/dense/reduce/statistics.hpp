@@ -42,6 +42,7 @@ Tensor evaluate(Reduction op, const Groups& groups);
 
 /// The softmax of x. `over_lines` folds each line, to a result that broadcasts against x.
 Tensor softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines);
+Tensor log_softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines);
 
 /// The checks of argmin and argmax. Returns the axis counted from the front.
 int check_search(std::string_view call, const Shape& shape, DType dtype, int axis);

@@ -30,6 +30,13 @@ bool underflows(std::string_view number) {
   return exponent + point - static_cast<double>(number.find_first_of("123456789")) < 0;
 }
 
+/// Fortran drops the letter to make room for an exponent of three digits.
+bool lacks_exponent_letter(std::string_view number) {
+  if (number.size() < 6 || number.find('e') != std::string_view::npos) return false;
+  const std::size_t sign = number.size() - 4;
+  return number.find('.') < sign && (number[sign] == '-' || number[sign] == '+');
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -47,6 +54,7 @@ std::string_view trimmed(std::string_view text) {
 double parse_real(std::string_view field) {
   std::string spelling = lower_case(without_plus(field));
   std::ranges::replace(spelling, 'd', 'e');
+  if (lacks_exponent_letter(spelling)) spelling.insert(spelling.end() - 4, 'e');
   double value = 0;
   const std::errc error = parse_whole_field(spelling, value);
   if (error == std::errc{}) return value;
@@ -55,9 +63,11 @@ double parse_real(std::string_view field) {
     throw BadLine(excerpt(field) + " is too large for float64");
   }
   if (field.find(',') != std::string_view::npos) {
-    throw BadLine(excerpt(field) + " is not a number; a decimal comma must be written as a point");
+    throw NotANumber(excerpt(field) +
+                     " is not a number; a decimal comma must be written as a point, unless "
+                     "semicolons part the fields");
   }
-  throw BadLine(excerpt(field) + " is not a number");
+  throw NotANumber(excerpt(field) + " is not a number");
 }
 
 Index parse_integer(std::string_view field, std::string_view advice) {
@@ -74,7 +84,7 @@ Index parse_integer(std::string_view field, std::string_view advice) {
   }
   const double real = parse_real(field);
   if (real != std::trunc(real) || std::abs(real) >= 0x1p53) {
-    throw BadLine(text(excerpt(field), " is not an exact integer", advice));
+    throw NotANumber(text(excerpt(field), " is not an exact integer", advice));
   }
   return static_cast<Index>(real);
 }

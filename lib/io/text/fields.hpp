@@ -18,6 +18,11 @@ struct BadLine : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+/// A field that is text, or a fraction where an integer belongs.
+struct NotANumber : BadLine {
+  using BadLine::BadLine;
+};
+
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\f'; }
 constexpr bool starts_comment(char c) { return c == '%' || c == '#'; }
 
@@ -26,7 +31,8 @@ std::string_view trimmed(std::string_view text);
 
 /// Also takes a leading +, and a whole number spelled as a float, such as 3.0 or 1e3.
 Index parse_integer(std::string_view field, std::string_view advice = "");
-/// Also takes a leading + and Fortran's D exponent. Underflow gives 0; overflow is an error.
+/// Also takes a leading + and Fortran's exponents: 1.5D+02, or 1.5-100 with no letter. Underflow
+/// gives 0; overflow is an error.
 double parse_real(std::string_view field);
 
 /// Walks along one line. Blanks part the fields, and so does `separator`; a comment ends them.

@@ -109,6 +109,9 @@ Loaded read_body(LineReader& lines, const Banner& banner, const Shape& shape, In
   layout.rank = rank_of(shape);
   layout.shape = shape;
   layout.index_base = options.index_base.value_or(1);
+  if (banner.values == ValueColumn::none)
+    layout.surplus_advice =
+        "; if those are values, the banner should say integer or real, not pattern";
   layout.zero_diagonal = banner.symmetry == Symmetry::skew;
   Table table = read_table(lines, layout);
   SparseTensor listed = assemble({std::move(table.coordinates)}, std::move(table.values));

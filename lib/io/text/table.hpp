@@ -4,6 +4,7 @@
 #include <sparsor/io.hpp>
 
 #include "io/output_file.hpp"
+#include "io/text/cells.hpp"
 #include "io/text/line_reader.hpp"
 #include "sparse/pattern/pattern.hpp"
 
@@ -23,7 +24,11 @@ struct TableLayout {
   std::optional<int> index_base;
   /// The number of entries that a header promised. It is checked, never allocated for.
   std::optional<Index> promised;
-  char separator = ' ';
+  /// Gives every axis the largest extent, if there is no shape.
+  bool is_square = false;
+  Dialect dialect;
+  /// What an error goes on to say, about a field that is no number and about one too many.
+  std::string_view number_advice, surplus_advice;
   /// Refuses a value other than zero where the first two indices are equal.
   bool zero_diagonal = false;
 };

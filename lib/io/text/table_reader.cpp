@@ -54,17 +54,24 @@ class Piece {
     count = 0;
     largest = Dims(rank, 0);
     Index line = first_line;
+    const char separator = layout.dialect.separator;
+    LineRewriter rewriter(layout.dialect);
+    const bool is_plain = !rewriter.is_needed(text_);
     try {
       for (std::string_view rest = text_; !rest.empty(); ++line) {
         const std::size_t length = rest.find('\n');
         if (length > kMostLineBytes) throw BadLine(kLineTooLong);
-        Fields fields(rest.substr(0, length), layout.separator);
+        Fields fields(
+            is_plain ? rest.substr(0, length) : rewritten(rest.substr(0, length), rewriter, line),
+            separator);
         rest.remove_prefix(length + 1);
-        if (fields.at_end() || (layout.separator != ' ' && fields.only_padding_left())) continue;
+        if (fields.at_end() || (separator != ' ' && fields.only_padding_left())) continue;
         if (count == most) return line;
         parse_entry(fields, layout, indices.data() + (count * rank), line);
         ++count;
       }
+    } catch (const NotANumber& problem) {
+      lines.fail_at(line, problem.what(), layout.number_advice);
     } catch (const BadLine& problem) {
       lines.fail_at(line, problem.what());
     }
@@ -82,8 +89,17 @@ class Piece {
   Dims largest;
   Index first_line_with_zero = kNoLine;
   Index first_line_at_extent = kNoLine;
+  Index first_line_with_comma = kNoLine;
+  Index first_line_with_point = kNoLine;
 
  private:
+  std::string_view rewritten(std::string_view given, LineRewriter& rewriter, Index line) {
+    const std::string_view plain = rewriter.plain(given);
+    if (rewriter.had_comma()) first_line_with_comma = std::min(first_line_with_comma, line);
+    if (rewriter.had_point()) first_line_with_point = std::min(first_line_with_point, line);
+    return plain;
+  }
+
   void parse_entry(Fields& fields, const TableLayout& layout, Index* indices, Index line) {
     for (int axis = 0; axis < layout.rank; ++axis) {
       const Index index = fields.integer();
@@ -94,7 +110,8 @@ class Piece {
     }
     const bool is_zero = parse_value(fields, layout.values);
     if (!fields.at_end() && !fields.only_padding_left()) {
-      throw BadLine(text("the line has too many fields, from ", excerpt(fields.word()), " on"));
+      throw BadLine(text("the line has too many fields, from ", excerpt(fields.word()), " on",
+                         layout.surplus_advice));
     }
     if (layout.zero_diagonal && indices[0] == indices[1] && !is_zero) {
       throw BadLine("a skew-symmetric matrix cannot have a value on its diagonal");
@@ -173,15 +190,25 @@ std::vector<Piece> parse_pieces(LineReader& lines, const TableLayout& layout) {
   return all;
 }
 
+Index earliest(const std::vector<Piece>& pieces, Index Piece::* first_line) {
+  Index line = kNoLine;
+  for (const Piece& piece : pieces) line = std::min(line, piece.*first_line);
+  return line;
+}
+
+void require_one_decimal_mark(const LineReader& lines, const std::vector<Piece>& pieces) {
+  const Index comma_line = earliest(pieces, &Piece::first_line_with_comma);
+  const Index point_line = earliest(pieces, &Piece::first_line_with_point);
+  if (comma_line == kNoLine || point_line == kNoLine) return;
+  lines.fail_at(comma_line, "this line has a decimal comma and line ", point_line,
+                " a point, so either may part thousands; write the numbers with one mark");
+}
+
 int decide_base(const LineReader& lines, const TableLayout& layout,
                 const std::vector<Piece>& pieces) {
   if (layout.index_base) return *layout.index_base;
-  Index zero_line = kNoLine;
-  Index extent_line = kNoLine;
-  for (const Piece& piece : pieces) {
-    zero_line = std::min(zero_line, piece.first_line_with_zero);
-    extent_line = std::min(extent_line, piece.first_line_at_extent);
-  }
+  const Index zero_line = earliest(pieces, &Piece::first_line_with_zero);
+  const Index extent_line = earliest(pieces, &Piece::first_line_at_extent);
   if (zero_line == kNoLine) return 1;
   if (extent_line != kNoLine) {
     lines.fail_at(extent_line, "an index is outside the shape, since the index 0 on line ",
@@ -190,13 +217,14 @@ int decide_base(const LineReader& lines, const TableLayout& layout,
   return 0;
 }
 
-Shape enclosing_shape(const std::vector<Piece>& pieces, int rank, int base) {
-  Dims extents(rank, 0);
+Shape enclosing_shape(const std::vector<Piece>& pieces, const TableLayout& layout, int base) {
+  Dims extents(layout.rank, 0);
   for (const Piece& piece : pieces) {
-    for (int axis = 0; axis < rank; ++axis) {
+    for (int axis = 0; axis < layout.rank; ++axis) {
       extents[axis] = std::max(extents[axis], piece.largest[axis] + 1 - base);
     }
   }
+  if (layout.is_square && layout.rank > 0) return Dims(layout.rank, std::ranges::max(extents));
   return extents;
 }
 
@@ -212,8 +240,9 @@ ValueColumn column_for(ValueColumn declared, const ReadOptions& options) {
 
 Table read_table(LineReader& lines, const TableLayout& layout) {
   std::vector<Piece> pieces = parse_pieces(lines, layout);
+  require_one_decimal_mark(lines, pieces);
   const int base = decide_base(lines, layout, pieces);
-  const Shape shape = layout.shape ? *layout.shape : enclosing_shape(pieces, layout.rank, base);
+  const Shape shape = layout.shape ? *layout.shape : enclosing_shape(pieces, layout, base);
   const std::vector<Index> starts =
       chunk_offsets(std::ssize(pieces), 1, [&](Index p, Index) { return pieces[p].count; });
   const bool has_values = layout.values != ValueColumn::none;

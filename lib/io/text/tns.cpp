@@ -1,14 +1,17 @@
-// FROSTT .tns files, with the headers that other programs put in front of them:
+// Tables of entries: CSV files, edge lists, and FROSTT .tns files with the headers that other
+// programs put in front of them:
 //
 //   rank / extents          rank count / extents          sptensor / rank / extents / count
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
 
+#include <sparsor/unary.hpp>
+
 #include "core/dtypes.hpp"
 #include "dense/record.hpp"
 #include "io/formats.hpp"
-#include "io/text/fields.hpp"
+#include "io/text/opening.hpp"
 #include "io/text/shape_text.hpp"
 #include "io/text/table.hpp"
 #include "sparse/access.hpp"
@@ -16,67 +19,9 @@
 namespace sparsor::detail {
 namespace {
 
-/// A comma parts fields only if it stands between every two; otherwise it is a decimal comma.
-char separator_of(std::string_view line) {
-  line = line.substr(0, line.find_first_of("#%"));
-  if (line.find(';') != std::string_view::npos) return ';';
-  if (line.find(',') == std::string_view::npos) return ' ';
-  while (true) {
-    const std::size_t comma = line.find(',');
-    if (std::ranges::any_of(trimmed(line.substr(0, comma)), is_blank)) return ' ';
-    if (comma == std::string_view::npos) return ',';
-    line.remove_prefix(comma + 1);
-  }
-}
-
-struct Row {
-  Index number;
-  std::string line;
-
-  std::vector<std::string_view> words() const { return Fields(line, separator_of(line)).words(); }
-  Index width() const { return std::ssize(words()); }
-};
-
-/// The first lines that have fields. They are read again as entries unless they are a header.
-class Opening {
- public:
-  explicit Opening(LineReader& lines) : lines_(lines) {
-    constexpr std::size_t kLongestHeaderAndOneEntry = 5;
-    for (auto line = lines.peek(); line && rows.size() < kLongestHeaderAndOneEntry;
-         lines.skip(), line = lines.peek()) {
-      Row row{lines.number(), std::string(*line)};
-      if (row.width() > 0) rows.push_back(std::move(row));
-    }
-  }
-
-  void put_back_from(std::size_t first) {
-    if (first >= rows.size()) return;
-    std::string restored;
-    for (std::size_t r = first; r < rows.size(); ++r) {
-      const Index next = r + 1 < rows.size() ? rows[r + 1].number : lines_.number();
-      restored += rows[r].line + std::string(next - rows[r].number, '\n');
-    }
-    lines_.put_back(restored, rows[first].number);
-  }
-
-  /// What `parse` makes of a row's fields, with any error laid at that row's line.
-  template <class Parse>
-  auto parse_row(std::size_t r, const Parse& parse) const {
-    if (r >= rows.size()) lines_.fail_at(lines_.number() - 1, "the file ends inside its header");
-    try {
-      return parse(rows[r].words());
-    } catch (const BadLine& problem) {
-      lines_.fail_at(rows[r].number, problem.what());
-    }
-  }
-
-  std::vector<Row> rows;
-
- private:
-  LineReader& lines_;
-};
-
-using Words = std::vector<std::string_view>;
+constexpr std::string_view kColumnAdvice =
+    "; if the table has other columns than indices and then a value, set index_columns and "
+    "value_column";
 
 Index only_count(const Words& words) {
   const Index count = words.empty() ? -1 : parse_integer(words.back());
@@ -85,20 +30,19 @@ Index only_count(const Words& words) {
 }
 
 /// A rank line has one or two fields and is followed by as many extents as it says.
-bool starts_with_rank_line(const std::vector<Row>& rows, int value_columns) {
-  if (rows.size() < 2 || rows[0].width() > 2) return false;
-  const Index rank = rows[1].width();
-  if (rows[0].words()[0] != std::to_string(rank)) return false;
+bool starts_with_rank_line(Opening& opening, bool has_values) {
+  if (opening.size() < 2 || opening.width(0) > 2) return false;
+  const Index rank = opening.width(1);
+  if (opening.first_word() != std::to_string(rank)) return false;
   // Lines of one width are entries, unless what follows them has the width that a header implies.
-  return rows[0].width() != rank ||
-         (rows.size() > 2 && value_columns == 1 && rows[2].width() == rank + 1);
+  return opening.width(0) != rank ||
+         (opening.size() > 2 && has_values && opening.width(2) == rank + 1);
 }
 
 /// Puts a header's facts into the layout, and returns how many rows it has.
-std::size_t read_header(const Opening& opening, const ReadOptions& options, TableLayout& layout) {
-  const std::vector<Row>& rows = opening.rows;
+std::size_t read_header(Opening& opening, const ReadOptions& options, TableLayout& layout) {
   const auto shape_of = [&](const Words& words) { return parse_shape(words, options); };
-  if (!rows.empty() && lower_case(rows[0].words()[0]) == "sptensor") {
+  if (opening.size() > 0 && lower_case(opening.first_word()) == kToolboxWord) {
     const Index rank = opening.parse_row(1, only_count);
     layout.shape = opening.parse_row(2, [&](const Words& words) {
       if (std::ssize(words) != rank) throw BadLine(text("rank ", rank, " needs as many extents"));
@@ -107,9 +51,9 @@ std::size_t read_header(const Opening& opening, const ReadOptions& options, Tabl
     layout.promised = opening.parse_row(3, only_count);
     return 4;
   }
-  if (!starts_with_rank_line(rows, options.has_values ? 1 : 0)) return 0;
+  if (!starts_with_rank_line(opening, options.has_values)) return 0;
   layout.shape = opening.parse_row(1, shape_of);
-  if (rows[0].width() == 2) {
+  if (opening.width(0) == 2) {
     layout.promised =
         opening.parse_row(0, [](const Words& words) { return only_count({words[1]}); });
   }
@@ -131,6 +75,43 @@ int rank_from_entry(const Words& words, const TableLayout& layout, bool has_valu
     throw BadLine("one field is neither an entry nor a rank that the next line agrees with");
   }
   return static_cast<int>(rank);
+}
+
+/// The columns that the options name, as far as they do so without the file.
+std::vector<int> named_columns(const ReadOptions& options) {
+  std::vector<int> columns = options.index_columns;
+  if (!options.value_column) return columns;
+  for (int column = 0; options.index_columns.empty() && column < *options.value_column; ++column)
+    columns.push_back(column);
+  columns.push_back(*options.value_column);
+  return columns;
+}
+
+/// Completes a layout in which the options name columns, from the number of cells in the first row.
+void choose_columns(Index cells, const ReadOptions& options, TableLayout& layout) {
+  std::vector<int>& columns = layout.dialect.columns = named_columns(options);
+  layout.rank = static_cast<int>(columns.size()) - (options.value_column ? 1 : 0);
+  if (layout.shape && rank_of(*layout.shape) != layout.rank)
+    throw BadLine(text("shape ", *layout.shape, " cannot have ", layout.rank, " index columns"));
+  const Index spare = cells - std::ssize(columns);
+  if (!options.value_column && options.has_values && spare > 0) {
+    if (spare > 1)
+      throw BadLine("several columns could be the value; set value_column, or has_values to false");
+    int column = 0;
+    while (std::ranges::count(columns, column) > 0) ++column;
+    columns.push_back(column);
+  }
+  if (std::ssize(columns) == layout.rank) layout.values = ValueColumn::none;
+  if (std::ranges::max(columns) >= std::ssize(columns)) layout.dialect.cell_count = cells;
+}
+
+/// Two columns of integers, the first of which repeats, are more often edges than terms to sum.
+void refuse_unnamed_graph(const LineReader& lines, const Tensor& listed, Index distinct) {
+  if (distinct == listed.size() || !allclose(listed, abs(floor(listed)), 0, 0)) return;
+  fail<IoError>(
+      lines.file().name(),
+      "two columns of integers could be a graph's edges, or a vector's entries to be summed; "
+      "set has_values to false for a graph, or value_column to 1 for a vector");
 }
 
 double last_of(const Tensor& values) { return untraced(values).at<double>({-1}); }
@@ -166,28 +147,51 @@ void TnsNotes::read(std::string_view line, const ReadOptions& options) {
   }
 }
 
-SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options) {
+SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options,
+                      std::string_view extension) {
+  const auto read_values = [&](TableLayout& layout, bool has_values) {
+    layout.values = column_for(has_values ? ValueColumn::real : ValueColumn::none, options);
+  };
   TableLayout layout;
-  layout.values = column_for(options.has_values ? ValueColumn::real : ValueColumn::none, options);
+  read_values(layout, options.has_values);
   layout.shape = notes.shape ? notes.shape : options.shape;
   layout.index_base = options.index_base;
-  Opening opening(lines);
-  const std::size_t header_rows = notes.shape ? 0 : read_header(opening, options, layout);
-  if (header_rows < opening.rows.size()) {
-    layout.separator = separator_of(opening.rows[header_rows].line);
-    layout.rank = opening.parse_row(header_rows, [&](const Words& words) {
-      return rank_from_entry(words, layout, options.has_values);
-    });
+  layout.is_square = options.square;
+
+  Opening opening(lines, named_columns(options));
+  if (!notes.shape) opening.drop_headings();
+  const bool names_graph = extension == ".edges" || extension == ".el";
+  const bool has_header = !notes.shape && !names_graph && !names_columns(options);
+  const std::size_t first = has_header ? read_header(opening, options, layout) : 0;
+  if (first < opening.size()) {
+    layout.dialect.separator = opening.separator(first);
+    if (names_columns(options)) {
+      opening.parse_cells(
+          first, [&](const Words& cells) { choose_columns(std::ssize(cells), options, layout); });
+    } else {
+      if (names_graph && !notes.shape && opening.width(first) == 2) read_values(layout, false);
+      layout.rank = opening.parse_row(first, [&](const Words& words) {
+        return rank_from_entry(words, layout, layout.values != ValueColumn::none);
+      });
+      if (!layout.shape) layout.number_advice = kColumnAdvice;
+    }
+    layout.is_square |= names_graph && layout.rank == 2;
   } else if (layout.shape) {
     layout.rank = rank_of(*layout.shape);
   } else {
     lines.fail_at(std::max<Index>(lines.number() - 1, 1),
                   "the file has no entries and no shape; the shape option can give one");
   }
-  opening.put_back_from(header_rows);
+  opening.put_back_from(first);
+
   Table table = read_table(lines, layout);
   require_whole(lines, notes, table.values);
-  return assemble({std::move(table.coordinates)}, std::move(table.values));
+  const bool may_be_graph = layout.rank == 1 && layout.values != ValueColumn::none &&
+                            !layout.shape && !names_columns(options) && extension != ".tns";
+  const Tensor listed = may_be_graph ? table.values : Tensor();
+  SparseTensor x = assemble({std::move(table.coordinates)}, std::move(table.values));
+  if (may_be_graph) refuse_unnamed_graph(lines, listed, x.nnz());
+  return x;
 }
 
 void write_tns(OutputFile& file, const SparseTensor& x) {

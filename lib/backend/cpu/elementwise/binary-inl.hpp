@@ -66,6 +66,16 @@ template <> struct Simd<Atan2> {
   template <RealVector V> static V vector(V y, V x) { return arctangent(y, x); }
 };
 
+template <> struct Simd<Hypot> {
+  template <RealVector V> static MaskOf<V> covers(V a, V b) { return is_moderate_or_origin(Split<V>{a, b}); }
+  template <RealVector V> static V vector(V a, V b) { return hn::Sqrt(squared_modulus(Split<V>{a, b})); }
+};
+
+template <> struct Simd<LogAddExp> {
+  template <RealVector V> static MaskOf<V> covers(V a, V b) { return hn::Not(hn::IsNaN(a - b)); }
+  template <RealVector V> static V vector(V a, V b) { return hn::Max(a, b) + log_one_plus(exponential(hn::Neg(hn::Abs(a - b)))); }
+};
+
 template <> struct Simd<MakeComplex> {
   template <RealVector V> static Split<V> vector(V re, V im) { return {re, im}; }
 };

@@ -169,22 +169,32 @@ constexpr std::array<double, N> atanh_series(int first) {
   return terms;
 }
 
-/// log(x) for finite x > 0. log(1 + f) is 2 atanh(s) for s = f / (2 + f), and 2s is f - sf.
+/// log(1 + f) for such an f. It is 2 atanh(s) for s = f / (2 + f), and 2s is f - sf.
+template <class V>
+HWY_INLINE V logarithm_near_one(V f) {
+  constexpr auto kSeries = atanh_series<(kIsSingle<V> ? 4 : 9)>(3);
+  const V s = f / (splat<V>(2) + f);
+  return hn::MulAdd(s, hn::MulSub(s * s, polynomial(s * s, kSeries), f), f);
+}
+
+/// log(x) for finite x > 0.
 template <class V>
 HWY_INLINE V positive_logarithm(V x) {
-  constexpr auto kSeries = atanh_series<(kIsSingle<V> ? 4 : 9)>(3);
   const auto [k, f] = near_one(x);
-  const V s = f / (splat<V>(2) + f);
-  const V series = hn::MulAdd(s, hn::MulSub(s * s, polynomial(s * s, kSeries), f), f);
-  return hn::MulAdd(k, ln2_high<V>(), hn::MulAdd(k, ln2_low<V>(), series));
+  return hn::MulAdd(k, ln2_high<V>(), hn::MulAdd(k, ln2_low<V>(), logarithm_near_one(f)));
+}
+
+/// A logarithm of a finite x, given what it is if x is positive.
+template <class V>
+HWY_INLINE V with_log_domain(V x, V positive) {
+  return nan_where(x < splat<V>(0),
+                   hn::IfThenElse(x == splat<V>(0), splat<V>(-Limits<V>::infinity()), positive));
 }
 
 /// log(x) for finite x.
 template <class V>
 HWY_INLINE V logarithm(V x) {
-  const V positive = positive_logarithm(x);
-  return nan_where(x < splat<V>(0),
-                   hn::IfThenElse(x == splat<V>(0), splat<V>(-Limits<V>::infinity()), positive));
+  return with_log_domain(x, positive_logarithm(x));
 }
 
 /// log(1 + x) for finite x, corrected by what rounding 1 + x dropped.
@@ -367,6 +377,34 @@ HWY_INLINE V error_function(V x) {
   const V near_zero = hn::MulAdd(a, polynomial(a * a, kSeries), a);
   const V far_out = hn::NegMulAdd(exponential(hn::Neg(a * a)), scaled_erfc(a), one);
   return hn::CopySign(hn::IfThenElse(a >= one, far_out, near_zero), x);
+}
+
+/// erfc(|x|) is exp(-x^2) (1 + p) / (1 + 2|x|), where p is the Chebyshev interpolant in
+/// (|x| - c) / (|x| + c) up to where the result underflows. It errs by under 4e-8 and 2e-17.
+template <class V>
+HWY_INLINE V complementary_error_function(V x) {
+  constexpr std::array kSingle{
+      0.27697837723823404,    -0.09276395615163709,   -0.16603042661674952, 0.16405505998931041,
+      -0.0542140763830808,    -0.008061450416373732,  0.00866313715949238,  0.0013282917414349008,
+      -0.0012623772030692952, -0.00042332225749326576};
+  constexpr std::array kDouble{
+      0.2329951186255525,      -0.13962111684056286,    0.015379652102621091,
+      0.0680970542547336,      -0.10103906603637362,    0.09373283499690535,
+      -0.0663303658110103,     0.03716751556105671,     -0.016197734065502876,
+      0.005031969765051122,    -0.0007577732963739462,  -0.00019925553476007838,
+      0.0001506220523230599,   -2.4403160497192634e-05, -1.1224293594679385e-05,
+      5.718067004785881e-06,   3.006053020270926e-07,   -8.356886054802244e-07,
+      6.326381936013846e-08,   1.1597564919712835e-07,  -7.796210935750394e-09,
+      -1.3952812123042382e-08, -1.907388627007971e-09};
+  const V a = capped_magnitude(x, 10.1, 27.3);
+  const V one = splat<V>(1);
+  const V t = hn::MulSub(splat<V>(2), a / (a + splat<V>(2, 4)), one);
+  const V p = kIsSingle<V> ? polynomial(t, kSingle) : polynomial(t, kDouble);
+  const V square = a * a;
+  const V q = exponential(hn::Neg(square)) / (a + a + one);
+  // What rounding drops from x^2 would cost x^2 ULP, so it is put back.
+  const V positive = hn::MulAdd(q, hn::NegMulAdd(hn::MulSub(a, a, square), one + p, p), q);
+  return hn::IfThenElse(x < splat<V>(0), splat<V>(2) - positive, positive);
 }
 
 }  // namespace sparsor::detail::HWY_NAMESPACE

@@ -201,6 +201,55 @@ template <> struct Simd<Sigmoid> {
   }
 };
 
+template <> struct Simd<Log2> : Simd<Log> {
+  template <RealVector V> static V vector(V x) {
+    const auto [k, f] = near_one(x);
+    return with_log_domain(x, hn::MulAdd(logarithm_near_one(f), splat<V>(std::numbers::log2e), k));
+  }
+  template <class V> static Split<V> vector(Split<V> z) {
+    const Split<V> natural = Simd<Log>::vector(z);
+    return {natural.re * splat<V>(std::numbers::log2e), natural.im * splat<V>(std::numbers::log2e)};
+  }
+};
+
+template <> struct Simd<Log10> : Simd<Log> {
+  /// With log10(2) in two pieces, which keeps the powers of ten exact.
+  template <RealVector V> static V vector(V x) {
+    const auto [k, f] = near_one(x);
+    const V low = k * splat<V>(0x1.3509f79fef312p-18, 0x1.f79fef311f12bp-34);
+    const V rest = hn::MulAdd(logarithm_near_one(f), splat<V>(std::numbers::log10e), low);
+    return with_log_domain(x, hn::MulAdd(k, splat<V>(0x1.344p-2, 0x1.34413508p-2), rest));
+  }
+  template <class V> static Split<V> vector(Split<V> z) {
+    const Split<V> natural = Simd<Log>::vector(z);
+    return {natural.re * splat<V>(std::numbers::log10e), natural.im * splat<V>(std::numbers::log10e)};
+  }
+};
+
+template <> struct Simd<Cbrt> {
+  template <RealVector V> static MaskOf<V> covers(V x) {
+    return hn::Or(x == splat<V>(0), hn::AndNot(magnitude_below(x, 0x1p-90, 0x1p-900), hn::IsFinite(x)));
+  }
+  /// An estimate, and one step of Newton's by the exact remainder, which keeps exact roots exact.
+  template <RealVector V> static V vector(V x) {
+    const V root = exponential(positive_logarithm(hn::Abs(x)) * splat<V>(1.0 / 3));
+    const V square = root * root;
+    const V rest = hn::NegMulAdd(hn::MulSub(root, root, square), root, hn::NegMulAdd(square, root, hn::Abs(x)));
+    return hn::IfThenElse(x == splat<V>(0), x, hn::CopySignToAbs(root + (rest / (splat<V>(3) * square)), x));
+  }
+};
+
+template <> struct Simd<Softplus> {
+  template <RealVector V> static MaskOf<V> covers(V x) { return x == x; }
+  template <RealVector V> static V vector(V x) {
+    return hn::Max(x, splat<V>(0)) + log_one_plus(exponential(hn::Neg(hn::Abs(x))));
+  }
+};
+
+template <> struct Simd<Erfc> {
+  template <RealVector V> static V vector(V x) { return complementary_error_function(x); }
+};
+
 // clang-format on
 
 }  // namespace sparsor::detail::HWY_NAMESPACE

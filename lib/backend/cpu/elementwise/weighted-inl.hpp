@@ -105,6 +105,11 @@ template <> struct Simd<WeightedDivisorSlope> {
   }
 };
 
+template <> struct Simd<WeightedSigmoid> {
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x) { return x > splat<V>(-87, -706); }
+  template <RealVector V> static V vector(V w, V x) { return w * Simd<Sigmoid>::vector(x); }
+};
+
 // clang-format on
 
 }  // namespace sparsor::detail::HWY_NAMESPACE

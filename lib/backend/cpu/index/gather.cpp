@@ -147,27 +147,22 @@ void backend::gather_runs(const Strided& x, const IndexArray& firsts, const Inde
       });
 }
 
-void backend::scatter(const Strided& x, const IndexArray& positions, const Strided& out) {
-  if (x.size == 0) return;
-  const Index width = x.size / positions.size();
-  if (const auto plan = width == 1 ? blocked(positions, out) : nullptr) {
-    const Buffer halfway = Buffer::allocate(x.size, item_bytes(x.dtype));
-    scatter(x, plan->second, {halfway.data(), x.dtype, x.size});
-    return scatter({halfway.data(), x.dtype, x.size}, plan->first, out);
-  }
+void backend::gather_along(const Strided& x, AroundAxis layout, const IndexArray& positions,
+                           const Strided& out) {
+  const Index width = layout.width;
+  const Index part = out.size / layout.outer;
   with_item(x.dtype, [&]<class T>(T) {
-    parallel_for(positions.size(), grain_for(width),
-                 [&, width, in = x.as<const T>(), to = out.as<T>()](Index begin, Index end) {
-                   for (Index i = begin; i < end; ++i) {
-                     const Index row = positions[i];
-                     if (row < 0) continue;
-                     if (width == 1) {
-                       to[row] = in[i];
-                     } else {
-                       std::copy_n(in + (i * width), width, to + (row * width));
-                     }
-                   }
-                 });
+    parallel_for(out.size, kGrain, [&, to = out.as<T>()](Index begin, Index end) {
+      positions.visit([&](const auto* rows) {
+        const T* in = x.as<T>() + (begin / part * layout.rows * width);
+        for (Index i = begin, column = begin % width; i < end; in += layout.rows * width) {
+          for (const Index stop = std::min(end, i - (i % part) + part); i < stop; ++i) {
+            to[i] = in[(rows[i] * width) + column];
+            column = column + 1 == width ? 0 : column + 1;
+          }
+        }
+      });
+    });
   });
 }
 

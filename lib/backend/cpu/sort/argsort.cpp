@@ -1,33 +1,22 @@
-// argsort: each number becomes a key whose bits sort as it does.
+// argsort, by the numbers' keys.
 #include <algorithm>
-#include <bit>
 
 #include "backend/cpu/block_reader.hpp"
 #include "backend/cpu/sort/cached_sort.hpp"
 #include "backend/cpu/sort/radix_sort.hpp"
+#include "backend/cpu/sort/sort_key.hpp"
 #include "backend/elementwise.hpp"
 #include "backend/sort.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-constexpr Key kTopBit = Key{1} << 63;
-
-Key sort_key(Index value) { return static_cast<Key>(value) ^ kTopBit; }
-
-Key sort_key(double value) {
-  if (value != value) return ~Key{0};
-  const auto bits = std::bit_cast<Key>(value == 0 ? 0.0 : value);
-  return value < 0 ? ~bits : bits | kTopBit;
-}
-
 void read_keys(const Strided& lines, Index begin, Index end, Key* keys) {
-  const auto read_as = [&]<class T>(T) {
+  with_ordered_type(lines.dtype, [&]<class T>(T) {
     BlockReader reader(lines, dtype_of<T>);
     const T* values = reader.read<T>(begin, end - begin);
     std::transform(values, values + (end - begin), keys, [](T value) { return sort_key(value); });
-  };
-  return is_inexact(lines.dtype) ? read_as(double{}) : read_as(Index{});
+  });
 }
 
 void sort_long_line(const Strided& lines, Index first, const Strided& out) {

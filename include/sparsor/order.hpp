@@ -1,0 +1,33 @@
+// Elements by their order, in which NaN is the greatest. Complex numbers have none.
+#pragma once
+
+#include <sparsor/sparse_tensor.hpp>
+
+#pragma GCC visibility push(default)
+namespace sparsor {
+
+/// Each line along an axis, ascending.
+Tensor sort(const Tensor& x, int axis = -1);
+
+/// What `top_k` gives.
+struct TopK {
+  Tensor values, positions;
+};
+/// The k greatest along an axis, greatest first. Ties go to the earlier position.
+TopK top_k(const Tensor& x, Index k, int axis = -1);
+/// x with only the k greatest stored entries of each line. The others take the fill.
+SparseTensor stored_top_k(const SparseTensor& x, Index k, int axis = -1);
+
+/// What `unique` gives. `take(values, inverse, 0)` is x again.
+struct Unique {
+  Tensor values, inverse, counts;
+};
+/// The distinct elements, ascending. All NaNs count as one.
+Unique unique(const Tensor& x);
+
+/// For each of `values`, how many elements of an ascending vector are less. That it ascends is not
+/// checked.
+Tensor searchsorted(const Tensor& sorted, const Tensor& values);
+
+}  // namespace sparsor
+#pragma GCC visibility pop

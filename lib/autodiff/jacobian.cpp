@@ -1,0 +1,143 @@
+// Whole Jacobians, from their products with vectors: by rows or by columns, whichever are fewer.
+#include <sparsor/factories.hpp>
+#include <sparsor/jacobian.hpp>
+#include <sparsor/reductions.hpp>
+#include <sparsor/structure.hpp>
+
+#include "autodiff/tape.hpp"
+#include "core/fail.hpp"
+#include "dense/indexing.hpp"
+#include "dense/record.hpp"
+#include "dense/subview.hpp"
+#include "dense/views.hpp"
+#include "sparse/access.hpp"
+#include "sparse/pattern/grouping.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// A function's Jacobian at a point, as an operator.
+class Linearised {
+ public:
+  Linearised(std::string_view call, const DenseFunction& f, const Tensor& x)
+      : x_(x), tape_(call, [&](const Leaves& at) { return Leaves{f(at[0])}; }, {x}) {
+    for (const DType dtype : {x.dtype(), y().dtype()}) {
+      if (kind(dtype) != Kind::real)
+        fail<DTypeError>(call, "needs a function from real floats to real floats, not ", dtype,
+                         "; use vjp or jvp");
+    }
+  }
+
+  const Tensor& y() const { return tape_.outputs()[0]; }
+
+  /// The sum of the rows (axis 0) or columns (axis 1) of the matrix, with these weights.
+  Tensor combined(int axis, const Tensor& weights) {
+    if (axis == 0) return flattened(tape_.pull({reshaped(weights, y().shape())})[0]);
+    // The pullback is linear, so its own pullback goes forward.
+    if (!forward_) {
+      forward_.emplace(
+          "jacobian", [&](const Leaves& u) { return tape_.pull(u); }, Leaves{zeros_like(y())});
+    }
+    return flattened(forward_->pull({reshaped(weights, x_.shape())})[0]);
+  }
+
+ private:
+  const Tensor& x_;
+  Tape tape_;
+  std::optional<Tape> forward_;
+};
+
+/// Colours for the rows or the columns of a pattern, such that those of one colour never overlap.
+struct Colouring {
+  std::vector<IndexArray> arrays() const { return {colours, starts, entries, across}; }
+
+  int axis;
+  IndexArray colours;
+  /// The entries of each colour, and their coordinates on the other axis.
+  IndexArray starts, entries, across;
+};
+
+Index longest_run(const IndexArray& starts) {
+  const Index runs = run_count(starts);
+  return max(as_tensor(starts.part(1, runs)) - as_tensor(starts.first(runs))).item<Index>();
+}
+
+Colouring colouring_of(const PatternPtr& pattern) {
+  const std::array sides{pattern, transposition(pattern, {1, 0}).pattern};
+  const std::array starts{sides[0]->row_starts(), sides[1]->row_starts()};
+  // The longest column needs as many colours for its rows, and likewise the longest row.
+  const int axis = longest_run(starts[1]) <= longest_run(starts[0]) ? 0 : 1;
+  const IndexArray colours = backend::colour_runs(starts[axis], sides[axis]->axes[1],
+                                                  starts[1 - axis], sides[1 - axis]->axes[1]);
+  const Index lines = colours.size();
+  const Grouping sorted =
+      group({{lines}, pattern->count, {pick(colours, pattern->axes[axis], lines)}});
+  const IndexArray entries = sorted.order ? *sorted.order : counting(pattern->count);
+  return {axis, colours, group_starts(sorted), entries,
+          pick(pattern->axes[1 - axis], entries, pattern->shape[1 - axis])};
+}
+
+Tensor values_by_colour(Linearised& map, const PatternPtr& pattern) {
+  const auto plan = pattern->cached<Colouring>({}, [&] { return colouring_of(pattern); });
+  std::vector<Tensor> parts;
+  for (Index colour = 0; colour < run_count(plan.starts); ++colour) {
+    const Index first = plan.starts[colour];
+    parts.push_back(gather(map.combined(plan.axis, equal(as_tensor(plan.colours), colour)),
+                           plan.across.part(first, plan.starts[colour + 1] - first), Repeats::no));
+  }
+  return scatter(joined(parts, 0, {pattern->count}), plan.entries, pattern->count);
+}
+
+/// An entry outside the pattern is lost or lands on another, and either changes a random product.
+void require_complete(Linearised& map, const SparseTensor& found) {
+  const Tensor weights = 1 + random_uniform({found.shape()[0]}, 0, map.y().dtype());
+  const Tensor want = untraced(map.combined(0, weights));
+  const DType coarser = std::min(want.dtype(), weights.dtype());
+  const double epsilon =
+      coarser == DType::float64 ? 0x1p-52 : (coarser == DType::float32 ? 0x1p-23 : 0x1p-16);
+  const Tensor scale = matmul(weights, abs(found));
+  // Terms that cancel inside the function can be far larger than their column's entries.
+  const Tensor allowed =
+      (std::sqrt(epsilon) * scale) + (256 * epsilon * max(where(isfinite(scale), scale, 0)));
+  const Tensor wrong = nonzero(abs(want - matmul(weights, found)) > allowed);
+  if (wrong.size() > 0) {
+    fail<ValueError>("sparse_jacobian",
+                     "the Jacobian has an entry outside the pattern, which shows in column ",
+                     wrong.at<Index>({0}), "; add the missing entries to the pattern");
+  }
+}
+
+}  // namespace
+
+Tensor jacobian_of(const DenseFunction& f, const Tensor& x) {
+  Linearised map("jacobian", f, x);
+  Dims extents = dims_of(map.y().shape());
+  for (const Index extent : x.shape()) extents.push_back(extent);
+  const DType dtype = promote(x.dtype(), map.y().dtype());
+  const Index size = element_count("jacobian", extents);
+  if (size == 0) return zeros(extents, dtype);
+  require_memory("jacobian", static_cast<double>(size) * static_cast<double>(item_bytes(dtype)));
+  const int axis = map.y().size() <= x.size() ? 0 : 1;
+  const Tensor places = arange(axis == 0 ? map.y().size() : x.size());
+  std::vector<Tensor> lines;
+  lines.reserve(places.size());
+  for (Index k = 0; k < places.size(); ++k) lines.push_back(map.combined(axis, equal(places, k)));
+  return reshaped(astype(stack(lines, axis), dtype), extents);
+}
+
+SparseTensor jacobian_of(const DenseFunction& f, const Tensor& x, const SparseTensor& pattern) {
+  Linearised map("sparse_jacobian", f, x);
+  if (x.rank() != 1 || map.y().rank() != 1 || pattern.shape() != Shape{map.y().size(), x.size()}) {
+    fail<ShapeError>(
+        "sparse_jacobian",
+        "needs a vector function of a vector, and a pattern with their lengths, not shapes ",
+        map.y().shape(), ", ", x.shape(), " and ", pattern.shape());
+  }
+  const Tensor values = pattern.nnz() > 0 ? values_by_colour(map, pattern_of(pattern)) : zeros({0});
+  SparseTensor found =
+      make_sparse(pattern_of(pattern), astype(values, promote(x.dtype(), map.y().dtype())));
+  if (x.size() > 0) require_complete(map, stop_gradient(found));
+  return found;
+}
+
+}  // namespace sparsor::detail

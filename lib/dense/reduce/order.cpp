@@ -1,0 +1,96 @@
+// The elements of a dense tensor by their order: sort, top_k, unique and searchsorted.
+#include <sparsor/binary.hpp>
+#include <sparsor/factories.hpp>
+#include <sparsor/order.hpp>
+#include <sparsor/search.hpp>
+#include <sparsor/unary.hpp>
+
+#include "backend/sort.hpp"
+#include "core/fail.hpp"
+#include "dense/indexing.hpp"
+#include "dense/record.hpp"
+#include "dense/reduce/statistics.hpp"
+#include "dense/subview.hpp"
+#include "dense/views.hpp"
+
+namespace sparsor {
+
+using namespace detail;
+
+namespace {
+
+IndexArray as_positions(const Tensor& order, Index extent) {
+  return read_positions("sort", "position", order, extent, Negative::refused);
+}
+
+Tensor in_order(const Tensor& x, const Tensor& order, int axis) {
+  return taken_along(x, as_positions(order, x.shape()[axis]), axis, order.shape());
+}
+
+/// Along the last axis.
+Tensor positions_of_greatest(const Tensor& lines, Index k) {
+  const int last = lines.rank() - 1;
+  const Index length = lines.shape()[last];
+  if (k > 24 && k > length / 16) {
+    // Reversed twice, a stable sort leaves ties in their order.
+    const Tensor order = argsort(sliced(lines, last, {length - 1, length, -1}));
+    return (length - 1) - sliced(order, last, {length - 1, k, -1});
+  }
+  Tensor positions = allocate("top_k", with_extent(lines.shape(), last, k), DType::int64);
+  if (positions.size() > 0) backend::top_k(raw(lines), raw(positions));
+  return positions;
+}
+
+}  // namespace
+
+Tensor sort(const Tensor& x, int axis) {
+  require_ordered("sort", x.dtype());
+  axis = resolve_axis("sort", axis, x.shape());
+  return in_order(x, argsort(x, axis), axis);
+}
+
+TopK top_k(const Tensor& x, Index k, int axis) {
+  require_ordered("top_k", x.dtype());
+  axis = resolve_axis("top_k", axis, x.shape());
+  if (k < 0 || k > x.shape()[axis])
+    fail<ValueError>("top_k", "axis ", axis, " of shape ", x.shape(), " cannot give ", k,
+                     " elements");
+  const AxisList swap = swapped_axes(x.rank(), axis, x.rank() - 1);
+  Tensor positions =
+      contiguous(permuted_view(positions_of_greatest(permuted_view(x, swap), k), swap));
+  return {in_order(x, positions, axis), std::move(positions)};
+}
+
+Unique unique(const Tensor& x) {
+  require_ordered("unique", x.dtype());
+  const Index size = x.size();
+  const Tensor flat = flattened(x);
+  if (size == 0) return {flat, zeros(x.shape(), DType::int64), zeros({0}, DType::int64)};
+  const IndexArray order = as_positions(argsort(flat), size);
+  const Tensor sorted = gather(untraced(flat), order, Repeats::no);
+  const Tensor before = sliced(sorted, 0, {0, size - 1, 1});
+  const Tensor differs =
+      logical_and(not_equal(before, sliced(sorted, 0, {1, size - 1, 1})), equal(before, before));
+  const Tensor edge = ones({1}, DType::boolean);
+  const IndexArray starts = nonzero_positions(joined({edge, differs, edge}, 0, {size + 1}));
+  const Index count = run_count(starts);
+  const Tensor inverse = scatter(as_tensor(backend::ids_from_starts(starts)), order, size);
+  return {gather(flat, pick(order, starts.first(count), size), Repeats::no),
+          reshaped(astype(inverse, DType::int64), x.shape()),
+          astype(as_tensor(starts.part(1, count)) - as_tensor(starts.first(count)), DType::int64)};
+}
+
+Tensor searchsorted(const Tensor& sorted, const Tensor& values) {
+  if (sorted.rank() != 1)
+    fail<ShapeError>("searchsorted", "needs a sorted vector, not shape ", sorted.shape());
+  const DType dtype = compute_dtype(promote(sorted.dtype(), values.dtype()));
+  require_ordered("searchsorted", dtype);
+  if (sorted.size() == 0) return zeros(values.shape(), DType::int64);
+  const auto ready = [&](const Tensor& x) { return contiguous(astype(untraced(x), dtype)); };
+  Tensor found = allocate("searchsorted", values.shape(), DType::int64);
+  const FloatModeScope default_mode;
+  backend::search_sorted(raw(ready(sorted)), raw(ready(values)), raw(found));
+  return found;
+}
+
+}  // namespace sparsor

@@ -1,0 +1,107 @@
+#include "io/text/cells.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+
+namespace sparsor::detail {
+namespace {
+
+/// For text that starts with a quote. Inside, two stand for one.
+std::size_t closing_quote(std::string_view rest) {
+  std::size_t at = rest.find('"', 1);
+  while (at != std::string_view::npos && rest.substr(at).starts_with("\"\""))
+    at = rest.find('"', at + 2);
+  if (at == std::string_view::npos)
+    throw BadLine("a quote is not closed; a field cannot span lines");
+  return at;
+}
+
+}  // namespace
+
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  const auto parts = [separator](char c) {
+    return separator == ' ' ? is_blank(c) : c == separator;
+  };
+  cells.clear();
+  if (separator == ' ') line = trimmed(line);
+  for (bool has_more = true; has_more;) {
+    while (!line.empty() && is_blank(line[0]) && (separator == ' ' || !parts(line[0])))
+      line.remove_prefix(1);
+    std::size_t end = line.starts_with('"') ? closing_quote(line) : 0;
+    const std::size_t quoted = end;
+    while (end < line.size() && !parts(line[end])) ++end;
+    const std::string_view cell = trimmed(line.substr(0, end));
+    cells.push_back(quoted > 0 && cell.size() == quoted + 1 ? trimmed(cell.substr(1, quoted - 1))
+                                                            : cell);
+    has_more = end < line.size();
+    line.remove_prefix(has_more ? end + 1 : end);
+  }
+}
+
+bool is_number(std::string_view cell, char separator) {
+  std::string spelling(cell);
+  if (separator == ';') std::ranges::replace(spelling, ',', '.');
+  try {
+    parse_real(spelling);
+  } catch (const NotANumber&) {
+    return false;
+  } catch (const BadLine&) {  // NOLINT(bugprone-empty-catch): a number, though too large
+  }
+  return true;
+}
+
+bool LineRewriter::is_needed(std::string_view lines) const {
+  return !dialect_.columns.empty() || dialect_.separator == ';' ||
+         lines.find('"') != std::string_view::npos;
+}
+
+void LineRewriter::append_chosen() {
+  const Index count = std::ssize(cells_);
+  if (dialect_.cell_count.value_or(count) != count) {
+    throw BadLine(text("the line has ", count, " fields, but the first has ",
+                       dialect_.cell_count.value_or(0),
+                       "; text that holds the separator needs quotes"));
+  }
+  const auto would_cut = [&](char c) {
+    return is_blank(c) || starts_comment(c) || c == dialect_.separator;
+  };
+  for (const int column : dialect_.columns) {
+    if (column >= count || cells_[column].empty())
+      throw BadLine(text("column ", column, " (from 0) is empty"));
+    if (std::ranges::any_of(cells_[column], would_cut))
+      parse_real(cells_[column]);  // which refuses it
+    plain_.append(cells_[column]).push_back(dialect_.separator);
+  }
+}
+
+std::string_view LineRewriter::plain(std::string_view line) {
+  plain_.clear();
+  had_comma_ = had_point_ = false;
+  if (Fields(line, dialect_.separator).only_padding_left()) return plain_;
+  // A text column may hold what would start a comment.
+  const std::size_t end =
+      dialect_.columns.empty() ? std::min(line.find_first_of("#%"), line.size()) : line.size();
+  split_cells(line.substr(0, end), dialect_.separator, cells_);
+  if (std::ranges::all_of(cells_, &std::string_view::empty)) return plain_;
+  if (dialect_.columns.empty()) {
+    for (const std::string_view cell : cells_) {
+      if (cell.empty() && dialect_.separator == ' ') throw BadLine("a field is empty");
+      if (cell.find(dialect_.separator) != std::string_view::npos)
+        parse_real(cell);  // which refuses it
+      plain_.append(cell).push_back(dialect_.separator);
+    }
+  } else {
+    append_chosen();
+  }
+  plain_.pop_back();
+  if (dialect_.separator == ';') {
+    had_comma_ = plain_.find(',') != std::string::npos;
+    had_point_ = plain_.find('.') != std::string::npos;
+    std::ranges::replace(plain_, ',', '.');
+  }
+  if (end < line.size()) plain_.append(is_blank(line[end - 1]) ? " " : "").append(line.substr(end));
+  return plain_;
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,48 @@
+// Lines as spreadsheets and databases write them: with quotes, text columns and decimal commas.
+#pragma once
+
+#include <optional>
+
+#include "io/text/fields.hpp"
+
+namespace sparsor::detail {
+
+/// The cells of a line, without their quotes. Blanks part them only if they are the separator.
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+
+/// Beside semicolons, a comma may stand for the point.
+bool is_number(std::string_view cell, char separator);
+
+struct Dialect {
+  char separator = ' ';
+  /// The columns to read, in this order. If there is none, all are read.
+  std::vector<int> columns{};
+  /// If some are skipped, how many cells a line must have for the others to be in their places.
+  std::optional<Index> cell_count{};
+};
+
+/// Turns such a line into one that `Fields` reads, with the same separator.
+class LineRewriter {
+ public:
+  explicit LineRewriter(const Dialect& dialect) : dialect_(dialect) {}
+
+  /// False if it would change none of these lines.
+  bool is_needed(std::string_view lines) const;
+  /// Valid until the next call.
+  std::string_view plain(std::string_view line);
+
+  /// Whether that line's numbers had these decimal marks, if its separator allows both.
+  bool had_comma() const { return had_comma_; }
+  bool had_point() const { return had_point_; }
+
+ private:
+  void append_chosen();
+
+  const Dialect& dialect_;
+  std::vector<std::string_view> cells_;
+  std::string plain_;
+  bool had_comma_ = false;
+  bool had_point_ = false;
+};
+
+}  // namespace sparsor::detail

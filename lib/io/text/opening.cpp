@@ -1,0 +1,92 @@
+#include "io/text/opening.hpp"
+
+#include <algorithm>
+
+namespace sparsor::detail {
+namespace {
+
+constexpr std::size_t kMostHeadings = 20;
+constexpr std::size_t kLongestHeaderAndOneEntry = 5;
+
+bool holds_several_numbers(std::string_view cell) {
+  return cell.find_first_of("+-.0123456789") == 0 && std::ranges::any_of(cell, is_blank);
+}
+
+}  // namespace
+
+// A comma parts fields only if it stands between every two; otherwise it is a decimal comma.
+char separator_of(std::string_view line) {
+  line = line.substr(0, line.find_first_of("#%"));
+  if (line.find(';') != std::string_view::npos) return ';';
+  if (line.find(',') == std::string_view::npos) return ' ';
+  while (true) {
+    const std::size_t comma = line.find(',');
+    if (holds_several_numbers(trimmed(line.substr(0, comma)))) return ' ';
+    if (comma == std::string_view::npos) return ',';
+    line.remove_prefix(comma + 1);
+  }
+}
+
+Opening::Opening(LineReader& lines, std::vector<int> columns)
+    : lines_(lines), columns_(std::move(columns)) {
+  for (auto line = lines.peek(); line && size() < kMostHeadings + kLongestHeaderAndOneEntry;
+       lines.skip(), line = lines.peek()) {
+    if (Fields(*line, separator_of(*line)).only_padding_left()) continue;
+    Row best = surveyed({lines.number(), std::string(*line)}, separator_of(*line));
+    // Text columns may hold any separator, so the one that finds the numbers wins.
+    for (const char separator : std::string_view(columns_.empty() ? "" : " ,;\t")) {
+      Row other = surveyed({best.number, best.line}, separator);
+      if (other.numbers >= std::max<Index>(best.numbers, 1) && other.cells > 1)
+        best = std::move(other);
+    }
+    rows_.push_back(std::move(best));
+  }
+}
+
+Opening::Row Opening::surveyed(Row row, char separator) const {
+  row.separator = separator;
+  Words cells;
+  try {
+    split_cells(std::string_view(row.line).substr(
+                    0, columns_.empty() ? row.line.find_first_of("#%") : row.line.size()),
+                separator, cells);
+  } catch (const BadLine&) {  // NOLINT(bugprone-empty-catch): it is refused if it is read
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  row.cells = std::ssize(cells);
+  row.wanted = columns_.empty() ? row.cells : std::ssize(columns_);
+  for (Index k = 0; k < row.wanted; ++k) {
+    const Index column = columns_.empty() ? k : columns_[k];
+    const bool counts = column < row.cells && (is_number(cells[column], separator) ||
+                                               lower_case(cells[column]) == kToolboxWord);
+    row.numbers += counts ? 1 : 0;
+    row.starts_with_number |= counts && k == 0;
+  }
+  return row;
+}
+
+void Opening::drop_headings() {
+  auto first = std::ranges::find_if(
+      rows_, [](const Row& row) { return row.numbers == std::max<Index>(row.wanted, 1); });
+  if (first == rows_.end())
+    first = std::ranges::find_if(rows_, [](const Row& row) { return row.numbers > 0; });
+  if (first == rows_.end() || first - rows_.begin() > Index{kMostHeadings}) return;
+  const auto is_heading = [&](const Row& row) {
+    const bool is_mostly_text = 2 * row.numbers < std::max<Index>(row.wanted, 1);
+    const bool is_as_wide = row.cells == first->cells;
+    return row.starts_with_number ? is_mostly_text && !is_as_wide : is_mostly_text || !is_as_wide;
+  };
+  rows_.erase(rows_.begin(), std::find_if_not(rows_.begin(), first, is_heading));
+}
+
+void Opening::put_back_from(std::size_t first) {
+  if (first >= size()) return;
+  std::string restored;
+  for (std::size_t r = first; r < size(); ++r) {
+    const Index next = r + 1 < size() ? rows_[r + 1].number : lines_.number();
+    restored += rows_[r].line + std::string(next - rows_[r].number, '\n');
+  }
+  lines_.put_back(restored, rows_[first].number);
+}
+
+}  // namespace sparsor::detail

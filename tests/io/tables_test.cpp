@@ -1,0 +1,99 @@
+// Tables as people save them: edge lists, and CSV with headings, quotes and other columns.
+#include "support/support.hpp"
+
+namespace sparsor::test {
+namespace {
+
+SparseTensor read(const char* name, const std::string& content, const ReadOptions& options = {}) {
+  return load_sparse(Scratch().write(name, content), options);
+}
+
+const ReadOptions kRatings{.index_columns = {0, 1}, .value_column = 2};
+SparseTensor ratings() { return to_sparse(Tensor{{0.0, 0.0, 4.5}, {2.0, 0.0, 0.0}}); }
+
+Check refuses(const std::string& content, const ReadOptions& options,
+              std::initializer_list<std::string_view> phrases) {
+  return throws<IoError>([&] { read("a.csv", content, options); }, phrases);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(tables_suite)
+
+BOOST_AUTO_TEST_CASE(two_columns_of_integers) {
+  const std::string edges = "# from to\n0 3\n0 1\n2 1\n";
+  const SparseTensor graph(Tensor{{0, 3}, {0, 1}, {2, 1}}, ones(3), {4, 4});
+  BOOST_TEST(throws<IoError>([&] { read("graph.txt", edges); }, {"has_values", "value_column"}));
+  BOOST_TEST(same_bits(read("graph.txt", edges, {.has_values = false, .square = true}), graph));
+  BOOST_TEST(read("graph.txt", edges, {.has_values = false}).shape() == Shape({3, 4}));
+  BOOST_TEST(same_bits(read("graph.edges", edges), graph));
+  BOOST_TEST(same_bits(read("graph.EL", "source,target,weight\n0,3,2\n0,1,2\n2,1,2\n"), 2 * graph));
+  BOOST_TEST(same(to_dense(read("graph.txt", edges, {.value_column = 1})), {4.0, 0.0, 1.0}));
+  BOOST_TEST(same(to_dense(read("vector.tns", edges)), {4.0, 0.0, 1.0}));
+  BOOST_TEST(same(to_dense(read("vector.txt", "1 0.5\n1 2\n")), {2.5}));
+  BOOST_TEST(same(to_dense(read("vector.txt", "1 5\n2 5\n")), {5.0, 5.0}));
+}
+
+BOOST_AUTO_TEST_CASE(named_columns_in_every_dialect) {
+  const std::string plain = "user,item,rating,time\n1,3,4.5,964982703\n2,1,2.0,964981247\n";
+  BOOST_TEST(refuses(plain, {}, {"line 2", "'4.5'", "index_columns", "value_column"}));
+  for (const std::string& content : std::vector<std::string>{
+           plain, "Ratings of 2024\n\nExported on 5 May,,,\n" + plain,
+           "\"user\",\"item\",\"rating\",\"note\"\r\n\"1\",\"3\",\"4.5\",\"a, \"\"b\"\"; "
+           "c\"\r\n\"2\",\"1\",\"2.0\",\"\"\r\n",
+           "user;item;rating;note\n1;3;4,5;good, 100%\n;;;\n2;1;2,0;C# 1.5\n",
+           "1\t3\t4.5\tToy Story, The\n2\t1\t2\t\n", "1 3 4.5 # a\n2  1 2 later\n"}) {
+    BOOST_TEST_INFO_SCOPE(content);
+    BOOST_TEST(same_bits(read("ratings.csv", content, kRatings), ratings()));
+    BOOST_TEST(same_bits(read("ratings.csv", content, {.value_column = 2}), ratings()));
+  }
+  const std::string titled = "title,rating,item,user\n\"Heat, 1995\",4.5,3,1\n,2,1,2\n";
+  BOOST_TEST(
+      same_bits(read("a.csv", titled, {.index_columns = {3, 2}, .value_column = 1}), ratings()));
+  BOOST_TEST(same(read("a.csv", titled, {.has_values = false, .index_columns = {3, 2}}).values(),
+                  ones(2)));
+  BOOST_TEST(same_bits(read("a.csv", "4.5,1,3\n2,2,1\n", {.index_columns = {1, 2}}), ratings()));
+}
+
+BOOST_AUTO_TEST_CASE(headings_quotes_and_decimal_commas_need_no_option) {
+  for (const char* content :
+       {"i j value\n1 3 4.5\n2 1 2\n", "A 6\" pipe\ni;j;value\n1;3;4,5\n2;1;2 # at 1.5\n",
+        "\"i\",\"j\",\"v\"\n1,3,\"4.5\"\n\"2\", \"1\" ,2\n", "Sizes\n2\n2 3\n1 3 4.5\n2 1 2\n"}) {
+    BOOST_TEST_INFO_SCOPE(content);
+    BOOST_TEST(same_bits(read("a.csv", content), ratings()));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(what_could_be_misread_is_refused) {
+  BOOST_TEST(refuses("l 3 4.5\n2 1 2\n", {}, {"line 1", "'l'"}));
+  BOOST_TEST(refuses("1 3 4.5\ni j value\n2 1 2\n", {}, {"line 2", "'i'"}));
+  BOOST_TEST(refuses("user,item,rating\nann,3,4.5\n", kRatings, {"line 2", "'ann'"}));
+  BOOST_TEST(refuses("1;3;1,234\n2;1;2.5\n", {}, {"line 1", "line 2", "thousands"}));
+  BOOST_TEST(refuses("1,3,\"1,234\"\n", {}, {"line 1", "decimal comma"}));
+  BOOST_TEST(refuses("1,3,\"1,234\"\n", kRatings, {"line 1", "decimal comma"}));
+  BOOST_TEST(refuses("1,3,4.5,\"two\nlines\"\n", kRatings, {"line 1", "quote"}));
+  BOOST_TEST(refuses("1,3,4.5\n2,1,\n", kRatings, {"line 2", "column 2"}));
+  BOOST_TEST(refuses("Heat,1,3\nUp, 2,1,1\n", {.has_values = false, .index_columns = {1, 2}},
+                     {"line 2", "quotes"}));
+  BOOST_TEST(refuses("1,3,4.5,9\n", {.index_columns = {0, 1}}, {"value_column", "has_values"}));
+  BOOST_TEST(refuses("2\n2 3\n1 1 1\n", {.square = true}, {"(2, 3)", "square"}));
+  BOOST_TEST(
+      refuses("%%MatrixMarket matrix array real general\n0 0\n", kRatings, {"index_columns"}));
+  BOOST_TEST(throws<ValueError>(
+      [] { read("a.csv", "1 1", {.index_columns = {0, 1}, .value_column = 1}); }, {"differ"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_pattern_with_values_names_the_banner) {
+  BOOST_TEST(refuses("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1 5\n", {},
+                     {"line 3", "integer or real"}));
+}
+
+BOOST_AUTO_TEST_CASE(fortran_drops_the_letter_of_a_long_exponent) {
+  BOOST_TEST(same(read("a.tns", "1 0.1234567-100\n2 -.5+101\n3 1.0-999\n").values(),
+                  {1.234567e-101, -5e100, 0.0}));
+  BOOST_TEST(refuses("1 1 2024-100\n", {}, {"'2024-100'"}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace sparsor::test
