@@ -52,7 +52,7 @@ void add_named_ops() {
       {UnaryOp::sqrt, "positive"},  {UnaryOp::rsqrt, "positive"},     {UnaryOp::log, "positive"},
       {UnaryOp::log1p, "positive"}, {UnaryOp::asin, "unit"},          {UnaryOp::acos, "unit"},
       {UnaryOp::atanh, "unit"},     {UnaryOp::acosh, "1 + positive"}, {UnaryOp::log2, "positive"},
-      {UnaryOp::log10, "positive"}};
+      {UnaryOp::log10, "positive"}, {UnaryOp::lgamma, "5 * positive"}};
   for (int number = 0; number <= static_cast<int>(UnaryOp::lgamma); ++number) {
     const auto op = static_cast<UnaryOp>(number);
     const auto row = [op](const std::string& x) {
@@ -80,6 +80,7 @@ void add_elementwise() {
   CALL("x = real(C)", x * 2.5);
   CALL("x = real(C)", exp(x));
   CALL("x = single(real(C))", tanh(x));
+  CALL("x = -positive(L // 10)", lgamma(x));
   CALL("x = real(L)", pow(x, 3));
   CALL("x = positive(L)", pow(x, 2.5));
   CALL("x = single(positive(L)); y = single(real(L))", pow(x, y));
@@ -343,7 +344,7 @@ void add_gradients() {
   GRADIENT("x = real(L // 32, 32)", sum(logsumexp(x, 1)));
   GRADIENT("x = real(20000, 32); y = whole(20000, L // 32)", sum(square(take(x, y, 0))));
   GRADIENT("x = real(100, 32); y = real(L // 100, 100)", sum(relu(matmul(y, x))));
-  GRADIENT("x = real(L)", sum(lgamma(x)));
+  GRADIENT("x = 5 * positive(L)", sum(lgamma(x)));
   GRADIENT("x = real(L // 32, 32)", sum(top_k(x, 4).values));
   GRADIENT("x = unit(L // 10)", sum(checkpointed_diffusion(checkpointed_diffusion(x, 10), 10)));
   CALL("x = real(S // 2)", jacobian(reaction, x));

@@ -53,7 +53,8 @@ SparseTensor banded(const std::vector<Diagonal>& band, const Tensor& values, con
                            [&, row = used[i]](Index d) { return band[d].rows.end <= row; }) -
                firsts[i];
       }));
-  const IndexArray rows = pick(used, backend::ids_from_starts(starts), shape[0]);
+  IndexArray rows = backend::ids_from_starts(starts);
+  if (used.size() < shape[0]) rows = pick(used, rows, shape[0]);
   const IndexArray which = backend::counting_runs(firsts, starts, count);
   const auto for_each_entry = [&](Index bound, auto f) {
     return backend::tabulate(rows.size(), bound,

@@ -31,20 +31,26 @@ Tensor band(const Tensor& x, Index low, Index high) {
   return where(view(is_inside, {rows, x.shape()[-1]}, {-1, 1}, rows - 1), x, zeros({}, x.dtype()));
 }
 
-SparseTensor band(const SparseTensor& x, Index low, Index high) {
-  if (!has_zero_fill(x)) return all_stored(band(to_dense(x), low, high));
+/// The same for the entries alone.
+SparseTensor stored_band(const SparseTensor& x, Index low, Index high) {
   const Pattern& pattern = *pattern_of(x);
   const Tensor is_inside = fusing([&] {
     const Tensor offsets = as_tensor(pattern.axes.back()) - as_tensor(pattern.axes[x.rank() - 2]);
     return logical_and(offsets >= low, offsets <= high);
   });
-  return with_entries(make_sparse(pattern_of(x), x.values()), nonzero_positions(is_inside));
+  return with_entries(x, nonzero_positions(is_inside));
+}
+
+SparseTensor band(const SparseTensor& x, Index low, Index high) {
+  if (!has_zero_fill(x)) return all_stored(band(to_dense(x), low, high));
+  return stored_band(make_sparse(pattern_of(x), x.values()), low, high);
 }
 
 template <AnyTensor T>
 T diagonals(std::string_view call, T x, Index offset) {
   require_matrices(call, x.shape());
   if (offset != 0) {
+    if constexpr (std::same_as<T, SparseTensor>) x = stored_band(x, offset, offset);
     const int axis = x.rank() - (offset > 0 ? 1 : 2);
     const Index extent = x.shape()[axis];
     const Index skipped = std::abs(std::clamp(offset, -extent, extent));

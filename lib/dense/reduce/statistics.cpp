@@ -74,10 +74,11 @@ Tensor logsumexp_of(const Groups& groups, DType dtype) {
 }
 
 Tensor nonzeros_of(const Groups& groups) {
-  const auto one_if_set = [](const Tensor& x, const Tensor&) {
-    return astype(x.dtype() == DType::boolean ? x : not_equal(x, 0), DType::int64);
+  const DType counter = groups.size() <= INT32_MAX ? DType::int32 : DType::int64;
+  const auto one_if_set = [counter](const Tensor& x, const Tensor&) {
+    return astype(x.dtype() == DType::boolean ? x : not_equal(x, 0), counter);
   };
-  return groups.fold(Fold::sum, groups.dtype(), one_if_set, {});
+  return astype(groups.fold(Fold::sum, groups.dtype(), one_if_set, {}), DType::int64);
 }
 
 }  // namespace

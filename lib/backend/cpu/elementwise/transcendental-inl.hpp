@@ -7,6 +7,7 @@
 #endif
 
 #include "backend/cpu/elementwise/complex_functions-inl.hpp"
+#include "backend/cpu/elementwise/gamma-inl.hpp"
 #include "backend/cpu/elementwise/loop-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -248,6 +249,11 @@ template <> struct Simd<Softplus> {
 
 template <> struct Simd<Erfc> {
   template <RealVector V> static V vector(V x) { return complementary_error_function(x); }
+};
+
+template <> struct Simd<Lgamma> {
+  template <RealVector V> static MaskOf<V> covers(V x) { return is_moderate_for_gamma(x); }
+  template <RealVector V> static V vector(V x) { return log_gamma(x); }
 };
 
 // clang-format on

@@ -110,6 +110,11 @@ template <> struct Simd<WeightedSigmoid> {
   template <RealVector V> static V vector(V w, V x) { return w * Simd<Sigmoid>::vector(x); }
 };
 
+template <> struct Simd<WeightedPolygamma> {
+  template <RealVector V> static MaskOf<V> covers(V /*w*/, V x, V order) { return hn::And(is_moderate_for_gamma(x), order == splat<V>(0)); }
+  template <RealVector V> static V vector(V w, V x, V /*order*/) { return w * digamma(x); }
+};
+
 // clang-format on
 
 }  // namespace sparsor::detail::HWY_NAMESPACE
