@@ -15,14 +15,23 @@ Tensor tied(Rng& rng, const Shape& shape, DType dtype, double spread = 4) {
   return astype(where(random_uniform(shape, rng()) < 0.3 / spread, kNan, x), dtype);
 }
 
+/// The positions in order, with ties as they came.
+std::vector<Index> order_of(const Tensor& x, bool descends) {
+  const std::vector<double> line = x.to_vector<double>();
+  std::vector<Index> order(line.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](Index a, Index b) {
+    const bool is_less = is_before(line[a], line[b]);
+    return is_less || is_before(line[b], line[a]) ? is_less != descends : a < b;
+  });
+  return order;
+}
+
 /// Of each row of a matrix.
 Tensor positions_of_greatest(const Tensor& x, Index k) {
   std::vector<Index> found;
   for (Index row = 0; row < x.shape()[0]; ++row) {
-    const std::vector<double> line = select(x, 0, row).to_vector<double>();
-    std::vector<Index> order(line.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](Index a, Index b) { return is_before(line[b], line[a]); });
+    const std::vector<Index> order = order_of(select(x, 0, row), true);
     found.insert(found.end(), order.begin(), order.begin() + k);
   }
   return {found, {x.shape()[0], k}};
@@ -86,9 +95,8 @@ BOOST_AUTO_TEST_CASE(sort_unique_and_searchsorted) {
     const Tensor x =
         tied(rng, trial < 6 ? Shape{201, 203} : random_shape(rng, 0, 3), ordered_dtype(trial));
     BOOST_TEST_INFO_SCOPE("trial " << trial);
-    std::vector<double> listed = x.to_vector<double>();
-    std::ranges::stable_sort(listed, is_before);
-    const Tensor sorted = astype(Tensor(listed), x.dtype());
+    const Tensor sorted = take(reshape(x, {-1}), order_of(x, false), 0);
+    std::vector<double> listed = sorted.to_vector<double>();
     BOOST_TEST(same_bits(sort(reshape(x, {-1})), sorted));
     if (x.rank() > 0)
       BOOST_TEST(same_bits(sort(scrambled(rng, x), 0), take_along_axis(x, argsort(x, 0), 0)));

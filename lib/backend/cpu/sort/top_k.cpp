@@ -85,11 +85,9 @@ void select_in_parts(const Strided& x, Interval line, Index k, Index* out) {
     parts[begin / part].assign(best.begin(), best.end());
   });
   std::vector<Candidate> all;
-  for (const std::vector<Candidate>& best : parts) {
-    const auto middle = all.insert(all.end(), best.begin(), best.end());
-    std::inplace_merge(all.begin(), middle, all.end());
-    all.resize(k);
-  }
+  for (const std::vector<Candidate>& best : parts) all.insert(all.end(), best.begin(), best.end());
+  std::ranges::nth_element(all, all.begin() + k - 1, std::less());
+  std::sort(all.begin(), all.begin() + k);
   for (Index i = 0; i < k; ++i) out[i] = all[i].position - line.begin;
 }
 
