@@ -265,6 +265,10 @@ Tensor minibatch_step(const Tensor& start, const Tensor& rows) {
   return slope;
 }
 
+SparseTensor stored_cubes(const SparseTensor& s) {
+  return map_stored(s, [](double v) { return v * v * v; });
+}
+
 void add_edits() {
   family = "edits and structure";
   const char* square = "x = real(S, S)";
@@ -299,6 +303,8 @@ void add_edits() {
   CALL("s = scattered(L); x = half_of(s.shape[0])", put(s, x, 0, 0));
   CALL("s = scattered(L); x = real(s.shape[0]) > 0", compress(s, x, 0));
   CALL(scattered, where(s > 0, s, 0));
+  CALL(scattered, stored_cubes(s));
+  CALL("s = few_in_a_row(L, L // 3)", nonzero(select(s, 0, 0)));
   CALL(scattered, pad(s, 1, 2, 2));
   CALL(scattered, roll(s, 0, 1000));
   CALL(scattered, flip(s, 1));

@@ -43,7 +43,7 @@ void require_on_pattern(const SparseTensor& x, const SparseTensor& tangent);
 /// A plain number is differentiated as a tensor of rank 0.
 Tensor as_argument(const Scalar& number);
 template <Tree T>
-const T& as_argument(const T& tree) {
+T as_argument(T tree) {
   return tree;
 }
 template <class T>
@@ -96,6 +96,8 @@ class ValueAndGradient {
   auto operator()(const X&... x) const {
     return of_trees(std::tuple<detail::ArgumentFor<X>...>(detail::as_argument(x)...));
   }
+  template <class... X>
+  void operator()(const X&...) const = delete;  // pass tensors, or a struct with a tensors() member
 
  private:
   template <class... X>
@@ -142,6 +144,8 @@ class Gradient {
     return detail::fusing_like<F>(
         [&] { return detail::unwrapped(std::apply(without_value, with_value_(x...))); });
   }
+  template <class... X>
+  void operator()(const X&...) const = delete;  // pass tensors, or a struct with a tensors() member
 
  private:
   ValueAndGradient<F> with_value_;

@@ -26,13 +26,17 @@ struct Replacement {
   std::variant<Tensor, SparseTensor, Scalar> value;
 };
 
-/// Integers, as a tensor or a std::vector.
+/// Integers, as a tensor, a std::vector, a list or just one.
 struct Positions {
   Positions(Tensor x) : tensor(std::move(x)) {}
   template <std::integral I>
   Positions(const std::vector<I>& integers) : tensor(integers) {}
   template <std::integral I>
-  Positions(std::initializer_list<I> integers) : Positions(std::vector(integers)) {}
+  Positions(std::initializer_list<I> integers) : tensor(std::vector(integers)) {}
+  Positions(std::initializer_list<AnyInteger> integers)
+      : tensor(std::vector<Index>(integers.begin(), integers.end())) {}
+  template <std::integral I>
+  Positions(I integer) : tensor(std::vector{integer}, {}) {}
 
   Tensor tensor;
 };

@@ -22,6 +22,10 @@ Tensor random_normal(I length, std::uint64_t seed, DType dtype = DType::float64)
 }
 /// Uniform from `low` to `high` - 1, as int64.
 Tensor random_integers(const Shape& shape, Index low, Index high, std::uint64_t seed);
+template <std::integral I>
+Tensor random_integers(I length, Index low, Index high, std::uint64_t seed) {
+  return random_integers(Shape{length}, low, high, seed);
+}
 /// 0, 1, ..., n - 1 in a random order, as int64.
 Tensor random_permutation(Index n, std::uint64_t seed);
 /// Exactly `nnz` entries at uniformly drawn positions, with values as `random_uniform` gives them.

@@ -45,6 +45,20 @@ template <AnyTensor T, std::integral I>
 T take(const T& x, const std::vector<I>& positions, int axis) {
   return take(x, Tensor(positions), axis);
 }
+/// `take(x, {0, n - 1}, 0)`, whose integers differ in type. The other two keep their meaning beside
+/// it.
+template <AnyTensor T>
+T take(const T& x, std::initializer_list<detail::AnyInteger> positions, int axis) {
+  return take(x, std::vector<Index>(positions.begin(), positions.end()), axis);
+}
+template <AnyTensor T, Element I>
+T take(const T& x, std::initializer_list<I> positions, int axis) {
+  return take(x, Tensor(positions), axis);
+}
+template <AnyTensor T, Element I>
+T take(const T& x, std::initializer_list<std::initializer_list<I>> positions, int axis) {
+  return take(x, Tensor(positions), axis);
+}
 /// For each line along an axis, its elements at the positions in that line of `positions`, which
 /// has x's rank. The other axes broadcast.
 Tensor take_along_axis(const Tensor& x, const Tensor& positions, int axis);

@@ -1,6 +1,8 @@
 // Whole Jacobians, from their products with vectors: by rows or by columns, whichever are fewer.
+#include <sparsor/edit.hpp>
 #include <sparsor/factories.hpp>
 #include <sparsor/jacobian.hpp>
+#include <sparsor/order.hpp>
 #include <sparsor/reductions.hpp>
 #include <sparsor/structure.hpp>
 
@@ -89,21 +91,25 @@ Tensor values_by_colour(Linearised& map, const PatternPtr& pattern) {
 }
 
 /// An entry outside the pattern is lost or lands on another, and either changes a random product.
+/// So does rounding, where terms cancel inside the function. The worst columns are therefore tried
+/// again without the rows that the pattern gives them, which leaves nothing to cancel.
 void require_complete(Linearised& map, const SparseTensor& found) {
+  constexpr Index kMostRetries = 8;
   const Tensor weights = 1 + random_uniform({found.shape()[0]}, 0, map.y().dtype());
   const Tensor want = untraced(map.combined(0, weights));
-  const DType coarser = std::min(want.dtype(), weights.dtype());
-  const double epsilon =
-      coarser == DType::float64 ? 0x1p-52 : (coarser == DType::float32 ? 0x1p-23 : 0x1p-16);
-  const Tensor scale = matmul(weights, abs(found));
-  // Terms that cancel inside the function can be far larger than their column's entries.
-  const Tensor allowed =
-      (std::sqrt(epsilon) * scale) + (256 * epsilon * max(where(isfinite(scale), scale, 0)));
-  const Tensor wrong = nonzero(abs(want - matmul(weights, found)) > allowed);
-  if (wrong.size() > 0) {
-    fail<ValueError>("sparse_jacobian",
-                     "the Jacobian has an entry outside the pattern, which shows in column ",
-                     wrong.at<Index>({0}), "; add the missing entries to the pattern");
+  const bool is_double = std::min(want.dtype(), weights.dtype()) == DType::float64;
+  const Tensor allowed = (is_double ? 1e-8 : 1e-3) * matmul(weights, abs(found));
+  const Tensor gap = abs(want - matmul(weights, found));
+  const Tensor suspects = nonzero(gap > allowed);
+  const Tensor worst =
+      top_k(take(gap, suspects, 0), std::min(kMostRetries, suspects.size())).positions;
+  for (const Index column : take(suspects, worst, 0).to_vector<Index>()) {
+    const Tensor others = put(weights, select(found, 1, column).indices(), 0, 0);
+    if (abs(select(untraced(map.combined(0, others)), 0, column)) > select(allowed, 0, column)) {
+      fail<ValueError>("sparse_jacobian",
+                       "the Jacobian has an entry outside the pattern, in column ", column,
+                       "; add the missing entries to the pattern");
+    }
   }
 }
 

@@ -14,9 +14,9 @@ namespace sparsor::detail {
 namespace {
 
 struct Given {
-  const Tensor& operator[](std::size_t k) const { return inputs[k]; }
+  Tensor& operator[](std::size_t k) const { return inputs[k]; }
 
-  const Leaves& inputs;
+  Leaves& inputs;
   const Shape& shape;
   DType dtype;
 };
@@ -40,9 +40,9 @@ Tensor again(const step::Reshape& /*step*/, Given x) { return reshaped(x[0], x.s
 Tensor again(const step::Broadcast& /*step*/, Given x) { return broadcasted(x[0], x.shape); }
 Tensor again(const step::Permute& step, Given x) { return permuted(x[0], step.axes); }
 Tensor again(const step::Piece& step, Given x) { return piece_at(contiguous(x[0]), step.place, step.fill); }
-Tensor again(const step::AddPiece& step, Given x) { return with_piece_added(x[0], x.shape, x[1], step.place); }
-Tensor again(const step::SetSlice& step, Given x) { return with_slice_set(x[0], step.ranges, x[1]); }
-Tensor again(const step::Put& step, Given x) { return with_rows_set(x[0], step.positions, step.axis, x[1]); }
+Tensor again(const step::AddPiece& step, Given x) { return with_piece_added(std::move(x[0]), x.shape, x[1], step.place); }
+Tensor again(const step::SetSlice& step, Given x) { return with_slice_set(std::move(x[0]), step.ranges, x[1]); }
+Tensor again(const step::Put& step, Given x) { return with_rows_set(std::move(x[0]), step.positions, step.axis, x[1]); }
 Tensor again(const step::Join& step, Given x) { return joined(x.inputs, step.axis, x.shape); }
 Tensor again(const step::Gather& step, Given x) { return gather(x[0], step.positions, Repeats::maybe, step.fill); }
 Tensor again(const step::FoldAxes& step, Given x) { return fold_axes(step.fold, x[0], step.axes, x.dtype); }
@@ -69,7 +69,7 @@ Tensor again(const step::FoldSegments& step, Given x) {
 }
 
 template <class Step>
-Tensor run_again(const std::any& step, const Leaves& inputs, const Shape& shape, DType dtype) {
+Tensor run_again(const std::any& step, Leaves& inputs, const Shape& shape, DType dtype) {
   return again(std::any_cast<const Step&>(step), {inputs, shape, dtype});
 }
 

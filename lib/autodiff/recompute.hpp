@@ -5,8 +5,9 @@
 
 namespace sparsor::detail {
 
-/// It is given constants, and the output's shape and dtype.
-using Recompute = Tensor (*)(const std::any& step, const Leaves& inputs, const Shape&, DType);
+/// It is given constants, and the output's shape and dtype. An edit, whose rule does not read the
+/// whole, moves from that.
+using Recompute = Tensor (*)(const std::any& step, Leaves& inputs, const Shape&, DType);
 
 /// Null for a step whose outputs must be kept, such as a solve or one with a rule of the user's.
 Recompute recompute_for(const std::any& step);

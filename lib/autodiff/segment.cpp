@@ -47,9 +47,9 @@ void Segment::add(const std::any& step, const Context& context, Slot first_outpu
       made->second = first_output;
       continue;
     }
-    added.held.push_back(for_tape(context.inputs[k]));
+    added.held.push_back(input_to_save(context.inputs[k]));
     // A view of what is held costs nothing, and an edit in place has left no input to start from.
-    if (share_memory(output, context.inputs[k])) added.recompute = nullptr;
+    if (share_memory(output, added.held.back())) added.recompute = nullptr;
   }
   for (Slot slot = first_output; const Tensor& made : context.outputs) {
     if (added.recompute == nullptr) added.held.push_back(for_tape(made));
@@ -70,11 +70,12 @@ std::map<Slot, Backward> Segment::replay(Slot last) const {
       if (values.contains(slot) && last_reader_.at(slot) == first_output) values.erase(slot);
     }
     Leaves outputs(next_held, held.end());
-    if (recompute != nullptr) {
+    if (recompute != nullptr && std::ranges::none_of(inputs, is_traced)) {
+      outputs.push_back(recompute(what, inputs, shape, dtype));
+    } else if (recompute != nullptr) {  // outer tapes follow it
       Leaves constants(inputs.size());
       std::ranges::transform(inputs, constants.begin(), untraced);
-      outputs.push_back(
-          record(what, inputs, recompute(what, constants, shape, dtype)));  // for outer tapes
+      outputs.push_back(record(what, inputs, recompute(what, constants, shape, dtype)));
     }
     backwards[first_output] =
         backward_of(what, {inputs, {sources.begin(), sources.size()}, outputs});

@@ -28,7 +28,9 @@ inline Tensor untraced(Tensor x) {
 /// x's own memory if nothing else uses it, and otherwise a copy. For a step whose rule saves no
 /// tensor, so that even one that a tape follows may be overwritten.
 inline Tensor for_overwriting(std::string_view call, Tensor& x) {
-  return is_writable(x) ? untraced(x) : converted_copy(call, x, x.dtype());
+  Tensor result = is_writable(x) ? untraced(x) : converted_copy(call, x, x.dtype());
+  TensorAccess::handle(result).note_edit(result.size());
+  return result;
 }
 
 /// Has every tape that follows an input follow the outputs too, except integer and bool ones.

@@ -75,7 +75,8 @@ void check_columns(const ReadOptions& options) {
   const Index rank = options.index_columns.empty() ? options.value_column.value_or(1)
                                                    : std::ssize(options.index_columns);
   if (rank == 0 || rank > kMaxRank)
-    fail<ValueError>("load", "index_columns must name 1 to ", kMaxRank, " columns");
+    fail<ValueError>("load", "a table needs 1 to ", kMaxRank,
+                     " index columns; name them with index_columns");
 }
 
 Loaded read_file(const std::filesystem::path& path, const ReadOptions& options) {

@@ -46,7 +46,7 @@ SparseTensor values_for(std::string_view call, const SparseTensor& x, const Repl
   if (const auto* dense = std::get_if<Tensor>(&given.value))
     return all_stored(fitted_to(call, *dense, shape, x.dtype()));
   const auto* number = std::get_if<Scalar>(&given.value);
-  const SparseTensor values =
+  SparseTensor values =
       number != nullptr ? all_fill(shape, fitted(call, *number, x.dtype()), x.dtype())
                         : fitted_to(call, std::get<SparseTensor>(given.value), shape, x.dtype());
   if (same_fill(values, x)) return values;

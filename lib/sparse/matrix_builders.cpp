@@ -1,5 +1,6 @@
 // Sparse matrices from their diagonals or their blocks.
 #include <algorithm>
+#include <ranges>
 
 #include <sparsor/factories.hpp>
 #include <sparsor/matrices.hpp>
@@ -29,9 +30,9 @@ IndexArray rows_of(const std::vector<Diagonal>& band, Index extent) {
   std::vector<Index> firsts;
   std::vector<Index> starts{0};
   Index done = 0;
-  for (auto diagonal = band.rbegin(); diagonal != band.rend(); ++diagonal) {
-    firsts.push_back(std::max(done, diagonal->rows.begin));
-    done = diagonal->rows.end;
+  for (const Diagonal& diagonal : std::views::reverse(band)) {
+    firsts.push_back(std::max(done, diagonal.rows.begin));
+    done = diagonal.rows.end;
     starts.push_back(starts.back() + done - firsts.back());
   }
   const auto listed = [&](const std::vector<Index>& numbers) {

@@ -9,6 +9,7 @@
 #include "dense/access.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
+#include "sparse/pattern/match.hpp"
 #include "sparse/rearrange.hpp"
 #include "sparse/slicing.hpp"
 
@@ -23,7 +24,7 @@ void require_matrices(std::string_view call, const Shape& shape) {
 }
 
 /// The elements whose column minus their row is from `low` to `high`, and zeros.
-Tensor band(const Tensor& x, Index low, Index high) {
+Tensor band(std::string_view /*call*/, const Tensor& x, Index low, Index high) {
   if (x.size() == 0) return x;
   const Index rows = x.shape()[-2];
   const Tensor offsets = arange(1 - rows, x.shape()[-1]);
@@ -41,9 +42,10 @@ SparseTensor stored_band(const SparseTensor& x, Index low, Index high) {
   return with_entries(x, nonzero_positions(is_inside));
 }
 
-SparseTensor band(const SparseTensor& x, Index low, Index high) {
-  if (!has_zero_fill(x)) return all_stored(band(to_dense(x), low, high));
-  return stored_band(make_sparse(pattern_of(x), x.values()), low, high);
+SparseTensor band(std::string_view call, const SparseTensor& x, Index low, Index high) {
+  if (has_zero_fill(x)) return stored_band(make_sparse(pattern_of(x), x.values()), low, high);
+  require_room_for_entries(call, static_cast<double>(element_count(call, x.shape())), x.rank());
+  return all_stored(band(call, to_dense(x), low, high));
 }
 
 template <AnyTensor T>
@@ -69,13 +71,13 @@ Tensor dense(const SparseTensor& x) { return to_dense(x); }
 template <AnyTensor T>
 T triu(const T& x, Index offset) {
   require_matrices("triu", x.shape());
-  return band(x, offset, x.shape()[-1]);
+  return band("triu", x, offset, x.shape()[-1]);
 }
 
 template <AnyTensor T>
 T tril(const T& x, Index offset) {
   require_matrices("tril", x.shape());
-  return band(x, -x.shape()[-2], offset);
+  return band("tril", x, -x.shape()[-2], offset);
 }
 
 template <AnyTensor T>

@@ -26,8 +26,8 @@ PatternPtr either(const PatternPtr& a, const PatternPtr& b, const Shape& shape) 
     return pattern_of(
         expanded("where", make_sparse(pattern, zeros({pattern->count}, DType::boolean)), shape));
   };
-  const PatternPtr left = whole(a);
-  const PatternPtr right = whole(b);
+  PatternPtr left = whole(a);
+  PatternPtr right = whole(b);
   if (right->count == 0 || same_entries(*left, *right)) return left;
   if (left->count == 0) return right;
   const Coordinates both = backend::merge(*left, *right, backend::Keep::all).both;

@@ -142,6 +142,20 @@ BOOST_AUTO_TEST_CASE(sparse_jacobians_and_hessians) {
   BOOST_TEST(throws<ShapeError>([&] { sparse_jacobian(residual, x, ring(8)); }, {"(7)", "(8, 8)"}));
 }
 
+BOOST_AUTO_TEST_CASE(terms_that_cancel_are_no_missing_entry) {
+  const auto logistic = [](const Tensor& u) { return 0.3 * u * (1 - u / 7); };
+  BOOST_TEST(norm(sparse_jacobian(logistic, full(50, 3.5), sparse_eye(50))).item<double>() < 1e-15);
+  const auto slope =
+      grad([](const Tensor& u) { return sum(sqrt(1e-10 + square(u - roll(u, 0, 1)))); });
+  const Tensor x = random_normal(50, 1);
+  BOOST_TEST(near(to_dense(sparse_jacobian(slope, x, ring(50))), jacobian(slope, x), 1e-12, 1));
+  const auto coupled = [&](const Tensor& u) {
+    return scatter_add(logistic(u), 3, 0, select(u, 0, 40));
+  };
+  BOOST_TEST(throws<ValueError>([&] { sparse_jacobian(coupled, full(50, 3.5), sparse_eye(50)); },
+                                {"column 40"}));
+}
+
 BOOST_AUTO_TEST_CASE(a_full_row_or_column_takes_few_passes) {
   for (const bool is_row : {true, false}) {
     const auto cost = [&](Index n) {

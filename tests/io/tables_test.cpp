@@ -24,7 +24,7 @@ BOOST_AUTO_TEST_CASE(two_columns_of_integers) {
   const std::string edges = "# from to\n0 3\n0 1\n2 1\n";
   const SparseTensor graph(Tensor{{0, 3}, {0, 1}, {2, 1}}, ones(3), {4, 4});
   BOOST_TEST(throws<IoError>([&] { read("graph.txt", edges); }, {"has_values", "value_column"}));
-  BOOST_TEST(same_bits(read("graph.txt", edges, {.has_values = false, .square = true}), graph));
+  BOOST_TEST(same_bits(read("graph.txt", edges, {.square = true}), graph));
   BOOST_TEST(read("graph.txt", edges, {.has_values = false}).shape() == Shape({3, 4}));
   BOOST_TEST(same_bits(read("graph.edges", edges), graph));
   BOOST_TEST(same_bits(read("graph.EL", "source,target,weight\n0,3,2\n0,1,2\n2,1,2\n"), 2 * graph));
@@ -36,11 +36,13 @@ BOOST_AUTO_TEST_CASE(two_columns_of_integers) {
 
 BOOST_AUTO_TEST_CASE(named_columns_in_every_dialect) {
   const std::string plain = "user,item,rating,time\n1,3,4.5,964982703\n2,1,2.0,964981247\n";
+  const std::string quoted = R"("user","item","rating","note"
+"1","3","4.5","a, ""b""; c"
+"2","1","2.0",""
+)";
   BOOST_TEST(refuses(plain, {}, {"line 2", "'4.5'", "index_columns", "value_column"}));
   for (const std::string& content : std::vector<std::string>{
-           plain, "Ratings of 2024\n\nExported on 5 May,,,\n" + plain,
-           "\"user\",\"item\",\"rating\",\"note\"\r\n\"1\",\"3\",\"4.5\",\"a, \"\"b\"\"; "
-           "c\"\r\n\"2\",\"1\",\"2.0\",\"\"\r\n",
+           plain, "Ratings of 2024\n\nExported on 5 May,,,\n" + plain, quoted,
            "user;item;rating;note\n1;3;4,5;good, 100%\n;;;\n2;1;2,0;C# 1.5\n",
            "1\t3\t4.5\tToy Story, The\n2\t1\t2\t\n", "1 3 4.5 # a\n2  1 2 later\n"}) {
     BOOST_TEST_INFO_SCOPE(content);
@@ -72,6 +74,10 @@ BOOST_AUTO_TEST_CASE(what_could_be_misread_is_refused) {
   BOOST_TEST(refuses("1,3,\"1,234\"\n", {}, {"line 1", "decimal comma"}));
   BOOST_TEST(refuses("1,3,\"1,234\"\n", kRatings, {"line 1", "decimal comma"}));
   BOOST_TEST(refuses("1,3,4.5,\"two\nlines\"\n", kRatings, {"line 1", "quote"}));
+  BOOST_TEST(refuses("1\t3\t\t964982703\n2\t1\t2\t964981247\n", kRatings, {"line 1", "column 2"}));
+  BOOST_TEST(refuses("1\t3\t1 234\n", kRatings, {"line 1", "'1 234'"}));
+  BOOST_TEST(refuses("user,item,rating\nu1,i1,4.5\n2,1,2\n", kRatings, {"line 2", "'u1'"}));
+  BOOST_TEST(refuses("\"\",\"\"\n", {}, {"line 1", "empty"}));
   BOOST_TEST(refuses("1,3,4.5\n2,1,\n", kRatings, {"line 2", "column 2"}));
   BOOST_TEST(refuses("Heat,1,3\nUp, 2,1,1\n", {.has_values = false, .index_columns = {1, 2}},
                      {"line 2", "quotes"}));

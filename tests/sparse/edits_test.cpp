@@ -60,8 +60,9 @@ BOOST_AUTO_TEST_CASE(slices_of_several_axes_are_read_and_written) {
     const Tensor part = take(reshape(to_dense(s), {-1}), targets, 0);
     BOOST_TEST(same(slice(to_dense(s), ranges), part));
     BOOST_TEST(same(to_dense(slice(s, ranges)), part));
-    check_edit(rng, s, targets,
-               [&](auto x, const auto& v) { return with_slice(std::move(x), ranges, v); });
+    check_edit(rng, s, targets, [&]<class X>(X&& x, const auto& v) {
+      return with_slice(std::forward<X>(x), ranges, v);
+    });
   }
 }
 
@@ -76,8 +77,9 @@ BOOST_AUTO_TEST_CASE(put_and_scatter_add_at_positions_that_repeat) {
     const Tensor positions = random_integers(random_shape(rng, 0, 2), -extent, extent, rng());
     const Tensor targets = take(numbered(to_dense(s)), positions, axis);
     BOOST_TEST_INFO_SCOPE("trial " << trial);
-    check_edit(rng, s, targets,
-               [&](auto x, const auto& v) { return put(std::move(x), positions, axis, v); });
+    check_edit(rng, s, targets, [&]<class X>(X&& x, const auto& v) {
+      return put(std::forward<X>(x), positions, axis, v);
+    });
     const Tensor x =
         astype(random_values(rng, shape, DType::int32), trial % 2 == 0 ? s.dtype() : DType::int32);
     const Tensor values = random_values(rng, targets.shape(), DType::boolean);
@@ -137,6 +139,26 @@ BOOST_AUTO_TEST_CASE(the_gradient_of_a_loop_of_edits_costs_the_edits) {
   BOOST_TEST(costs_at_most(11, cost(100), cost(1000)));
 }
 
+BOOST_AUTO_TEST_CASE(so_does_that_of_a_history_whose_rows_are_read_back) {
+  const auto last_of = [](const Tensor& rate, Index n) {
+    Tensor u = ones({n + 1, 4});
+    for (Index i = 0; i < n; ++i) {
+      const Tensor next = rate * select(u, 0, i);
+      u = put(std::move(u), i + 1, 0, next);
+    }
+    return sum(take(u, {0, n}, 0));
+  };
+  for (const bool is_replayed : {false, true}) {
+    const auto cost = [&](Index n) {
+      const auto loss = [&](const Tensor& rate) {
+        return is_replayed ? checkpoint(last_of)(rate, n) : last_of(rate, n);
+      };
+      return cost_of([&] { BOOST_TEST(grad(loss)(1).item<Index>() == 4 * n); });
+    };
+    BOOST_TEST(costs_at_most(11, cost(100), cost(1000)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(values_may_come_from_the_tensor_itself) {
   Tensor u{1, 2, 3, 4};
   const Tensor twin = u;
@@ -172,6 +194,8 @@ BOOST_AUTO_TEST_CASE(compress_and_nonzero_take_masks_of_either_kind) {
     BOOST_TEST(same(compress(to_dense(s), keep, -1), take(to_dense(s), places, -1)));
     BOOST_TEST(same_bits(compress(s, to_dense(keep), -1), take(s, places, -1)));
   }
+  BOOST_TEST(take(ones(2), {{0}, {1}}, 0).shape() == Shape({2, 1}));
+  BOOST_TEST(throws<DTypeError>([] { take(ones(2), {true, false}, 0); }));
   BOOST_TEST(throws<DTypeError>([] { compress(ones(2), Tensor{0, 1}, 0); }, {"compress", "bool"}));
   BOOST_TEST(throws<ShapeError>([] { compress(ones(2), Tensor{true}, 0); }, {"(1)", "(2)"}));
   BOOST_TEST(same(segment_max(Tensor{1, 5, 3}, std::vector<std::size_t>{1, 0, 1}, 2), {5, 3}));

@@ -49,6 +49,12 @@ class Buffer {
   void expose_in(std::uint64_t epoch) const {
     if (block_ != nullptr) block_->exposed_in = epoch;
   }
+  /// How many elements the tensor had that an edit last wrote here; 0 if none did.
+  std::int64_t edited_size() const { return block_ != nullptr ? block_->edited_size : 0; }
+  /// For the only handle.
+  void note_edit(std::int64_t size) const {
+    if (block_ != nullptr) block_->edited_size = size;
+  }
   /// True if a write through this handle is seen by no other.
   bool is_exclusive() const {
     return block_ != nullptr && !block_->borrowed &&
@@ -64,6 +70,7 @@ class Buffer {
     bool deferred = false;
     std::uint32_t kept_bytes = 0;
     std::uint64_t exposed_in = 0;
+    std::int64_t edited_size = 0;
     std::shared_ptr<const void> owner;
   };
 

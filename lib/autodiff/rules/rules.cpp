@@ -6,6 +6,7 @@
 #include "core/callback.hpp"
 #include "core/fail.hpp"
 #include "dense/fusion/defer.hpp"
+#include "dense/indexing.hpp"
 #include "dense/record.hpp"
 
 namespace sparsor::detail {
@@ -33,10 +34,15 @@ const Rules& all_rules() {
   return rules;
 }
 
-Leaves all_for_tape(std::span<const Tensor> tensors) {
-  Leaves saved(tensors.size());
-  std::ranges::transform(tensors, saved.begin(), for_tape);
-  return saved;
+/// Held as a view, it would make the next edit of the whole copy that.
+bool is_piece_of_edited(const Tensor& x) {
+  return are_few(x.size(), TensorAccess::handle(x).edited_size());
+}
+
+Leaves each(std::span<const Tensor> tensors, Tensor (*f)(const Tensor&)) {
+  Leaves results(tensors.size());
+  std::ranges::transform(tensors, results.begin(), f);
+  return results;
 }
 
 }  // namespace
@@ -63,11 +69,14 @@ Backward only_input(Pull pull) {
   };
 }
 
+Tensor input_to_save(const Tensor& x) { return is_piece_of_edited(x) ? copy(x) : for_tape(x); }
+
 Backward backward_of(const std::any& step, const Context& context) {
   const auto& [inputs, slots, outputs] = context;
-  if (std::ranges::none_of(inputs, is_deferred) && std::ranges::none_of(outputs, is_deferred))
+  const auto is_plain = [](const Tensor& x) { return !is_deferred(x) && !is_piece_of_edited(x); };
+  if (std::ranges::all_of(inputs, is_plain) && std::ranges::none_of(outputs, is_deferred))
     return all_rules().backward(step, context);
-  return all_rules().backward(step, {all_for_tape(inputs), slots, all_for_tape(outputs)});
+  return all_rules().backward(step, {each(inputs, input_to_save), slots, each(outputs, for_tape)});
 }
 
 Leaves with_own_rule(Leaves outputs, const Leaves& inputs, OwnRule rule) {

@@ -70,7 +70,9 @@ class Rules {
       table_;
 };
 
-/// By the step's rule, which saves a pending tensor as the way to compute it.
+/// x in a form that keeps no more memory than it must.
+Tensor input_to_save(const Tensor& x);
+/// By the step's rule, which is given its inputs so.
 Backward backward_of(const std::any& step, const Context& context);
 void add_elementwise_rules(Rules& rules);
 void add_weighted_rules(Rules& rules);

@@ -36,8 +36,10 @@ Opening::Opening(LineReader& lines, std::vector<int> columns)
     // Text columns may hold any separator, so the one that finds the numbers wins.
     for (const char separator : std::string_view(columns_.empty() ? "" : " ,;\t")) {
       Row other = surveyed({best.number, best.line}, separator);
-      if (other.numbers >= std::max<Index>(best.numbers, 1) && other.cells > 1)
-        best = std::move(other);
+      // Tabs win all the same, since as blanks they would close up a gap.
+      const Index least =
+          separator == '\t' && other.is_long_enough ? 1 : std::max<Index>(best.numbers, 1);
+      if (other.numbers >= least && other.cells > 1) best = std::move(other);
     }
     rows_.push_back(std::move(best));
   }
@@ -52,6 +54,9 @@ Opening::Row Opening::surveyed(Row row, char separator) const {
                 separator, cells);
   } catch (const BadLine&) {  // NOLINT(bugprone-empty-catch): it is refused if it is read
   }
+  row.is_long_enough = columns_.empty() || std::ranges::max(columns_) < std::ssize(cells);
+  row.has_number =
+      std::ranges::any_of(cells, [&](std::string_view cell) { return is_number(cell, separator); });
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   row.cells = std::ssize(cells);
   row.wanted = columns_.empty() ? row.cells : std::ssize(columns_);
@@ -72,9 +77,8 @@ void Opening::drop_headings() {
     first = std::ranges::find_if(rows_, [](const Row& row) { return row.numbers > 0; });
   if (first == rows_.end() || first - rows_.begin() > Index{kMostHeadings}) return;
   const auto is_heading = [&](const Row& row) {
-    const bool is_mostly_text = 2 * row.numbers < std::max<Index>(row.wanted, 1);
-    const bool is_as_wide = row.cells == first->cells;
-    return row.starts_with_number ? is_mostly_text && !is_as_wide : is_mostly_text || !is_as_wide;
+    if (row.cells == first->cells && row.separator == first->separator) return !row.has_number;
+    return !row.starts_with_number || 2 * row.numbers < row.wanted;
   };
   rows_.erase(rows_.begin(), std::find_if_not(rows_.begin(), first, is_heading));
 }

@@ -62,6 +62,8 @@ class Opening {
     /// How many cells it has, how many should be numbers, and how many of those are.
     Index cells = 0, wanted = 0, numbers = 0;
     bool starts_with_number = false;
+    /// In any cell; and whether it has every column that is wanted, empty or not.
+    bool has_number = false, is_long_enough = false;
   };
 
   Row surveyed(Row row, char separator) const;

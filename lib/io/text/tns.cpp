@@ -62,6 +62,7 @@ std::size_t read_header(Opening& opening, const ReadOptions& options, TableLayou
 
 /// Checks the first entry's width against what is known, and returns the rank.
 int rank_from_entry(const Words& words, const TableLayout& layout, bool has_values) {
+  if (words.empty()) throw BadLine("every field is empty");
   const Index rank = std::ssize(words) - (has_values ? 1 : 0);
   if (layout.shape && rank != rank_of(*layout.shape)) {
     const bool lacks_value = has_values && rank + 1 == rank_of(*layout.shape);
@@ -169,7 +170,8 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
       opening.parse_cells(
           first, [&](const Words& cells) { choose_columns(std::ssize(cells), options, layout); });
     } else {
-      if (names_graph && !notes.shape && opening.width(first) == 2) read_values(layout, false);
+      if ((names_graph || options.square) && !notes.shape && opening.width(first) == 2)
+        read_values(layout, false);
       layout.rank = opening.parse_row(first, [&](const Words& words) {
         return rank_from_entry(words, layout, layout.values != ValueColumn::none);
       });
