@@ -78,8 +78,7 @@ HWY_NOINLINE void run_vectors(Writes writes, Index count, Out* out, const In*...
   for (Index i = 0; i < count; i += kLanes<Out>) step<Op>(writes, out + i, (in + i)...);
 }
 
-/// A real function is one long chain of dependent steps, so two at a time are up to 1.25 times as
-/// fast.
+/// A real function is one chain of dependent steps, so two at once are up to 1.4 times as fast.
 template <class Op, class T>
 HWY_NOINLINE void run_vector_pairs(Writes writes, Index count, T* out, const T* in) {
   constexpr Index kNext = kLanes<T>;
