@@ -14,6 +14,7 @@
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
+#include "sparse/ranges.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -117,18 +118,17 @@ void require_complete(Linearised& map, const SparseTensor& found) {
 
 Tensor jacobian_of(const DenseFunction& f, const Tensor& x) {
   Linearised map("jacobian", f, x);
-  Dims extents = dims_of(map.y().shape());
-  for (const Index extent : x.shape()) extents.push_back(extent);
+  const Shape shape = spliced(x.shape(), 0, 0, map.y().shape());
   const DType dtype = promote(x.dtype(), map.y().dtype());
-  const Index size = element_count("jacobian", extents);
-  if (size == 0) return zeros(extents, dtype);
+  const Index size = element_count("jacobian", shape);
+  if (size == 0) return zeros(shape, dtype);
   require_memory("jacobian", static_cast<double>(size) * static_cast<double>(item_bytes(dtype)));
   const int axis = map.y().size() <= x.size() ? 0 : 1;
   const Tensor places = arange(axis == 0 ? map.y().size() : x.size());
   std::vector<Tensor> lines;
   lines.reserve(places.size());
   for (Index k = 0; k < places.size(); ++k) lines.push_back(map.combined(axis, equal(places, k)));
-  return reshaped(astype(stack(lines, axis), dtype), extents);
+  return reshaped(astype(stack(lines, axis), dtype), shape);
 }
 
 SparseTensor jacobian_of(const DenseFunction& f, const Tensor& x, const SparseTensor& pattern) {

@@ -1,5 +1,6 @@
 // Tensor's own members: construction and access to elements.
 #include <sparsor/convert.hpp>
+#include <sparsor/masks.hpp>
 
 #include "backend/elementwise.hpp"
 #include "core/fail.hpp"
@@ -106,9 +107,7 @@ void Tensor::read_all(std::string_view call, DType dtype, void* out, std::size_t
 }
 
 Tensor::operator bool() const {
-  if (dtype_ != DType::boolean)
-    fail<DTypeError>("bool", "needs a bool tensor, not ", dtype_,
-                     "; compare it first, as in x > 0");
+  require_mask("bool", dtype_);
   if (size_ != 1)
     fail<ShapeError>("bool", "needs one element, not shape ", shape_, "; use any or all");
   return item<bool>();
