@@ -20,7 +20,7 @@ target_link_libraries(native_peers PRIVATE
   bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY} sparsor::suitesparse)
 
 sparsor_add_program(sparsor_calls calls/table.cpp calls/chains.cpp)
-target_link_libraries(sparsor_calls PRIVATE bench_harness)
+target_link_libraries(sparsor_calls PRIVATE bench_harness Eigen3::Eigen)
 
 sparsor_add_program(native_calls calls/native.cpp calls/in_eigen.cpp calls/in_graphblas.cpp)
 target_compile_options(native_calls PRIVATE -O3 -march=native -Wno-uninitialized)

@@ -25,7 +25,8 @@ list(GET LAPACK_LIBRARIES 0 lapack)
 sparsor_find_header_beside(${lapack} CBLAS_INCLUDE_DIR cblas.h openblas REQUIRED)
 target_include_directories(sparsor SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
 sparsor_link_privately(sparsor
-  TBB::tbb hwy::hwy ZLIB::ZLIB LAPACK::LAPACK PkgConfig::sparsor_libzip ${CMAKE_DL_LIBS})
+  TBB::tbb hwy::hwy hwy::hwy_contrib ZLIB::ZLIB LAPACK::LAPACK
+  PkgConfig::sparsor_libzip ${CMAKE_DL_LIBS})
 
 if(SPARSOR_WITH_SOLVE)
   add_subdirectory(solve)

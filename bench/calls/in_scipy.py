@@ -1,5 +1,6 @@
 """Sparsor's calls in NumPy and SciPy."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from operator import matmul
@@ -149,6 +150,10 @@ NAMES = (
         ),
         "random_permutation": lambda count, seed: np.random.default_rng(seed).permutation(count),
         "sparse_jacobian": sparse_jacobian,
+        "scalar": np.float64,
+        "descended": lambda w, slope: [x - 0.1 * g for x, g in ((w, slope), (w, w))][0],  # noqa: RUF015
+        "through_eigen": lambda x: x * 2,
+        "saved_values": lambda: np.load(os.environ["SPARSOR_BENCH_DATA"] + "/s.npz")["data"],
         "matmul": matmul,
         "copy": lambda x: x.copy("C"),
         "nonzero": either(np.flatnonzero, lambda s: s.nonzero()[-1]),

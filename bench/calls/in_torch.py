@@ -68,6 +68,9 @@ NAMES = (
     | {
         "d/dx": gradient,
         "len": len,
+        "scalar": torch.tensor,
+        "descended": lambda w, slope: torch._foreach_add([w, w], [slope, w], alpha=-0.1)[0],
+        "through_eigen": lambda x: x * 2,
         "expand_dims": torch.unsqueeze,
         "random_uniform": lambda shape, _: torch.rand(shape),
         "random_normal": lambda shape, _: torch.randn(shape),

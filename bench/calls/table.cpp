@@ -2,6 +2,8 @@
 // Python; and the Python that draws its operands, in the terms of inputs.py.
 #include <map>
 
+#include <sparsor/eigen.hpp>
+
 #include "operands.hpp"
 
 namespace bench {
@@ -269,6 +271,14 @@ SparseTensor stored_cubes(const SparseTensor& s) {
   return map_stored(s, [](double v) { return v * v * v; });
 }
 
+Tensor descended(const Tensor& w, const Tensor& slope) {
+  const auto step = [](const Tensor& x, const Tensor& g) { return x - (0.1 * g); };
+  return map_tensors(fuse(step), std::pair(w, w), std::pair(slope, w)).first;
+}
+
+Tensor through_eigen(const Tensor& x) { return from_eigen(as_eigen_vector<double>(x) * 2); }
+Tensor saved_values() { return load_arrays(data_path("s.npz"), {"data"}).at("data"); }
+
 void add_edits() {
   family = "edits and structure";
   const char* square = "x = real(S, S)";
@@ -292,6 +302,9 @@ void add_edits() {
   CALL("x = real(L // 256, 16, 16)", trace(x));
   CALL("x = real(L)", zeros_like(x));
   CALL("x = real(L)", ones_like(x));
+  CALL("x = real(C)", x * scalar(2.5));
+  CALL("x = real(L // 2); y = real(L // 2)", descended(x, y));
+  CALL("x = real(L)", through_eigen(x));
   CALL("x = real(L, 0)", arange(7, 3 * len(x), 3));
   CALL("x = real(L, 0)", max(random_integers({len(x)}, 0, 1000, 1)));
   CALL("x = real(L, 0)", sum(random_permutation(len(x), 1)));
@@ -316,6 +329,7 @@ void add_edits() {
   CALL("s = stencil(L // 9); x = real(3, 3)", kron(s, x));
   CALL("s = scattered(L // 2); t = scattered(L // 2)", dot(s, t));
   CALL(scattered, stored_top_k(s, 5));
+  CALL(scattered, saved_values());
 }
 
 void add_order() {

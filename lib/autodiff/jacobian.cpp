@@ -6,6 +6,7 @@
 #include <sparsor/reductions.hpp>
 #include <sparsor/structure.hpp>
 
+#include "autodiff/batched.hpp"
 #include "autodiff/tape.hpp"
 #include "core/fail.hpp"
 #include "dense/indexing.hpp"
@@ -36,15 +37,40 @@ class Linearised {
   /// The sum of the rows (axis 0) or columns (axis 1) of the matrix, with these weights.
   Tensor combined(int axis, const Tensor& weights) {
     if (axis == 0) return flattened(tape_.pull({reshaped(weights, y().shape())})[0]);
-    // The pullback is linear, so its own pullback goes forward.
+    return flattened(forward().pull({reshaped(weights, x_.shape())})[0]);
+  }
+
+  /// All the rows or all the columns, stacked along that axis.
+  Tensor lines(int axis) {
+    const Index count = axis == 0 ? y().size() : x_.size();
+    const Tensor single = equal(arange(2 * count), count);
+    const Tensor unit =
+        view(astype(single, axis == 0 ? y().dtype() : x_.dtype()), {count, count}, {-1, 1}, count);
+    std::vector<Tensor> parts;
+    if (count > 2 && !tape_.has_own_rules()) {
+      const BatchedMap all([&](const Tensor& weights) { return combined(axis, weights); },
+                           select(unit, 0, 0));
+      for (Index first = 0, some = all.best_count(); some > 0 && first < count; first += some) {
+        const Tensor weights = sliced(unit, 1, {first, std::min(some, count - first), 1});
+        const Tensor part = fusing([&] { return all(weights); });
+        parts.push_back(axis == 0 ? transpose(part) : part);
+      }
+      if (!parts.empty()) return concatenate(parts, axis);
+    }
+    for (Index k = 0; k < count; ++k) parts.push_back(combined(axis, select(unit, 0, k)));
+    return stack(parts, axis);
+  }
+
+ private:
+  /// The pullback is linear, so its own pullback goes forward.
+  const Tape& forward() {
     if (!forward_) {
       forward_.emplace(
           "jacobian", [&](const Leaves& u) { return tape_.pull(u); }, Leaves{zeros_like(y())});
     }
-    return flattened(forward_->pull({reshaped(weights, x_.shape())})[0]);
+    return *forward_;
   }
 
- private:
   const Tensor& x_;
   Tape tape_;
   std::optional<Tape> forward_;
@@ -123,12 +149,7 @@ Tensor jacobian_of(const DenseFunction& f, const Tensor& x) {
   const Index size = element_count("jacobian", shape);
   if (size == 0) return zeros(shape, dtype);
   require_memory("jacobian", static_cast<double>(size) * static_cast<double>(item_bytes(dtype)));
-  const int axis = map.y().size() <= x.size() ? 0 : 1;
-  const Tensor places = arange(axis == 0 ? map.y().size() : x.size());
-  std::vector<Tensor> lines;
-  lines.reserve(places.size());
-  for (Index k = 0; k < places.size(); ++k) lines.push_back(map.combined(axis, equal(places, k)));
-  return reshaped(astype(stack(lines, axis), dtype), shape);
+  return reshaped(astype(map.lines(map.y().size() <= x.size() ? 0 : 1), dtype), shape);
 }
 
 SparseTensor jacobian_of(const DenseFunction& f, const Tensor& x, const SparseTensor& pattern) {

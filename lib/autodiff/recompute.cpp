@@ -2,6 +2,7 @@
 
 #include <sparsor/scans.hpp>
 
+#include "autodiff/rules/weighted.hpp"
 #include "dense/edit.hpp"
 #include "dense/indexing.hpp"
 #include "dense/reduce/folds.hpp"
@@ -59,6 +60,10 @@ Tensor again(const step::Scatter& step, Given x) {
                       : fold_by_ids(Fold::sum, x[0], step.positions, x.shape[0]);
 }
 
+Tensor again(const step::WeightedOp& step, Given x) {
+  return x.inputs.size() == 2 ? weighted(step.f, x[0], x[1]) : weighted(step.f, x[0], x[1], x[2]);
+}
+
 Tensor again(const step::ScanAxis& step, Given x) {
   const ScanOptions options{step.scan.exclusive, step.scan.reverse};
   return (step.scan.fold == Fold::sum ? cumsum : cumprod)(x[0], step.axis, options);
@@ -84,9 +89,9 @@ Recompute find_among(const std::any& step) {
 
 Recompute recompute_for(const std::any& step) {
   using namespace step;
-  return find_among<Convert, Unary, Binary, MakeComplex, Where, Reshape, Broadcast, Permute, Piece,
-                    AddPiece, SetSlice, Put, Join, Gather, Scatter, FoldAxes, ScanAxis,
-                    FoldSegments, Matmul, Spmm, Sddmm, Spgemm, MaskedProduct>(step);
+  return find_among<Convert, Unary, Binary, WeightedOp, MakeComplex, Where, Reshape, Broadcast,
+                    Permute, Piece, AddPiece, SetSlice, Put, Join, Gather, Scatter, FoldAxes,
+                    ScanAxis, FoldSegments, Matmul, Spmm, Sddmm, Spgemm, MaskedProduct>(step);
 }
 
 }  // namespace sparsor::detail

@@ -24,6 +24,7 @@ class NodeRecorder final : public Recorder {
               std::span<const Tensor> outputs) override {
     return reporting_exhaustion("grad", [&] {
       const Context context{inputs, slots, outputs};
+      if (step.type() == typeid(OwnRule)) saw_own_rule = true;
       const std::uint64_t checkpoint = CheckpointScope::outermost_from(first_checkpoint_);
       if (checkpoint == 0) return add(outputs, slots, backward_of(step, context));
       const Slot first = add(outputs, slots);
@@ -52,6 +53,8 @@ class NodeRecorder final : public Recorder {
     segments_.clear();
     return std::exchange(nodes_, {});
   }
+
+  std::atomic<bool> saw_own_rule = false;
 
  private:
   std::mutex mutex_;
@@ -113,6 +116,7 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
     throw;
   }
   nodes_ = recorder->finish();
+  has_own_rules_ = recorder->saw_own_rule;
   for (Tensor& output : outputs_) output_slots_.push_back(peel(output, *recorder));
 }
 

@@ -16,6 +16,9 @@ class Tape {
   /// f's results, which only outer tapes follow.
   const Leaves& outputs() const { return outputs_; }
 
+  /// True if a step brought its own rule, which may read the cotangent's numbers.
+  bool has_own_rules() const { return has_own_rules_; }
+
   /// The inputs' gradients. Several threads may call this at once.
   Leaves pull(const Leaves& cotangents) const;
   /// The same, freeing each step's saved tensors once they are used.
@@ -39,6 +42,7 @@ class Tape {
   std::deque<Node> nodes_;  // by slot, the inputs first
   Index input_count_;
   Leaves outputs_;
+  bool has_own_rules_ = false;
   SmallVector<Slot> output_slots_;
 };
 

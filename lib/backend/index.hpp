@@ -38,6 +38,13 @@ inline bool is_one_run(const IndexArray& starts, Index rows) {
   return run_count(starts) == 1 && starts[1] - starts[0] == rows;
 }
 
+struct BandDiagonal {
+  Index offset;
+  Interval rows;
+  /// Where its values start among all, and 0 if its one value repeats.
+  Index first_value, step;
+};
+
 enum class Negative { refused, from_end };
 /// What a primitive throws at the first of a user's coordinates that is outside the shape.
 struct OutsideShape {
@@ -88,6 +95,10 @@ IndexArray counting_runs(const IndexArray& firsts, const IndexArray& starts, Ind
 /// entries. The runs are each matrix's rows.
 std::array<IndexArray, 2> pair_rows(const IndexArray& a_starts, const IndexArray& b_starts);
 
+/// The row, the column and the value's position of each entry of these ascending diagonals.
+std::array<IndexArray, 3> band_entries(std::span<const BandDiagonal> band, const Shape& shape,
+                                       Index values);
+
 /// A small number for each run of items, which differs between runs that share an item. The other
 /// two arrays list, ascending, the runs that hold each item.
 IndexArray colour_runs(const IndexArray& starts, const IndexArray& items,
@@ -119,6 +130,9 @@ void scatter(const Strided& x, const IndexArray& positions, const Strided& out);
 /// wins.
 void scatter_in_order(const Strided& x, const IndexArray& positions, AroundAxis layout,
                       const Strided& out);
+/// Adds row i of x to row positions[i] of `out`, unless that is -1, but only the first few to any
+/// one row, since a long sum must be pairwise. Returns the i that it left out. No float16.
+IndexArray scatter_add_first(const Strided& x, const IndexArray& positions, const Strided& out);
 
 }  // namespace backend
 

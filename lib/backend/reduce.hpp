@@ -34,6 +34,8 @@ bool try_scatter_sum(const Strided& x, const IndexArray& ids, const Strided& out
 /// most `longest`. If there are none, it means nothing.
 void fold_into_table(Fold fold, const Strided& x, const IndexArray& ids, Index longest,
                      const Strided& out);
+/// How many elements of each line along x's last axes are not zero, as int64.
+void count_nonzero(const Strided& x, const Strided& out);
 /// How often each number below `size` occurs.
 IndexArray count_ids(const IndexArray& ids, Index size);
 

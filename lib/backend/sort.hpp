@@ -11,6 +11,8 @@ namespace sparsor::detail::backend {
 
 /// The positions that sort each line along x's last axis, as int64. NaN comes last.
 void argsort(const Strided& x, const Strided& out);
+/// The elements in that order. It does nothing, and returns false, if `argsort` would be faster.
+bool try_sort_values(const Strided& x, const Strided& out);
 
 /// The positions of the greatest elements of each such line, greatest first, as many as a line of
 /// `out` has. Neither is empty.

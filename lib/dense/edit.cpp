@@ -34,7 +34,8 @@ Tensor with_rows_added(Tensor x, const IndexArray& positions, int axis, const Te
   const Shape shape = x.shape();
   const AxisList swap = swapped_axes(x.rank(), 0, axis);
   const Tensor rows = permuted(values, swap);
-  if (!are_few(positions.size(), shape[axis]))
+  if (are_few(shape[axis], positions.size()) ||
+      (axis > 0 && !are_few(positions.size(), shape[axis])))
     return std::move(x) + permuted(fold_by_ids(Fold::sum, rows, positions, shape[axis]), swap);
   bytes(values);
   const Layout turned{extents_of(shape, swap), permuted_strides(row_major_strides(shape), swap)};

@@ -1,6 +1,5 @@
 // Sparse matrices from their diagonals or their blocks.
 #include <algorithm>
-#include <ranges>
 
 #include <sparsor/factories.hpp>
 #include <sparsor/matrices.hpp>
@@ -18,54 +17,9 @@ using namespace detail;
 
 namespace {
 
-struct Diagonal {
-  Index offset;
-  Interval rows;
-  /// Where its values start among all, and 0 if its one value repeats.
-  Index first_value, step;
-};
-
-/// The rows that any diagonal crosses. Those of a later diagonal start and end no later.
-IndexArray rows_of(const std::vector<Diagonal>& band, Index extent) {
-  std::vector<Index> firsts;
-  std::vector<Index> starts{0};
-  Index done = 0;
-  for (const Diagonal& diagonal : std::views::reverse(band)) {
-    firsts.push_back(std::max(done, diagonal.rows.begin));
-    done = diagonal.rows.end;
-    starts.push_back(starts.back() + done - firsts.back());
-  }
-  const auto listed = [&](const std::vector<Index>& numbers) {
-    return backend::tabulate(std::ssize(numbers), extent, [&](Index i) { return numbers[i]; });
-  };
-  return backend::counting_runs(listed(firsts), listed(starts), extent);
-}
-
-/// The diagonals ascend, so each row crosses some neighbouring ones, in the order of its columns.
-SparseTensor banded(const std::vector<Diagonal>& band, const Tensor& values, const Shape& shape) {
-  const Index count = std::ssize(band);
-  const IndexArray used = rows_of(band, shape[0]);
-  const IndexArray firsts = mapped(used, count, [&](Index row) {
-    return first_where(0, count, [&](Index d) { return band[d].rows.begin <= row; });
-  });
-  const IndexArray starts =
-      backend::starts_from_lengths(backend::tabulate(used.size(), count, [&](Index i) {
-        return first_where(0, count,
-                           [&, row = used[i]](Index d) { return band[d].rows.end <= row; }) -
-               firsts[i];
-      }));
-  IndexArray rows = backend::ids_from_starts(starts);
-  if (used.size() < shape[0]) rows = pick(used, rows, shape[0]);
-  const IndexArray which = backend::counting_runs(firsts, starts, count);
-  const auto for_each_entry = [&](Index bound, auto f) {
-    return backend::tabulate(rows.size(), bound,
-                             [=, all = band.data()](Index e) { return f(all[which[e]], rows[e]); });
-  };
-  const IndexArray columns =
-      for_each_entry(shape[1], [](const Diagonal& d, Index row) { return row + d.offset; });
-  const IndexArray sources = for_each_entry(values.size(), [](const Diagonal& d, Index row) {
-    return d.first_value + (d.step * (row - d.rows.begin));
-  });
+SparseTensor banded(const std::vector<BandDiagonal>& band, const Tensor& values,
+                    const Shape& shape) {
+  const auto [rows, columns, sources] = backend::band_entries(band, shape, values.size());
   return make_sparse(make_pattern({shape, rows.size(), {rows, columns}}),
                      gather(values, sources, Repeats::maybe));
 }
@@ -91,7 +45,7 @@ SparseTensor sparse_diags(const std::vector<Tensor>& diagonals, const std::vecto
     fail<ShapeError>(kCall, diagonals.size(), " diagonals do not match ", offsets.size(),
                      " offsets");
   if (diagonals.empty()) return sparse_zeros(shape);
-  std::vector<Diagonal> band;
+  std::vector<BandDiagonal> band;
   std::vector<Tensor> parts;
   Index listed = 0;
   double entries = 0;
@@ -109,8 +63,8 @@ SparseTensor sparse_diags(const std::vector<Tensor>& diagonals, const std::vecto
     listed += given.size();
     entries += static_cast<double>(length);
   }
-  std::ranges::sort(band, {}, &Diagonal::offset);
-  if (const auto twice = std::ranges::adjacent_find(band, {}, &Diagonal::offset);
+  std::ranges::sort(band, {}, &BandDiagonal::offset);
+  if (const auto twice = std::ranges::adjacent_find(band, {}, &BandDiagonal::offset);
       twice != band.end())
     fail<ValueError>(kCall, "offset ", twice->offset, " is given twice");
   require_room_for_entries(kCall, entries, 2);

@@ -1,12 +1,12 @@
 // Triangles and diagonals of the matrices in the last two axes of either kind of tensor.
 #include <sparsor/binary.hpp>
-#include <sparsor/detail/fusion_scope.hpp>
 #include <sparsor/factories.hpp>
 #include <sparsor/matrices.hpp>
 #include <sparsor/reductions.hpp>
 
 #include "core/fail.hpp"
 #include "dense/access.hpp"
+#include "dense/indexing.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/match.hpp"
@@ -32,35 +32,57 @@ Tensor band(std::string_view /*call*/, const Tensor& x, Index low, Index high) {
   return where(view(is_inside, {rows, x.shape()[-1]}, {-1, 1}, rows - 1), x, zeros({}, x.dtype()));
 }
 
-/// The same for the entries alone.
-SparseTensor stored_band(const SparseTensor& x, Index low, Index high) {
-  const Pattern& pattern = *pattern_of(x);
-  const Tensor is_inside = fusing([&] {
-    const Tensor offsets = as_tensor(pattern.axes.back()) - as_tensor(pattern.axes[x.rank() - 2]);
-    return logical_and(offsets >= low, offsets <= high);
+IndexArray entries_in_band(const Pattern& pattern, Index low, Index high) {
+  return pattern.axes[pattern.rank() - 2].visit([&](const auto* rows) {
+    return pattern.axes.back().visit([&](const auto* columns) {
+      using Offset = decltype(*columns - *rows);  // as narrow as can be, for more to a vector
+      const auto within = [](Index bound) {
+        return static_cast<Offset>(std::clamp<Index>(bound, std::numeric_limits<Offset>::min(),
+                                                     std::numeric_limits<Offset>::max()));
+      };
+      return backend::positions_where(pattern.count,
+                                      [=, least = within(low), most = within(high)](Index e) {
+                                        const Offset offset = columns[e] - rows[e];
+                                        return offset >= least && offset <= most;
+                                      });
+    });
   });
-  return with_entries(x, nonzero_positions(is_inside));
 }
 
 SparseTensor band(std::string_view call, const SparseTensor& x, Index low, Index high) {
-  if (has_zero_fill(x)) return stored_band(make_sparse(pattern_of(x), x.values()), low, high);
+  if (has_zero_fill(x))
+    return with_entries(make_sparse(pattern_of(x), x.values()),
+                        entries_in_band(*pattern_of(x), low, high));
   require_room_for_entries(call, static_cast<double>(element_count(call, x.shape())), x.rank());
   return all_stored(band(call, to_dense(x), low, high));
 }
 
+/// The axis along which a diagonal starts past the corner, and what is left of that axis.
+std::pair<int, Range> from_offset(const Shape& shape, Index offset) {
+  const int axis = rank_of(shape) - (offset > 0 ? 1 : 2);
+  const Index skipped = std::abs(std::clamp(offset, -shape[axis], shape[axis]));
+  return {axis, {skipped == shape[axis] ? 0 : skipped, shape[axis] - skipped, 1}};
+}
+
 template <AnyTensor T>
-T diagonals(std::string_view call, T x, Index offset) {
+T diagonals(std::string_view call, const T& x, Index offset) {
   require_matrices(call, x.shape());
-  if (offset != 0) {
-    if constexpr (std::same_as<T, SparseTensor>) x = stored_band(x, offset, offset);
-    const int axis = x.rank() - (offset > 0 ? 1 : 2);
-    const Index extent = x.shape()[axis];
-    const Index skipped = std::abs(std::clamp(offset, -extent, extent));
-    x = sliced(x, axis, {skipped == extent ? 0 : skipped, extent - skipped, 1});
-  }
   AxisList targets = axis_range(0, x.rank());
   --targets.back();
-  return on_diagonal(x, targets);
+  if (offset == 0) return on_diagonal(x, targets);
+  const auto [axis, rest] = from_offset(x.shape(), offset);
+  if constexpr (std::same_as<T, Tensor>) {
+    return on_diagonal(sliced(x, axis, rest), targets);
+  } else {
+    const IndexArray entries = entries_in_band(*pattern_of(x), offset, offset);
+    Coordinates places = of_entries(on_axes(*pattern_of(x), other_axes({axis}, x.rank())), entries);
+    places.shape = diagonal_shape(with_extent(x.shape(), axis, rest.count), targets);
+    IndexArray& along = places.axes.back();
+    if (along.dtype() != IndexArray::dtype_for(places.shape[-1]))
+      along = mapped(along, places.shape[-1], std::identity());
+    return make_sparse(make_pattern(std::move(places)), gather(x.values(), entries, Repeats::no),
+                       x.fill());
+  }
 }
 
 Tensor dense(Tensor x) { return x; }

@@ -123,6 +123,60 @@ BOOST_AUTO_TEST_CASE(dense_jacobians_by_rows_and_by_columns) {
       {"jacobian", "complex128"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_dense_jacobian_has_the_rows_that_vjp_gives) {
+  const Tensor a = random_normal({6, 6}, 1);
+  const SparseTensor s = random_sparse({6, 6}, 17, 2);
+  const Tensor ids{5, 0, 5, 2, 1, 0};
+  const auto clipped = custom_vjp(
+      [](const Tensor& v) { return 2 * v; },
+      [](const Tensor& g, const Tensor&, const Tensor&) { return 2 * stop_gradient(g); });
+  const std::vector<std::function<Tensor(const Tensor&)>> functions{
+      [&](const Tensor& v) { return tanh(matmul(a, v)) / exp(matmul(v, a)); },
+      [&](const Tensor& v) {
+        return matmul(reshape(v, {2, 3}), transpose(reshape(sin(v), {2, 3})));
+      },
+      [&](const Tensor& v) { return matmul(s * v, v) + to_dense(sum(matmul(s, s * v), 0)); },
+      [&](const Tensor& v) {
+        return segment_sum(take(v, ids, 0) * v, ids, 6) + segment_max(v, arange(6), 6);
+      },
+      [&](const Tensor& v) {
+        return put(scatter_add(v, ids, 0, v * v), ids, 0, flip(v, 0)) * select(v, 0, 3);
+      },
+      [&](const Tensor& v) { return with_slice(pad(v, 0, 1, 1), {{2, 4}}, norm(v)); },
+      [&](const Tensor& v) {
+        return where(v > 0, cumprod(v, 0), softmax(v, 0)) + segment_prod(v, ids, 6);
+      },
+      [&](const Tensor& v) {
+        return abs(exp(make_complex(v, sort(v)))) + astype(v, DType::float32);
+      },
+      [&](const Tensor& v) { return diagonal(expand_dims(v, 1) * cumsum(v, 0)); },
+      [&](const Tensor& v) { return solve(a + v, v); },
+      [&](const Tensor& v) {
+        return checkpoint([](const Tensor& u) { return sin(u) * roll(u, 0, 1); })(v);
+      },
+      [&](const Tensor&) { return a; }};
+  const Tensor x = random_normal(6, 3);
+  const auto by_vjp = [&](const auto& f) {
+    const auto [y, pull] = vjp(f, x);
+    std::vector<Tensor> rows;
+    for (Index k = 0; k < y.size(); ++k)
+      rows.push_back(pull(reshape(select(eye(y.size()), 0, k), y.shape())));
+    return stack(rows, 0);
+  };
+  for (std::size_t k = 0; k < functions.size(); ++k) {
+    BOOST_TEST_INFO_SCOPE("function " << k);
+    const auto& f = functions[k];
+    const auto longer = [&](const Tensor& v) { return stack({f(v), f(v * v)}, 0); };
+    BOOST_TEST(near(reshape(jacobian(f, x), {-1, 6}), by_vjp(f), 1e-13, 1));
+    // One of them rounds to float32, and forward it does so elsewhere.
+    BOOST_TEST(
+        near(reshape(jacobian(longer, x), {-1, 6}), by_vjp(longer), k == 7 ? 1e-6 : 1e-12, 1));
+  }
+  BOOST_TEST(same(jacobian(clipped, x), 2 * eye(6)));
+  const Tensor wide = random_normal(700, 4);
+  BOOST_TEST(same(jacobian(residual, wide), to_dense(sparse_jacobian(residual, wide, ring(700)))));
+}
+
 BOOST_AUTO_TEST_CASE(sparse_jacobians_and_hessians) {
   for (const DType dtype : {DType::float32, DType::float64}) {
     const Tensor u = random_normal(11, 1, dtype);

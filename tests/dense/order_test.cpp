@@ -50,6 +50,8 @@ BOOST_AUTO_TEST_CASE(top_k_by_each_of_its_methods) {
                                                  {1, 1},
                                                  {7, 7},
                                                  {33, 5},
+                                                 {64, 64},
+                                                 {65, 5},
                                                  {600, 24},
                                                  {600, 25},
                                                  {600, 300},
@@ -117,6 +119,44 @@ BOOST_AUTO_TEST_CASE(sort_unique_and_searchsorted) {
   BOOST_TEST(searchsorted(Tensor{INT64_MAX - 1, INT64_MAX}, scalar(INT64_MAX)).item<Index>() == 1);
   BOOST_TEST(throws<ShapeError>([] { searchsorted(eye(2), ones(1)); }, {"searchsorted"}));
   BOOST_TEST(throws<DTypeError>([] { unique(ones(2, DType::complex64)); }, {"unique"}));
+}
+
+BOOST_AUTO_TEST_CASE(sort_keeps_the_bits_of_zeros_and_infinities) {
+  Rng rng(4);
+  for (int trial = 0; const Shape& shape : {Shape{2, 140001}, Shape{300, 129}, Shape{900, 64}}) {
+    for (const DType dtype : {DType::float64, ordered_dtype(trial++ + 2)}) {
+      const Tensor x =
+          astype(9 / tied(rng, shape, DType::float64, 1) * tied(rng, shape, DType::float64), dtype);
+      BOOST_TEST(same_bits(sort(x), take_along_axis(x, argsort(x, 1), 1)));
+    }
+  }
+  BOOST_TEST(same_on_any_threads([] { return sort(random_normal(140001, 1)); }));
+}
+
+BOOST_AUTO_TEST_CASE(count_nonzero_of_long_lines) {
+  Rng rng(3);
+  for (const DType dtype : kAllDTypes) {
+    const Tensor x = scrambled(rng, tied(rng, {3, 2, 25001}, dtype, 1));
+    const Tensor ones_where_set = astype(not_equal(x, 0), DType::int64);
+    BOOST_TEST(same(count_nonzero(x), sum(ones_where_set)));
+    BOOST_TEST(same(count_nonzero(x, {2, 1}), sum(ones_where_set, {1, 2})));
+    BOOST_TEST(same(count_nonzero(x, {0, 2}), sum(ones_where_set, {0, 2})));
+  }
+  BOOST_TEST(same_on_any_threads([] { return count_nonzero(ones(300001, DType::boolean)); }));
+}
+
+BOOST_AUTO_TEST_CASE(scatter_add_sums_many_repeats_pairwise) {
+  // A plain float32 sum stops growing at 2^24, and here it starts there.
+  const Tensor positions = concatenate({zeros(20000, DType::int64), arange(1, 60000)}, 0);
+  const auto added = [&] {
+    return scatter_add(full(60000, 0x1p24, DType::float32), positions, 0, 1);
+  };
+  BOOST_TEST(std::abs(added().at<double>({0}) - 0x1p24 - 20000) <= 16);
+  BOOST_TEST(same_on_any_threads(added));
+  const Tensor rows = random_integers({5000, 3}, -9, 9, 1);
+  const Tensor ids = floor_div(square(random_integers({5000}, 0, 4000, 2)), 4000);
+  BOOST_TEST(same(scatter_add(ones({4000, 3}, DType::int64), ids, 0, rows),
+                  1 + segment_sum(rows, ids, 4000)));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -13,17 +13,13 @@ namespace {
 
 using Arg = const Tensor&;
 
-struct WeightedStep {
-  Weighted f;
-};
-
 template <class... X>
 Tensor run_weighted(Weighted f, Arg w, const X&... x) {
   DType dtype = w.dtype();
   ((dtype = promote(dtype, x.dtype())), ...);
   Tensor result = compute(signature(f, dtype), {w, x...});
   if (!is_traced(w) && !(is_traced(x) || ...)) return result;
-  return record(WeightedStep{f}, {w, x...}, std::move(result));
+  return record(step::WeightedOp{f}, {w, x...}, std::move(result));
 }
 
 /// g times a second derivative of a^b, `by_base` times by a and otherwise by b.
@@ -61,7 +57,7 @@ Tensor by_argument(Weighted f, std::size_t k, Arg g, const Leaves& inputs) {
                 : -2 * (weighted(f, g, x, divisor) / conjugate(divisor));
 }
 
-Backward weighted_rule(const WeightedStep& step, const Context& context) {
+Backward weighted_rule(const step::WeightedOp& step, const Context& context) {
   const Leaves inputs(context.inputs.begin(), context.inputs.end());
   return each_input(context, [&, f = step.f](std::size_t k) -> Pull {
     return [=](Arg u) {

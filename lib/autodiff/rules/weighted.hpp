@@ -7,6 +7,12 @@
 
 namespace sparsor::detail {
 
+namespace step {
+struct WeightedOp {
+  Weighted f;
+};
+}  // namespace step
+
 /// w conj(f(x)), recorded. The operands broadcast.
 Tensor weighted(Weighted f, const Tensor& w, const Tensor& x);
 Tensor weighted(Weighted f, const Tensor& w, const Tensor& a, const Tensor& b);

@@ -98,6 +98,8 @@ void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
         for (Index c = 0; c < columns; ++c) out[c] = item;
       } else if (tile.column_stride == 1 && columns >= 16) {
         std::copy_n(in, Index{columns}, out);
+      } else if (tile.column_stride == -1) {
+        for (Index c = 0; c < columns; ++c) out[c] = in[-c];
       } else {
         for (Index c = 0; c < columns; ++c) out[c] = in[c * tile.column_stride];
       }

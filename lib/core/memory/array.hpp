@@ -45,6 +45,16 @@ class IndexArray {
         buffer_(Buffer::allocate(size, wide_ ? sizeof(std::int64_t) : sizeof(std::int32_t))),
         data_(buffer_.data()) {}
 
+  /// 64-bit numbers that lie in a buffer already.
+  static IndexArray over(Buffer buffer, void* first, Index size) {
+    IndexArray array;
+    array.size_ = size;
+    array.wide_ = true;
+    array.buffer_ = std::move(buffer);
+    array.data_ = first;
+    return array;
+  }
+
   static constexpr DType dtype_for(Index bound) {
     return bound > std::numeric_limits<std::int32_t>::max() ? DType::int64 : DType::int32;
   }

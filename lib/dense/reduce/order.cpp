@@ -19,12 +19,13 @@ using namespace detail;
 
 namespace {
 
-IndexArray as_positions(const Tensor& order, Index extent) {
-  return read_positions("sort", "position", order, extent, Negative::refused);
+/// For a result of ours, which is contiguous and needs no check.
+IndexArray as_positions(const Tensor& order) {
+  return IndexArray::over(TensorAccess::buffer(order), bytes(order), order.size());
 }
 
 Tensor in_order(const Tensor& x, const Tensor& order, int axis) {
-  return taken_along(x, as_positions(order, x.shape()[axis]), axis, order.shape());
+  return taken_along(x, as_positions(order), axis, order.shape());
 }
 
 /// Along the last axis.
@@ -46,6 +47,13 @@ Tensor positions_of_greatest(const Tensor& lines, Index k) {
 Tensor sort(const Tensor& x, int axis) {
   require_ordered("sort", x.dtype());
   axis = resolve_axis("sort", axis, x.shape());
+  if (!is_traced(x)) {
+    const AxisList swap = swapped_axes(x.rank(), axis, x.rank() - 1);
+    const Tensor lines = permuted_view(x, swap);
+    const Tensor sorted = allocate("sort", lines.shape(), x.dtype());
+    if (backend::try_sort_values(raw(lines), raw(sorted)))
+      return contiguous(permuted_view(sorted, swap));
+  }
   return in_order(x, argsort(x, axis), axis);
 }
 
@@ -66,7 +74,8 @@ Unique unique(const Tensor& x) {
   const Index size = x.size();
   const Tensor flat = flattened(x);
   if (size == 0) return {flat, zeros(x.shape(), DType::int64), zeros({0}, DType::int64)};
-  const IndexArray order = as_positions(argsort(flat), size);
+  const IndexArray order =
+      read_positions("unique", "position", argsort(flat), size, Negative::refused);
   const Tensor sorted = gather(untraced(flat), order, Repeats::no);
   const Tensor before = sliced(sorted, 0, {0, size - 1, 1});
   const Tensor differs =

@@ -48,6 +48,16 @@ class DenseGroups final : public Groups {
         collapsed(x_.shape(), axes_));
   }
 
+  Tensor nonzeros() const override {
+    constexpr double kLongLine = 256;
+    if (x_.size() == 0 || size() < kLongLine ||
+        std::ranges::min(axes_) != x_.rank() - std::ssize(axes_))
+      return Groups::nonzeros();
+    Tensor counts = allocate("count_nonzero", collapsed(x_.shape(), axes_), DType::int64);
+    backend::count_nonzero(raw(x_), raw(counts));
+    return counts;
+  }
+
  private:
   const Tensor& x_;
   const AxisList& axes_;

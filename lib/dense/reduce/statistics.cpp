@@ -73,19 +73,20 @@ Tensor logsumexp_of(const Groups& groups, DType dtype) {
   return flat_at_zero(UnaryOp::log, groups.fold(Fold::sum, dtype, shifted, shift)) + shift;
 }
 
-Tensor nonzeros_of(const Groups& groups) {
-  const DType counter = groups.size() <= INT32_MAX ? DType::int32 : DType::int64;
-  const auto one_if_set = [counter](const Tensor& x, const Tensor&) {
-    return astype(x.dtype() == DType::boolean ? x : not_equal(x, 0), counter);
-  };
-  return astype(groups.fold(Fold::sum, groups.dtype(), one_if_set, {}), DType::int64);
-}
-
 }  // namespace
 
 Tensor Groups::sum_of_squares(DType dtype) const {
   const auto plain = [](const Tensor& x, const Tensor&) { return squared_modulus(x); };
   return fold(Fold::sum, dtype, plain, {});
+}
+
+Tensor Groups::nonzeros() const {
+  const DType counter = size() <= INT32_MAX ? DType::int32 : DType::int64;
+  const auto one_if_set = [counter](const Tensor& x, const Tensor&) {
+    return astype(x.dtype() == DType::boolean ? x : not_equal(x, 0), counter);
+  };
+  return fusing_out_of_cache(
+      [&] { return astype(fold(Fold::sum, dtype(), one_if_set, {}), DType::int64); });
 }
 
 Tensor softmax_of(const Tensor& x, FunctionRef<Tensor(Fold, const Tensor&)> over_lines) {
@@ -167,7 +168,7 @@ Tensor evaluate(Reduction op, const Groups& groups) {
         return astype(flat_at_zero(UnaryOp::sqrt, variance_of(groups, working)),
                       real_dtype(inexact));
       });
-    case Reduction::count_nonzero: return fusing_out_of_cache([&] { return nonzeros_of(groups); });
+    case Reduction::count_nonzero: return groups.nonzeros();
     case Reduction::logsumexp: break;
   }
   return fusing_out_of_cache([&] { return astype(logsumexp_of(groups, working), inexact); });

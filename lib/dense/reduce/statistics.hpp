@@ -28,6 +28,8 @@ class Groups {
   virtual Tensor fold(Fold fold, DType dtype, ElementMap mapped, const Tensor& centres) const = 0;
   /// The sum of their squared moduli.
   virtual Tensor sum_of_squares(DType dtype) const;
+  /// How many are not zero.
+  virtual Tensor nonzeros() const;
 
  private:
   DType dtype_;

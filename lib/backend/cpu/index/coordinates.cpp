@@ -7,13 +7,13 @@ namespace {
 
 /// Returns a number that is negative if any coordinate is outside the extent.
 template <class I>
-Index narrow_column(const Index* in, Index step, Index count, Index extent, Negative negative,
+Index narrow_column(const Index* in, auto step, Index count, Index extent, Negative negative,
                     I* out) {
   const std::uint64_t wrap = negative == Negative::from_end ? extent : 0;
   std::uint64_t signs = 0;
 #pragma GCC unroll 4
   for (Index i = 0; i < count; ++i) {
-    const std::uint64_t coordinate = in[i * step] + (in[i * step] < 0 ? wrap : 0);
+    const std::uint64_t coordinate = in[i * step] + (wrap & (in[i * step] >> 63));
     signs |= coordinate | (extent - 1 - coordinate);
     out[i] = static_cast<I>(coordinate);
   }
@@ -33,6 +33,9 @@ Coordinates backend::split_rows(const Strided& rows, Index count, const Shape& s
       Index signs = 0;
       for (int axis = 0; axis < rank; ++axis) {
         signs |= result.axes[axis].visit([&](auto* out) {
+          if (rank == 1)
+            return narrow_column(in, std::integral_constant<Index, 1>(), last - first, shape[0],
+                                 negative, out + first);
           return narrow_column(in + axis, rank, last - first, shape[axis], negative, out + first);
         });
       }

@@ -152,11 +152,14 @@ void backend::gather_along(const Strided& x, AroundAxis layout, const IndexArray
   const Index width = layout.width;
   const Index part = out.size / layout.outer;
   with_item(x.dtype, [&]<class T>(T) {
-    parallel_for(out.size, kGrain, [&, to = out.as<T>()](Index begin, Index end) {
-      positions.visit([&](const auto* rows) {
+    parallel_for(out.size, kGrain, [&](Index begin, Index end) {
+      positions.visit([=, to = out.as<T>()](const auto* rows) {
         const T* in = x.as<T>() + (begin / part * layout.rows * width);
+        Index part_end = begin - (begin % part) + part;
         for (Index i = begin, column = begin % width; i < end; in += layout.rows * width) {
-          for (const Index stop = std::min(end, i - (i % part) + part); i < stop; ++i) {
+          const Index stop = std::min(end, std::exchange(part_end, part_end + part));
+          for (; width == 1 && i < stop; ++i) to[i] = in[rows[i]];
+          for (; i < stop; ++i) {
             to[i] = in[(rows[i] * width) + column];
             column = column + 1 == width ? 0 : column + 1;
           }

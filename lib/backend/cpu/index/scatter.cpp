@@ -3,32 +3,27 @@
 
 #include "backend/cpu/index/blocked_positions.hpp"
 #include "backend/cpu/tuning.hpp"
+#include "ops/arithmetic.hpp"
 
 namespace sparsor::detail {
 namespace {
 
-/// Writes, in order, those rows of one outer part whose positions are `owned`.
-template <class Item, class I>
-void write_owned(Item* out, const Item* in, std::span<const I> positions, Index width,
-                 Interval owned) {
-  const auto is_owned = [owned](Index row) {
-    return static_cast<std::uint64_t>(row - owned.begin) <
-           static_cast<std::uint64_t>(owned.end - owned.begin);
-  };
-  for (Index i = 0; width > 1 && i < std::ssize(positions); ++i) {
-    if (is_owned(positions[i])) std::copy_n(in + (i * width), width, out + (positions[i] * width));
-  }
-  // Which rows are owned cannot be predicted, so they are first listed without a branch.
+/// Calls `f` on each i, in order, whose position is `owned`.
+template <class I, class F>
+void for_each_owned(std::span<const I> positions, Interval owned, F f) {
+  // Which are owned cannot be predicted, so they are first listed without a branch.
   std::array<std::int16_t, kBlock> mine;
-  for (Index first = 0; width == 1 && first < std::ssize(positions); first += kBlock) {
-    const std::span some =
-        positions.subspan(first, std::min(kBlock, std::ssize(positions) - first));
+  for (Index first = 0; first < std::ssize(positions); first += kBlock) {
     Index count = 0;
-    for (std::int16_t i = 0; const I row : some) {
+    for (std::int16_t i = 0;
+         const I row : positions.subspan(first, std::min(kBlock, std::ssize(positions) - first))) {
       mine[count] = i++;
-      count += is_owned(row) ? 1 : 0;
+      count += static_cast<std::uint64_t>(row - owned.begin) <
+                       static_cast<std::uint64_t>(owned.end - owned.begin)
+                   ? 1
+                   : 0;
     }
-    for (Index m = 0; m < count; ++m) out[some[mine[m]]] = in[first + mine[m]];
+    for (Index m = 0; m < count; ++m) f(first + mine[m], Index{positions[first + mine[m]]});
   }
 }
 
@@ -72,13 +67,55 @@ void backend::scatter_in_order(const Strided& x, const IndexArray& positions, Ar
         for (Index task = begin; task < end; ++task) {
           const Index outer = task / bands;
           const Index top = task % bands * height;
-          write_owned<T, I>(out.as<T>() + (outer * layout.rows * layout.width),
-                            x.as<T>() + (outer * part), std::span(rows, positions.size()),
-                            layout.width, {top, top + height});
+          const Index width = layout.width;
+          T* const to = out.as<T>() + (outer * layout.rows * width);
+          const T* const in = x.as<T>() + (outer * part);
+          const std::span all(rows, positions.size());
+          if (width == 1) {
+            for_each_owned(all, {top, top + height}, [=](Index i, Index row) { to[row] = in[i]; });
+          } else {
+            for_each_owned(all, {top, top + height}, [=](Index i, Index row) {
+              std::copy_n(in + (i * width), width, to + (row * width));
+            });
+          }
         }
       });
     });
   });
+}
+
+IndexArray backend::scatter_add_first(const Strided& x, const IndexArray& positions,
+                                      const Strided& out) {
+  constexpr std::uint8_t kMostAdded = 16;
+  const Index width = x.size / positions.size();
+  const Index rows = out.size / width;
+  const Array<std::uint8_t> added(rows);
+  const Array<bool> is_left(positions.size());
+  std::ranges::fill(is_left, false);
+  const Index height = ceil_div(rows, std::min(thread_count(), ceil_div(x.size, kGrain)));
+  with_computed_type(x.dtype, [&]<class T>(T) {
+    parallel_for(rows, height, [&](Index top, Index bottom) {
+      std::fill_n(&added[top], bottom - top, 0);
+      const auto add = [=, in = x.as<const T>(), to = out.as<T>(), counts = added.data(),
+                        left = is_left.data()](Index i, Index row) {
+        if (counts[row] == kMostAdded) {
+          left[i] = true;
+          return;
+        }
+        ++counts[row];
+        if (width == 1) {
+          to[row] = plus(to[row], in[i]);
+          return;
+        }
+        for (Index j = 0; j < width; ++j)
+          to[(row * width) + j] = plus(to[(row * width) + j], in[(i * width) + j]);
+      };
+      positions.visit([&]<class I>(const I* all) {
+        for_each_owned(std::span(all, positions.size()), {top, bottom}, add);
+      });
+    });
+  });
+  return nonzero({is_left.data(), DType::boolean, is_left.size()});
 }
 
 }  // namespace sparsor::detail

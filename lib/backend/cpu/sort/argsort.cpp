@@ -3,6 +3,7 @@
 
 #include "backend/cpu/block_reader.hpp"
 #include "backend/cpu/sort/cached_sort.hpp"
+#include "backend/cpu/sort/key_loops.hpp"
 #include "backend/cpu/sort/radix_sort.hpp"
 #include "backend/cpu/sort/sort_key.hpp"
 #include "backend/elementwise.hpp"
@@ -14,8 +15,7 @@ namespace {
 void read_keys(const Strided& lines, Index begin, Index end, Key* keys) {
   with_ordered_type(lines.dtype, [&]<class T>(T) {
     BlockReader reader(lines, dtype_of<T>);
-    const T* values = reader.read<T>(begin, end - begin);
-    std::transform(values, values + (end - begin), keys, [](T value) { return sort_key(value); });
+    make_sort_keys(reader.read(begin, end - begin), std::floating_point<T>, end - begin, keys);
   });
 }
 
@@ -32,6 +32,10 @@ void sort_short_lines(const Strided& lines, Index first, Index last, Index lengt
   read_keys(lines, first, last, keys.data());
   CachedSort<Index> sorter;
   for (Index at = 0; at < last - first; at += length) {
+    if (length <= kFewKeys) {
+      order_few(&keys[at], length, false, length, out + at);
+      continue;
+    }
     const std::span line = sorter.room_for(length);
     for (Index i = 0; i < length; ++i) line[i] = {keys[at + i], i};
     std::copy_n(sorter.sort().items, length, out + at);

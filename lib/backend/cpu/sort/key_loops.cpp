@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "backend/cpu/sort/sort_key.hpp"
 #include "backend/cpu/target.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -71,16 +72,14 @@ void unpack(const Key* keys, int shift, int bits, const IndexArray& out, Index b
   });
 }
 
-constexpr Index kWidth = hn::MaxLanes(hn::ScalableTag<std::int32_t>());
-/// Enough for most groups in one turn.
-constexpr Index kVectors = kWidth < 16 ? 3 : 2;
-constexpr Index kRankedAtOnce = kVectors * kWidth;
-static_assert(kRankedRoom % kRankedAtOnce == 0);
-
-HWY_INLINE void rank_from(std::int32_t least, const std::int32_t* items, Index count,
-                          std::int32_t* ranks) {
-  const hn::ScalableTag<std::int32_t> d;
-  for (Index first = 0; first < count; first += kRankedAtOnce) {
+template <class T>
+HWY_INLINE void rank_from(T least, const T* items, Index count, T* ranks) {
+  const hn::ScalableTag<T> d;
+  constexpr Index kWidth = hn::MaxLanes(d);
+  // Enough for most groups in one turn.
+  constexpr Index kVectors = sizeof(T) == sizeof(Key) ? 4 : kWidth < 16 ? 3 : 2;
+  static_assert(kRankedRoom % (kVectors * kWidth) == 0);
+  for (Index first = 0; first < count; first += kVectors * kWidth) {
     std::array<hn::Vec<decltype(d)>, kVectors> own{}, below{};
     for (Index v = 0; v < kVectors; ++v) {
       own[v] = hn::LoadU(d, items + first + (v * kWidth));
@@ -88,10 +87,31 @@ HWY_INLINE void rank_from(std::int32_t least, const std::int32_t* items, Index c
     }
     for (Index k = 0; k < count; ++k) {
       const auto other = hn::Set(d, items[k]);
-      for (Index v = 0; v < kVectors; ++v) below[v] = below[v] - hn::VecFromMask(d, other < own[v]);
+      for (Index v = 0; v < kVectors; ++v)
+        below[v] = kWidth * sizeof(T) == 64  // AVX-512 adds under a mask
+                       ? hn::IfThenElse(other < own[v], below[v] + hn::Set(d, 1), below[v])
+                       : below[v] - hn::VecFromMask(d, other < own[v]);
     }
     for (Index v = 0; v < kVectors; ++v) hn::StoreU(below[v], d, ranks + first + (v * kWidth));
   }
+}
+
+void order(const Key* keys, Index count, bool descends, Index wanted, Index* out) {
+  std::array<Index, kFewKeys> items{};
+  std::array<Index, kFewKeys> ranks;
+  for (Index i = 0; i < count; ++i)
+    items[i] = static_cast<Index>(keys[i] ^ (descends ? ~kTopBit : kTopBit));
+  rank_from(Index{0}, items.data(), count, ranks.data());
+  std::array<std::uint8_t, kFewKeys> ties{};
+  for (Index i = 0; i < count; ++i) items[ranks[i] + ties[ranks[i]]++] = i;
+  std::copy_n(items.begin(), wanted, out);
+}
+
+void make_keys(const void* numbers, bool are_floats, Index count, Key* __restrict keys) {
+  for (Index i = 0; are_floats && i < count; ++i)
+    keys[i] = sort_key(static_cast<const double*>(numbers)[i]);
+  for (Index i = 0; !are_floats && i < count; ++i)
+    keys[i] = sort_key(static_cast<const Index*>(numbers)[i]);
 }
 
 void rank(const std::int32_t* items, Index count, std::int32_t* smaller) {
@@ -143,6 +163,16 @@ void rank_short_groups(const std::int32_t* items, std::span<const std::uint32_t>
                        std::int32_t* places) {
   static const auto loop = SPARSOR_FOR_TARGET(rank_groups);
   loop(items, ends, places);
+}
+
+void order_few(const Key* keys, Index count, bool descends, Index wanted, Index* out) {
+  static const auto loop = SPARSOR_FOR_TARGET(order);
+  loop(keys, count, descends, wanted, out);
+}
+
+void make_sort_keys(const void* numbers, bool are_floats, Index count, Key* keys) {
+  static const auto loop = SPARSOR_FOR_TARGET(make_keys);
+  loop(numbers, are_floats, count, keys);
 }
 
 }  // namespace sparsor::detail

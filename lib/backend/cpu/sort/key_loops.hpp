@@ -27,4 +27,13 @@ void count_smaller(const std::int32_t* items, Index count, std::int32_t* smaller
 void rank_short_groups(const std::int32_t* items, std::span<const std::uint32_t> ends,
                        std::int32_t* places);
 
+/// Lines up to this long are sorted fastest by `order_few`.
+inline constexpr Index kFewKeys = 64;
+/// The positions of the `wanted` least keys, in order and with ties as they come. With `descends`,
+/// of the greatest.
+void order_few(const Key* keys, Index count, bool descends, Index wanted, Index* out);
+
+/// `sort_key` of each number, for those of `with_ordered_type`.
+void make_sort_keys(const void* numbers, bool are_floats, Index count, Key* keys);
+
 }  // namespace sparsor::detail

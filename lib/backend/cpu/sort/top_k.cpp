@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/cpu/block_reader.hpp"
+#include "backend/cpu/sort/key_loops.hpp"
 #include "backend/cpu/sort/sort_key.hpp"
 #include "backend/sort.hpp"
 
@@ -30,14 +31,20 @@ class Selector {
     least_wanted_ = 0;
     for (Index first = elements.begin; first < elements.end; first += kBlock) {
       const Index count = std::min(kBlock, elements.end - first);
-      const T* values = reader_.template read<T>(first, count);
-      for (Index i = 0; i < count; ++i) offer({sort_key(values[i]), first + i});
+      make_sort_keys(reader_.read(first, count), std::floating_point<T>, count, keys_.data());
+      for (Index i = 0; i < count; ++i) offer({keys_[i], first + i});
     }
     if (k_ > kMostInserted) {
       drop_worse();
       std::ranges::sort(best_, std::less());
     }
     return best_;
+  }
+
+  /// The same for few elements, as positions among them.
+  void select_among_few(Index first, Index count, Index* out) {
+    make_sort_keys(reader_.read(first, count), std::floating_point<T>, count, keys_.data());
+    order_few(keys_.data(), count, true, k_, out);
   }
 
  private:
@@ -70,6 +77,7 @@ class Selector {
 
   BlockReader reader_;
   Index k_;
+  std::array<Key, kBlock> keys_{};
   std::vector<Candidate> best_;
   Key least_wanted_ = 0;
 };
@@ -103,6 +111,10 @@ void backend::top_k(const Strided& x, const Strided& out) {
         return select_in_parts<T>(x, {begin * length, end * length}, k, next);
       Selector<T> selector(x, k);
       for (Index first = begin * length; first < end * length; first += length) {
+        if (length <= kFewKeys) {
+          selector.select_among_few(first, length, std::exchange(next, next + k));
+          continue;
+        }
         for (const Candidate& best : selector.select({first, first + length}))
           *next++ = best.position - first;
       }
