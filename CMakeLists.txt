@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sparsor VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Sparse and dense tensors for C++ scientific code")
 
-option(SPARSOR_WITH_SOLVE "Build sparsor::solve, which needs SuiteSparse and Eigen" ON)
+option(SPARSOR_WITH_SOLVE "Build sparsor::solve, which needs SuiteSparse" ON)
 option(SPARSOR_BUILD_TOOLS "Build the sparsor command" ${PROJECT_IS_TOP_LEVEL})
 option(SPARSOR_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPARSOR_BUILD_BENCHMARKS "Build the benchmarks" OFF)

@@ -19,7 +19,7 @@ target_compile_options(native_peers PRIVATE -O3 -march=native)
 target_link_libraries(native_peers PRIVATE
   bench_harness Eigen3::Eigen OpenMP::OpenMP_CXX ${GRAPHBLAS_LIBRARY} sparsor::suitesparse)
 
-sparsor_add_program(sparsor_calls calls/table.cpp calls/chains.cpp)
+sparsor_add_program(sparsor_calls calls/table.cpp calls/chains.cpp calls/linalg.cpp)
 target_link_libraries(sparsor_calls PRIVATE bench_harness Eigen3::Eigen)
 
 sparsor_add_program(native_calls calls/native.cpp calls/in_eigen.cpp calls/in_graphblas.cpp)

@@ -21,6 +21,8 @@ type Rows = dict[str, Callable[[], Call]]
 type Prepared = tuple[Callable[[], object], Callable[[Any], bool]]
 
 MS_IN_SAMPLE = 30
+# How many of a dtype's digits two results must share.
+DIGITS_SHARE = 0.6
 
 
 def ms_each(call: Callable[[], object], repeats: int) -> float:
@@ -38,13 +40,13 @@ def sample_ms(call: Callable[[], object]) -> float:
     return ms
 
 
-def is_close(ours: Array, theirs: Array) -> bool:
+def is_close(ours: Array, theirs: Array, digits_share: float = DIGITS_SHARE) -> bool:
     """Integers must be equal, and other values close beside the largest of them."""
     if ours.shape != theirs.shape:
         return False
     if theirs.dtype.kind in "biu":
         return bool(np.array_equal(ours, theirs))
-    allowed = np.finfo(theirs.dtype).eps ** 0.6 * float(np.nanmax(np.abs(theirs)))
+    allowed = np.finfo(theirs.dtype).eps ** digits_share * float(np.nanmax(np.abs(theirs)))
     return bool(np.allclose(ours, theirs, rtol=0, atol=allowed, equal_nan=True))
 
 

@@ -3,7 +3,7 @@ find_package(Eigen3 CONFIG REQUIRED)
 
 set(pages ../README.md ops.md sparse.md einsum.md derivatives.md fusion.md interop.md)
 if(SPARSOR_WITH_SOLVE)
-  list(APPEND pages tutorial.md solvers.md)
+  list(APPEND pages tutorial.md solvers.md linalg.md)
 endif()
 
 foreach(page ${pages})

@@ -30,16 +30,17 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Installs conda-forge packages into build/environments/NAME unless it exists, and prints its path.
+# Installs conda-forge packages into build/environments/NAME unless it has them, and prints its path.
 # SPARSOR_ENVIRONMENTS names another folder for them.
 need_environment() {
   local prefix=${SPARSOR_ENVIRONMENTS:-$PWD/build/environments}/$1
-  if [[ ! -d $prefix ]]; then
+  if [[ ! -f $prefix/packages || $(<"$prefix/packages") != "${*:2}" ]]; then
     if ! command -v micromamba >/dev/null; then
       echo "This needs micromamba, to install from conda-forge: ${*:2}" >&2
       return 1
     fi
     micromamba create -q -y -p "$prefix" -c conda-forge "${@:2}" >&2 || return
+    echo "${*:2}" >"$prefix/packages"
   fi
   echo "$prefix"
 }

@@ -10,7 +10,7 @@ if(NOT SPARSOR_WITH_SOLVE)
   list(FILTER test_sources EXCLUDE REGEX "/solve[a-z_]*\\.cpp$")
 endif()
 # Between them, these split every parallel loop of the library. ThreadSanitizer runs no others.
-set(threaded_sources "/(blocked_folds|checkpoint|concurrency|edits|fuse|large_inputs|order|scattered|sorting|reductions|scans|solve|sparse_[a-z]+|matrix_market|matmul|einsum|dense_solve)_test\\.cpp$")
+set(threaded_sources "/(blocked_folds|checkpoint|concurrency|edits|fuse|large_inputs|order|scattered|sorting|reductions|scans|solve|sparse_[a-z]+|matrix_market|matmul|einsum|dense_solve|decompositions|linalg_host)_test\\.cpp$")
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   list(FILTER test_sources INCLUDE REGEX "${threaded_sources}")
 endif()

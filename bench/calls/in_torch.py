@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.utils.checkpoint import checkpoint
 
-from calls.numpy_like import SHARED, index_of, reaction_in
+from calls.numpy_like import SHARED, factorisations_in, index_of, reaction_in
 
 warnings.simplefilter("ignore")  # that index_reduce is in beta
 torch.set_default_dtype(torch.float64)
@@ -65,6 +65,7 @@ ALIKE = [
 NAMES = (
     {name: getattr(torch, name) for name in ALIKE}
     | REACTION
+    | factorisations_in(torch.linalg)
     | {
         "d/dx": gradient,
         "len": len,
@@ -101,6 +102,9 @@ NAMES = (
         "max": torch.amax,
         "min": torch.amin,
         "solve": torch.linalg.solve,
+        "expm": torch.linalg.matrix_exp,
+        "lstsq": lambda a, b: torch.linalg.lstsq(a, b)[0],
+        "by_lower": partial(torch.linalg.solve_triangular, upper=False),
         "real": lambda x: x.real.clone(),
         "imag": lambda x: x.imag.clone(),
         "copy": lambda x: x.contiguous(),

@@ -1,5 +1,7 @@
 """Draws the operands of a call. The table names them in these terms."""
 
+from functools import reduce
+from itertools import pairwise
 from math import isqrt
 from pathlib import Path
 from typing import Any
@@ -39,6 +41,10 @@ class Inputs:
     def regular(self, *shape: int) -> Array:
         return self.real(*shape) + 3 * shape[-1] * np.eye(shape[-1])
 
+    def definite(self, *shape: int) -> Array:
+        half = self.regular(*shape)
+        return half + half.swapaxes(-1, -2)
+
     def single(self, x: Array) -> Array:
         return x.astype(np.float32)
 
@@ -53,6 +59,27 @@ class Inputs:
         """Five points on a square grid."""
         line = tridiagonal(isqrt(entries // 5))
         return self.filled(scipy.sparse.kronsum(line, line))
+
+    def poisson(self, *sides: int) -> Any:
+        lines = (3 * scipy.sparse.eye_array(side) - tridiagonal(side) for side in sides)
+        return reduce(scipy.sparse.kronsum, lines).tocsr()
+
+    def spins(self, count: int) -> Any:
+        """Heisenberg's chain in a random field."""
+        states = np.arange(2**count, dtype=np.int32)
+        ups = [(states >> site & 1) - 0.5 for site in range(count)]
+        energy = sum(a * b for a, b in pairwise(ups)) + sum(self.unit() * up for up in ups)
+        unlike = [states[a != b] for a, b in pairwise(ups)]
+        flipped = [some ^ (3 << site) for site, some in enumerate(unlike)]
+        places = np.concatenate(unlike), np.concatenate(flipped)
+        flips = scipy.sparse.coo_array((np.full(len(places[0]), 0.5), places), (2**count,) * 2)
+        return (flips + scipy.sparse.diags_array(energy)).tocsr()
+
+    def undirected(self, s: Any) -> Any:
+        return s + s.T
+
+    def lower_part(self, s: Any) -> Any:
+        return scipy.sparse.tril(s, -1, "csr") + 9 * scipy.sparse.eye_array(s.shape[0])
 
     def ring(self, order: int) -> Any:
         offsets = [1 - order, -1, 0, 1, order - 1]

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from peer import Prepared, is_close, serve
+from peer import DIGITS_SHARE, Prepared, is_close, serve
 
 GRADIENT = "d/dx"
 
@@ -26,13 +26,13 @@ def as_python(expression: str) -> str:
     return f"({plain.replace(' = ', ' := ')},)[-1]"  # as C++'s comma operator
 
 
-def agrees(folder: Path, theirs: Any) -> bool:
+def agrees(folder: Path, theirs: Any, digits_share: float) -> bool:
     if scipy.sparse.issparse(theirs):
         listed = theirs.tocsr().sorted_indices().tocoo()
         if not is_close(np.load(folder / "result.indices.npy"), np.stack(listed.coords, 1)):
             return False
         theirs = listed.data
-    return is_close(np.load(folder / "result.npy"), np.asarray(theirs))
+    return is_close(np.load(folder / "result.npy"), np.asarray(theirs), digits_share)
 
 
 def main(name: str, folder: Path) -> None:
@@ -52,7 +52,8 @@ def main(name: str, folder: Path) -> None:
         if expression.startswith(GRADIENT):
             function = vocabulary.NAMES[GRADIENT](function)
         call = vocabulary.prepared(function, list(operands.values()))
-        return call and (call, lambda result: agrees(folder, vocabulary.exported(result)))
+        share = 0.3 if "by_multigrid" in expression else DIGITS_SHARE  # its residual has 8 digits
+        return call and (call, lambda result: agrees(folder, vocabulary.exported(result), share))
 
     serve([], prepare)
 

@@ -1,5 +1,6 @@
 """Sparsor's calls in a library that follows NumPy."""
 
+from types import SimpleNamespace
 from typing import Any
 
 # Every peer has these under the same name.
@@ -27,6 +28,15 @@ def reaction_in(roll: Any) -> dict[str, Any]:
         return u
 
     return {"reaction": reaction, "diffused": diffused}
+
+
+def factorisations_in(linalg: Any) -> dict[str, Any]:
+    return {name: getattr(linalg, name) for name in ("cholesky", "inv", "det")} | {
+        "eigh": lambda x: SimpleNamespace(values=linalg.eigh(x)[0]),
+        "qr": lambda x: SimpleNamespace(q=linalg.qr(x)[0]),
+        "svd": lambda x: SimpleNamespace(s=linalg.svd(x, full_matrices=False)[1]),
+        "slogdet": lambda x: SimpleNamespace(log_abs=linalg.slogdet(x)[1]),
+    }
 
 
 def names_in(xp: Any, special: Any) -> dict[str, Any]:

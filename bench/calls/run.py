@@ -18,7 +18,16 @@ from race import Entry, race
 from report import MACHINE_LIMIT, is_confirmed, number, ratio, rival, table
 
 PEERS = {"scipy": "NumPy or SciPy", "torch": "PyTorch", "jax": "JAX", "mkl": "MKL"}
-LEAST_RATIO, LEAST_CHAIN_RATIO, LEAST_TINY_RATIO, QUICK_MS = 0.9, 0.8, 0.5, 0.0002
+SAME_LAPACK, SOLVERS = "NumPy or SciPy on the same LAPACK", "SciPy or PyAMG"
+# The families that race one peer alone, and the least ratio that each of their rows should have.
+MATCHES = {
+    "chains": ("JAX", 0.8),  # the others do not fuse
+    "factorisations": (SAME_LAPACK, 0.9),
+    "small batches": ("PyTorch", 2.0),
+    "multigrid": (SOLVERS, 3.0),
+    "spectra": (SOLVERS, 2.5),
+}
+LEAST_RATIO, LEAST_TINY_RATIO, QUICK_MS = 0.9, 0.5, 0.0002
 BESIDE_CHAINS = "unfused", "Eigen", COPY
 
 
@@ -37,7 +46,7 @@ class Outcome:
         if self.family == "tiny":
             is_met = ratio(self.entries) >= LEAST_TINY_RATIO or ms < QUICK_MS
         else:
-            least = LEAST_CHAIN_RATIO if self.family == "chains" else LEAST_RATIO
+            least = MATCHES[self.family][1] if self.family in MATCHES else LEAST_RATIO
             is_met = ratio(self.entries) >= least
         at_limit = copy and ms <= MACHINE_LIMIT * copy.ms
         return "met" if is_met else "at the copy's speed" if at_limit else "**missed**"
@@ -59,13 +68,21 @@ def tuning(who: str) -> dict[str, str]:
     return {name: value + more for name, value in PEER_TUNING.items()}
 
 
+def on_lapack_of(program: Contestant) -> dict[str, str]:
+    """The settings that give a Python peer the BLAS and LAPACK that this program has loaded."""
+    maps = Path(f"/proc/{program.process.pid}/maps").read_text()
+    libraries = dict.fromkeys(
+        re.findall(r"/\S*/lib(?:open)?(?:blas|lapack|mkl_rt)[^/\s]*$", maps, re.M)
+    )
+    return PEER_TUNING | {"LD_PRELOAD": " ".join(libraries)}
+
+
 def contest(
     row: str, ours: Contestant, native: Contestant, peers: dict[str, Contestant]
 ) -> Outcome:
     family, expression, inputs, *titles = row.split(" | ")
     title = titles[0] if titles else f"`{expression}`"
-    if family == "chains":
-        peers = {"JAX": peers["JAX"]}  # the others do not fuse
+    peers = {who: peers[who] for who in ([MATCHES[family][0]] if family in MATCHES else PEERS)}
     entries = [Entry(ours, row, OURS)]  # first, since the peers check the result that it writes
     entries += [Entry(peer, expression, who, is_rival=True) for who, peer in peers.items()]
     if family == "tiny":
@@ -77,7 +94,7 @@ def contest(
     elif family == "chains":
         entries += [Entry(ours, row, "unfused"), Entry(native, title, "Eigen")]
         entries.append(Entry(native, "bytes", COPY))
-    else:
+    elif family not in MATCHES:
         entries.append(Entry(native, "bytes", COPY))
     entries = [entry for entry in entries if isfinite(entry.first_ms)]
     race(entries, seconds=0)
@@ -117,6 +134,8 @@ def main() -> bool:
         native = start([args.programs / "native_calls"])
         python = [sys.executable, "-B", "-m", "calls.interpreter"]
         peers = {who: start([*python, name, folder], tuning(who)) for name, who in PEERS.items()}
+        peers[SOLVERS] = start([*python, "linalg", folder])
+        peers[SAME_LAPACK] = start([*python, "linalg", folder], on_lapack_of(ours))
         print(", ".join(f"{name} = {size}" for name, size in inputs.sizes.items()), end="\n\n")
         print(table(["Call", "Operands", "Sparsor, ms", "Fastest peer, ms", "Ratio", ""], []))
         for row in rows:

@@ -1,4 +1,4 @@
-// Sparse linear systems. Link sparsor::solve, which brings in SuiteSparse's GPL modules.
+// Sparse direct solvers. Link sparsor::solve, which brings in SuiteSparse's GPL modules.
 //
 // The right-hand side is a vector, or a matrix with one system to a column. All work is done in
 // double precision, and every call is differentiable by the matrix's values and by that side.
@@ -8,6 +8,7 @@
 #include <optional>
 
 #include <sparsor/contractions.hpp>
+#include <sparsor/linalg.hpp>
 
 #pragma GCC visibility push(default)
 namespace sparsor {
@@ -26,25 +27,6 @@ Tensor solve(const SparseTensor& a, const Tensor& b, Method method = Method::aut
 /// The x that minimises |a x - b|, and the shortest one if a is wide. SingularError below full
 /// rank.
 Tensor lstsq(const SparseTensor& a, const Tensor& b);
-
-/// `cg` needs a Hermitian positive definite matrix; `bicgstab` takes any.
-enum class Iteration { cg, bicgstab };
-/// `incomplete` is incomplete Cholesky for `cg` and incomplete LU for `bicgstab`.
-enum class Preconditioner { none, diagonal, incomplete };
-
-/// How `solve_iterative` runs, and when it stops.
-struct IterativeOptions {
-  Iteration method = Iteration::bicgstab;
-  Preconditioner preconditioner = Preconditioner::diagonal;
-  /// The bound on |a x - b| / |b|, for each column.
-  double tolerance = 1e-10;
-  /// For each column. Left out, it is twice the matrix's order, and at least 100.
-  std::optional<Index> max_iterations{};
-};
-
-/// For a system too large to factor. ConvergenceError gives the residual that was reached.
-Tensor solve_iterative(const SparseTensor& a, const Tensor& b,
-                       const IterativeOptions& options = {});
 
 /// A factored square matrix. It is a value: `refactor` changes no copy and no recorded solve.
 class Factorization {

@@ -9,13 +9,13 @@
 #include <sparsor/contractions.hpp>
 #include <sparsor/convert.hpp>
 #include <sparsor/csr.hpp>
-#include <sparsor/dense_solve.hpp>
 #include <sparsor/edit.hpp>
 #include <sparsor/errors.hpp>
 #include <sparsor/factories.hpp>
 #include <sparsor/fuse.hpp>
 #include <sparsor/io.hpp>
 #include <sparsor/jacobian.hpp>
+#include <sparsor/linalg.hpp>
 #include <sparsor/map.hpp>
 #include <sparsor/masks.hpp>
 #include <sparsor/matrices.hpp>

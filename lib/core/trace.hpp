@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include <sparsor/dtype.hpp>
 
@@ -34,16 +35,35 @@ class Recorder {
 
   /// An inner `grad` call's recorder is younger than the outer call's.
   bool is_younger_than(const Recorder& other) const { return birth_ > other.birth_; }
-  bool is_open() const { return open_; }
+  /// False too while this thread has paused it.
+  bool is_open() const;
   /// From now on, the tensors that this recorder followed are constants to it.
   void close() { open_ = false; }
 
  private:
+  friend class RecordingPause;
   static inline std::atomic<std::uint64_t> births = 0;
 
   std::uint64_t birth_ = births++;
   std::atomic<bool> open_ = true;
 };
+
+/// While it lives, its thread sees as constants all that the recorders from before it follow.
+class RecordingPause {
+ public:
+  RecordingPause() : outer_(std::exchange(first_awake, Recorder::births)) {}
+  RecordingPause(const RecordingPause&) = delete;
+  RecordingPause& operator=(const RecordingPause&) = delete;
+  ~RecordingPause() { first_awake = outer_; }
+
+ private:
+  friend class Recorder;
+  static inline thread_local std::uint64_t first_awake = 0;
+
+  std::uint64_t outer_;
+};
+
+inline bool Recorder::is_open() const { return open_ && birth_ >= RecordingPause::first_awake; }
 
 /// The recorders that follow one tensor, youngest first.
 struct Trace {

@@ -73,10 +73,6 @@ Shape detail::batch_of(const Shape& batch, Index rows, Index columns) {
 
 Shape detail::batch_axes(const Shape& shape) { return Dims(shape.begin(), shape.end() - 2); }
 
-Tensor detail::matrix_transposed(const Tensor& x) {
-  return permuted(x, swapped_axes(x.rank(), x.rank() - 2, x.rank() - 1));
-}
-
 MatmulShapes detail::matmul_shapes(const Shape& a, const Shape& b) {
   const auto refuse = [&](std::string_view why) {
     fail<ShapeError>("matmul", "shapes ", a, " and ", b, " do not multiply: ", why);

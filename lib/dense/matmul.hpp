@@ -18,7 +18,5 @@ MatmulShapes matmul_shapes(const Shape& a, const Shape& b);
 Shape batch_of(const Shape& batch, Index rows, Index columns);
 /// All but the last two axes.
 Shape batch_axes(const Shape& shape);
-/// x with its last two axes exchanged.
-Tensor matrix_transposed(const Tensor& x);
 
 }  // namespace sparsor::detail

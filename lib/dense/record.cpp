@@ -46,6 +46,14 @@ bool has_open_recorder(const Trace* trace) {
   return false;
 }
 
+int tape_count(const Tensor& x) {
+  int count = 0;
+  for (const Trace* trace = TensorAccess::trace(x).get(); trace != nullptr;
+       trace = trace->older.get())
+    count += trace->recorder->is_open() ? 1 : 0;
+  return count;
+}
+
 // Outer tapes record first, so that what an inner tape saves is followed by them. Its backward pass
 // is then recorded like any other code, which is all that higher derivatives need.
 void record_outputs(const std::any& step, std::vector<Tensor> inputs, std::span<Tensor> outputs) {

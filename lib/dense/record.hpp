@@ -20,6 +20,9 @@ inline bool is_traced(const Tensor& x) {
   return trace != nullptr && has_open_recorder(trace);
 }
 
+/// How many `grad` calls follow x, which bounds the order of any derivative through it.
+int tape_count(const Tensor& x);
+
 inline Tensor untraced(Tensor x) {
   TensorAccess::set_trace(x, nullptr);
   return x;

@@ -57,6 +57,7 @@ T scaled(const T& a, const Scaling& scaling) {
 }
 
 Scaling scale_columns(const SparseTensor& a) { return {ones({1}), scales_for(max(abs(a), 0))}; }
+Scaling scale_columns(const Tensor& a) { return {ones({1}), scales_for(max(abs(a), -2))}; }
 
 template <AnyTensor T>
 Scaling scale_by_largest(const T& a) {

@@ -21,6 +21,7 @@ SPARSOR_EXPORTED T scaled(const T& a, const Scaling& scaling);
 
 /// Brings the largest entry of each column near 1.
 SPARSOR_EXPORTED Scaling scale_columns(const SparseTensor& a);
+Scaling scale_columns(const Tensor& a);
 /// Brings the largest entry of each row, and then of each column, near 1.
 template <AnyTensor T>
 SPARSOR_EXPORTED Scaling scale_by_largest(const T& a);

@@ -64,8 +64,8 @@ InversePtr unscaled(InversePtr inverse, Scaling scaling) {
 }
 
 bool is_hermitian(const SparseTensor& a, DType original) {
-  const bool is_single = is_inexact(original) && real_dtype(original) != DType::float64;
-  const double rounding = 8 * (is_single ? std::numeric_limits<float>::epsilon() : kEpsilon);
+  const double rounding =
+      8 * std::min<double>(epsilon_of(original), std::numeric_limits<float>::epsilon());
   return allclose(a, conj(transpose(a)), rounding, rounding);
 }
 

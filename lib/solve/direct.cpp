@@ -44,7 +44,7 @@ class FactoredMatrix {
       const SparseTensor matrix = scaled(a, scaling);
       judge(factor(matrix), matrix, scaling);
     }
-    require_regular(a.shape(), reciprocal_condition_);
+    require_regular("solve", a.shape(), reciprocal_condition_);
   }
 
   Analyses analyses;
@@ -109,8 +109,7 @@ InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
   const SparseTensor matrix = scaled(a, scaling);
   Analyses analyses;
   const auto qr = making_room(kFactorsTooLarge, [&] { return factor_qr(matrix, analyses); });
-  // What rounding leaves of a dependent column grows with the square root of its length.
-  const double threshold = 4 * kEpsilon * std::sqrt(static_cast<double>(a.shape()[0]));
+  const double threshold = rank_threshold(a.shape()[0]);
   const auto solver = [&](const Tensor& vectors, Form form) {
     return qr->apply_triangle(vectors, form);
   };
@@ -134,7 +133,7 @@ Factorization::Factorization(const SparseTensor& a, Method method)
       factored_(std::make_shared<FactoredMatrix>(a, method, Analyses{})) {}
 
 Tensor Factorization::solve(const Tensor& b) const {
-  require_right_side("solve", matrix_, b);
+  require_right_side("solve", matrix_.shape(), b);
   return apply_inverse(factored_->inverse, matrix_, b);
 }
 
@@ -155,12 +154,12 @@ Method Factorization::method() const { return factored_->method; }
 
 Tensor solve(const SparseTensor& a, const Tensor& b, Method method) {
   require_square("solve", a.shape());
-  require_right_side("solve", a, b);  // before the costly part
+  require_right_side("solve", a.shape(), b);  // before the costly part
   return Factorization(a, method).solve(b);
 }
 
 Tensor lstsq(const SparseTensor& a, const Tensor& b) {
-  require_right_side("lstsq", a, b);
+  require_right_side("lstsq", a.shape(), b);
   return apply_inverse(pseudo_inverse(working_matrix("lstsq", a), a.shape()), a, b);
 }
 

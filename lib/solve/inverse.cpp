@@ -84,41 +84,21 @@ struct System {
 
 }  // namespace
 
-void require_square(std::string_view call, const Shape& shape) {
-  if (shape.size() != 2 || shape[0] != shape[1]) {
-    fail<ShapeError>(call, "needs a square matrix, not shape ", shape,
-                     shape.size() == 2 ? "; lstsq takes any" : "");
-  }
-}
-
 SparseTensor working_matrix(std::string_view call, const SparseTensor& a) {
   require_matrix(call, a.shape());
   require_zero_fill(call, a);
   require_finite(call, "matrix", a);
   backend::require_narrow_blas(call);
-  if (a.nnz() < std::min(a.shape()[0], a.shape()[1])) {
-    fail<SingularError>(call, "the matrix of shape ", a.shape(), " is singular: it has only ",
-                        a.nnz(), " entries");
-  }
+  require_entries_for_rank(call, a);
   return make_sparse(pattern_of(a),
                      astype(untraced(a.values()), promote(a.dtype(), DType::float64)));
-}
-
-void require_right_side(std::string_view call, const SparseTensor& a, const Tensor& b) {
-  require_matrix(call, a.shape());
-  if ((b.rank() != 1 && b.rank() != 2) || b.shape()[0] != a.shape()[0]) {
-    fail<ShapeError>(call, "a matrix of shape ", a.shape(), " needs a right-hand side with ",
-                     a.shape()[0], " rows and one or two axes, not shape ", b.shape());
-  }
-  require_finite(call, "right-hand side", b);
 }
 
 Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Tensor& b) {
   const DType dtype = inexact_dtype(promote(a.dtype(), b.dtype()));
   const Tensor values = astype(a.values(), promote(a.dtype(), DType::float64));
-  const Tensor columns = reshaped(b, {b.shape()[0], b.rank() == 1 ? 1 : b.shape()[1]});
   const Tensor x = System{inverse, pattern_of(a), Form::matrix}.solve(
-      values, astype(columns, promote(dtype, DType::float64)));
+      values, astype(as_columns(b), promote(dtype, DType::float64)));
   return astype(reshaped(x, with_extent(b.shape(), 0, a.shape()[1])), dtype);
 }
 

@@ -27,8 +27,6 @@ using InversePtr = std::shared_ptr<const Inverse>;
 
 /// The matrix as a constant in double precision, after the checks that every solver makes.
 SparseTensor working_matrix(std::string_view call, const SparseTensor& a);
-void require_square(std::string_view call, const Shape& shape);
-void require_right_side(std::string_view call, const SparseTensor& a, const Tensor& b);
 
 /// a's inverse times b, recorded so that its gradient is one more use of the same inverse.
 Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Tensor& b);

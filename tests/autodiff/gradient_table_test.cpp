@@ -1,40 +1,12 @@
 // Every differentiable op against finite differences, at first and second order, and in a
 // checkpoint.
 #include "support/einsum_cases.hpp"
+#include "support/gradients.hpp"
 #include "support/reduction_table.hpp"
-
 #include "support/unary_table.hpp"
 
 namespace sparsor::test {
 namespace {
-
-/// Every row takes a list of dense leaves, so that one instance of the checker serves them all.
-using Leaves = std::vector<Tensor>;
-using Function = std::function<Tensor(const Leaves&)>;
-
-constexpr std::array kDoubles{DType::float64, DType::complex128};
-
-void check_both_orders(const Function& f, const Leaves& at) {
-  const Tensor y = f(at);
-  const double tolerance = 2e-7 * (1 + norm(y).item<double>());
-  BOOST_TEST(gradient_error(f, at) < tolerance);
-  const Tensor weights = random_normal(y.shape(), 1, y.dtype());
-  // The sine keeps the gradient of a linear op from being constant.
-  const Function loss = [&](const Leaves& x) { return real(sum(sin(f(x) / 8) * weights)); };
-  const Function gradient = [&](const Leaves& x) {
-    Leaves parts = grad(loss)(x);
-    for (Tensor& part : parts) part = reshape(part, {-1});
-    return concatenate(parts, 0);
-  };
-  BOOST_TEST(gradient_error(gradient, at) < tolerance * (1 + norm(gradient(at)).item<double>()));
-  // The product makes the op's operands results that a checkpoint drops.
-  const auto moved = [&](const Leaves& x) {
-    return loss(map_tensors([](const Tensor& v) { return v * 1; }, x));
-  };
-  const Leaves replayed = grad(checkpoint(moved))(at);
-  for (std::size_t k = 0; const Tensor& want : grad(moved)(at))
-    BOOST_TEST(same_bits(replayed[k++], want));
-}
 
 /// Values in (0.25, 0.75), clear of poles, branch cuts and steps.
 Tensor tame(Rng& rng, const Shape& shape, DType dtype) {

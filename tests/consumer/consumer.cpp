@@ -1,5 +1,5 @@
 // Reaches each library that Sparsor links: TBB, Highway, BLAS, libzip, zlib and SuiteSparse. It
-// also runs Eigen's solvers itself, with the very types that Sparsor's use.
+// also runs Eigen's solvers itself, under its own flags.
 #include <Eigen/IterativeLinearSolvers>
 
 #include <sparsor/eigen.hpp>
@@ -36,11 +36,11 @@ int main() {
       x * 0x1p-1050 * 0x1p525 * 0x1p525};  // through subnormals, which -ffast-math would flush
 #ifdef WITH_SOLVE
   answers.push_back(solve(a, b));
+#endif
   for (const Iteration method : {Iteration::cg, Iteration::bicgstab}) {
     for (const auto preconditioner : {Preconditioner::diagonal, Preconditioner::incomplete}) {
       answers.push_back(solve_iterative(a, b, {method, preconditioner}));
     }
   }
-#endif
   return allclose(stack(answers, 0), x) ? 0 : 1;
 }

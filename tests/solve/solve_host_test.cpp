@@ -5,23 +5,15 @@
 #include <sparsor/solve.hpp>
 
 #include "support/call_table.hpp"
+#include "support/patterns.hpp"
 
 namespace sparsor::test {
 namespace {
 
-/// From a side of 30 on, CHOLMOD orders it by nested dissection, which calls METIS.
-SparseTensor poisson(Index side) {
-  const SparseTensor one = sparse_eye(side);
-  const SparseTensor steps =
-      slice(sparse_eye(side + 1), 1, {1}) - slice(sparse_eye(side + 1), 1, {0, side});
-  const SparseTensor line = matmul(transpose(steps), steps);
-  return kron(kron(line, one), one) + kron(kron(one, line), one) + kron(kron(one, one), line);
-}
-
 std::vector<Call> solves(Index side) {
   std::vector<Call> calls;
   for (const DType dtype : {DType::float64, DType::complex128}) {
-    const SparseTensor a = astype(poisson(side) / 3, dtype);
+    const SparseTensor a = astype(poisson({side, side, side}) / 3, dtype);
     const Tensor b = random_normal({a.shape()[0], 3}, 1, dtype) * Tensor{1.0, 1e-300, 1e-310};
     calls.insert(
         calls.end(),
@@ -43,8 +35,9 @@ void count_signal(int /*number*/, siginfo_t* /*info*/, void* /*context*/) { ++si
 
 BOOST_AUTO_TEST_SUITE(solve_host_suite)
 
+// From a side of 30 on, CHOLMOD orders the grid by nested dissection, which calls METIS.
 BOOST_AUTO_TEST_CASE(rand_and_signal_handlers_stay_the_hosts) {
-  const SparseTensor a = poisson(30);
+  const SparseTensor a = poisson({30, 30, 30});
   struct sigaction own{};
   own.sa_sigaction = count_signal;
   own.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -79,7 +72,8 @@ BOOST_AUTO_TEST_CASE(the_float_mode_changes_no_result) { check_in_every_float_mo
 
 BOOST_AUTO_TEST_CASE(the_least_stack_is_enough) {
   std::vector<Call> calls = solves(12);
-  calls.push_back({"nested dissection", [a = poisson(30)] { return solve(a, ones({27000})); }});
+  calls.push_back(
+      {"nested dissection", [a = poisson({30, 30, 30})] { return solve(a, ones({27000})); }});
   check_on_the_least_stack(calls);
 }
 

@@ -209,8 +209,9 @@ BOOST_AUTO_TEST_CASE(gradients_at_first_and_second_order) {
                            const Tensor& v) { return solve_iterative(m, v, {.tolerance = 1e-14}); },
                         a, real(b));
     }
-    check_both_orders(lstsq, regular({4, 3}, dtype), b);
-    check_both_orders(lstsq, regular({4, 6}, dtype), b);
+    const Solver least_squares = [](const SparseTensor& m, const Tensor& v) { return lstsq(m, v); };
+    check_both_orders(least_squares, regular({4, 3}, dtype), b);
+    check_both_orders(least_squares, regular({4, 6}, dtype), b);
   }
 }
 

@@ -39,6 +39,15 @@ SparseTensor with_hub(Rng& rng, Index n) {
   return symmetric(rng, concatenate({light, edges_from(n / 3, 2 * arange(n / 2))}, 0), n);
 }
 
+SparseTensor poisson(const Shape& grid) {
+  SparseTensor all = sparse_zeros({1, 1});
+  for (const Index side : grid) {
+    const SparseTensor line = sparse_diags(Tensor{-1.0, 2.0, -1.0}, {-1, 0, 1}, {side, side});
+    all = kron(all, sparse_eye(side)) + kron(sparse_eye(all.shape()[0]), line);
+  }
+  return all;
+}
+
 SparseTensor spread_out(const SparseTensor& x) {
   return {x.indices() * 1000003, x.values(), std::vector<Index>(x.rank(), kHuge)};
 }

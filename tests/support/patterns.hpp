@@ -14,6 +14,8 @@ SparseTensor scattered_numbers(Rng& rng, const Shape& shape, Index entries);
 SparseTensor arrow(Rng& rng, Index n);
 /// An undirected graph with about 4 edges at each vertex, and n / 2 at one.
 SparseTensor with_hub(Rng& rng, Index n);
+/// The Laplacian of a grid with fixed edges, whose diagonal is twice the number of its axes.
+SparseTensor poisson(const Shape& grid);
 /// The same entries far apart, with extents of 2^40.
 SparseTensor spread_out(const SparseTensor& x);
 

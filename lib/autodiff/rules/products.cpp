@@ -3,7 +3,6 @@
 #include "sparse/products.hpp"
 #include "autodiff/rules/rules.hpp"
 #include "dense/indexing.hpp"
-#include "dense/matmul.hpp"
 #include "dense/steps.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
@@ -13,8 +12,6 @@ namespace sparsor::detail {
 namespace {
 
 using Arg = const Tensor&;
-
-Tensor adjoint(Arg x) { return matrix_transposed(conjugate(x)); }
 
 Backward matmul_rule(const step::Matmul& /*step*/, const Context& context) {
   return each_input(context, [&](std::size_t k) -> Pull {

@@ -12,6 +12,7 @@
 
 #include <sparsor/autodiff.hpp>
 #include <sparsor/binary.hpp>
+#include <sparsor/matrices.hpp>
 #include <sparsor/unary.hpp>
 
 #include "core/dtypes.hpp"
@@ -91,5 +92,6 @@ SPARSOR_EXPORTED Tensor with_own_rule(Tensor output, const Leaves& inputs, RuleO
 inline Tensor conjugate(Tensor x) {
   return is_complex(x.dtype()) ? conj(std::move(x)) : std::move(x);
 }
+inline Tensor adjoint(const Tensor& x) { return matrix_transpose(conjugate(x)); }
 
 }  // namespace sparsor::detail

@@ -1,0 +1,75 @@
+// A user's LinearOperator as the methods use it: on constants while they iterate, and recorded once
+// at the solution, from which the gradient follows.
+#pragma once
+
+#include <optional>
+
+#include <sparsor/linear_operator.hpp>
+
+#include "linalg/krylov/vectors.hpp"
+
+namespace sparsor::detail {
+
+/// From a vector to a vector.
+using Map = std::function<Tensor(const Tensor&)>;
+
+/// A linear map of constants.
+struct Linear {
+  Linear flipped() const { return {adjoint, times}; }
+
+  Map times, adjoint;
+};
+
+/// The map's value at x, recorded.
+Tensor applied(const Linear& map, const Tensor& x);
+/// The same, for a value `y` that is known already.
+Tensor applied(const Linear& map, const Tensor& x, Tensor y);
+/// The map's value at each row of a matrix that has some.
+Tensor on_rows(const Map& map, const Tensor& rows);
+
+class Operator {
+ public:
+  /// It checks that the numbers are finite, which for a function takes one product.
+  Operator(std::string_view call, const LinearOperator& given);
+
+  const Shape& shape() const { return given_.shape(); }
+  DType given_dtype() const { return given_.dtype(); }
+  /// float64 or complex128.
+  DType dtype() const { return promote(given_dtype(), DType::float64); }
+  bool is_function() const { return !sparse_ && !dense_; }
+  /// True if a tape followed its numbers when it was made.
+  bool was_traced() const { return was_traced_; }
+
+  /// The products with a vector in double precision, as the tapes see them.
+  Tensor times(const Tensor& x) const;
+  Tensor adjoint_times(const Tensor& x) const;
+
+  /// What follows is all of the operator times this power of two. It is 1 unless squares of the
+  /// operator's numbers could leave the range.
+  double unit() const { return unit_; }
+  Map constant() const;
+  /// With the adjoint, which may take a vjp.
+  Linear constant_pair() const;
+  /// The same, for a backward pass. By then what a function captured by reference is usually gone,
+  /// so its ops are recorded and run in its place, unless that is impossible.
+  Linear lasting(bool is_hermitian = false) const;
+  /// For an operator that is no function.
+  SparseTensor sparse_matrix() const;
+  Tensor diagonal() const;
+
+  /// ValueError, which ends with `remedy`, unless two random vectors show it to be Hermitian.
+  void require_hermitian(std::string_view who, std::string_view remedy) const;
+
+ private:
+  Map constant_of(Map function) const;
+  Map adjoint_by_vjp() const;
+
+  std::string_view call_;
+  LinearOperator given_;
+  std::optional<SparseTensor> sparse_;
+  std::optional<Tensor> dense_;
+  double unit_ = 1;
+  bool was_traced_ = false;
+};
+
+}  // namespace sparsor::detail

@@ -1,0 +1,174 @@
+// The iterative solves that users call, and their gradients.
+//
+// x + A0^-1 (b - A x), with A0 the operator's present numbers as a constant, has the value of the
+// solution x, and one more of its derivatives right than x had. So recording that step once for
+// each open tape gives every derivative that can be asked for, with no record of the iterations.
+#include <sparsor/iterative.hpp>
+
+#include "autodiff/rules/rules.hpp"
+#include "core/fail.hpp"
+#include "dense/views.hpp"
+#include "linalg/krylov/methods.hpp"
+#include "linalg/krylov/preconditioners.hpp"
+#include "linalg/linear_system.hpp"
+
+namespace sparsor {
+namespace detail {
+namespace {
+
+bool needs_hermitian(Iteration method) {
+  return method == Iteration::cg || method == Iteration::minres;
+}
+
+const LinearOperator& checked(std::string_view call, const LinearOperator& a,
+                              const IterativeOptions& options) {
+  require_square(call, a.shape());
+  if (!(options.tolerance > 0) || options.max_iterations.value_or(0) < 0 || options.restart < 1)
+    fail<ValueError>(call,
+                     "the tolerance and restart must be above 0, and max_iterations not below");
+  return a;
+}
+
+}  // namespace
+
+class KrylovSolver {
+ public:
+  KrylovSolver(std::string_view call, const LinearOperator& a, const LinearOperator* inverse,
+               const IterativeOptions& options)
+      : call_(call), a_(call, checked(call, a, options)), options_(options) {
+    if (needs_hermitian(options.method)) {
+      a_.require_hermitian(options.method == Iteration::cg ? "cg " : "minres ",
+                           "use Iteration::bicgstab or Iteration::gmres");
+    } else if (inverse == nullptr && options.preconditioner == Preconditioner::multigrid) {
+      a_.require_hermitian("multigrid ", "use Preconditioner::incomplete");
+    }
+    if (inverse == nullptr) {
+      built_ = preconditioner_for(call, a_, options);
+    } else if (inverse->shape() != a.shape()) {
+      fail<ShapeError>(call, "a matrix of shape ", a.shape(),
+                       " cannot take a preconditioner of shape ", inverse->shape());
+    } else if (is_complex(inverse->dtype()) && !is_complex(a.dtype())) {
+      fail<DTypeError>(call, "a matrix of ", a.dtype(), " cannot take a preconditioner of ",
+                       inverse->dtype());
+    } else {
+      given_.emplace(call, *inverse);
+    }
+  }
+
+  IterativeResult solve(const Tensor& b, const std::optional<Tensor>& guess) const {
+    require_right_side(call_, a_.shape(), b);
+    const DType dtype = inexact_dtype(promote(a_.given_dtype(), b.dtype()));
+    if (guess) require_guess(*guess, b.shape(), dtype);
+    const auto column = [&](const Tensor& x, Index k) {
+      return contiguous(astype(select(as_columns(x), 1, k), promote(dtype, DType::float64)));
+    };
+    const Preconditioned system{a_.constant(), given_ ? given_->constant() : built_.times};
+    IterativeResult all{zeros(b.shape(), dtype), 0, 0, true};
+    std::optional<Linear> inverse;
+    Leaves solutions;
+    for (Index k = 0; k < as_columns(b).shape()[1] && b.size() > 0; ++k) {
+      const Tensor side = column(b, k);
+      const auto start =
+          guess ? std::optional(column(untraced(*guess), k) / a_.unit()) : std::nullopt;
+      const IterativeResult one = iterate(system, untraced(side), start, options_);
+      all = {all.x, std::max(all.iterations, one.iterations), std::max(all.residual, one.residual),
+             all.converged && one.converged};
+      solutions.push_back(recorded(one, side, inverse));
+    }
+    if (!solutions.empty())
+      all.x = astype(b.rank() == 1 ? solutions[0] : stack(solutions, 1), dtype);
+    return all;
+  }
+
+ private:
+  void require_guess(const Tensor& guess, const Shape& shape, DType dtype) const {
+    if (guess.shape() != shape)
+      fail<ShapeError>(call_, "the guess must have the right-hand side's shape ", shape, ", not ",
+                       guess.shape());
+    require_convertible(call_, guess.dtype(), dtype);
+    require_finite(call_, "guess", guess);
+  }
+
+  /// The operator's inverse as a backward pass uses it.
+  Linear lasting_inverse() const {
+    const auto solver = [&](const Map& a, const Map& near) -> Map {
+      return [call = call_, system = Preconditioned{a, near}, options = options_,
+              unit = a_.unit()](const Tensor& b) {
+        const IterativeResult result = iterate(system, b, {}, options);
+        if (!result.converged)
+          fail<ConvergenceError>(call, "in the solve for a gradient, ",
+                                 shortfall(result, options.tolerance));
+        return result.x * unit;
+      };
+    };
+    const bool is_hermitian = needs_hermitian(options_.method);
+    const Linear a = a_.lasting(is_hermitian);
+    const Linear near = given_ ? given_->lasting(is_hermitian) : built_;
+    return {solver(a.times, near.times), solver(a.adjoint, near.adjoint)};
+  }
+
+  /// `inverse` is made when it is first needed.
+  Tensor recorded(const IterativeResult& found, const Tensor& b,
+                  std::optional<Linear>& inverse) const {
+    Tensor x = a_.unit() == 1 ? found.x : found.x * a_.unit();
+    if (!is_traced(b) && !a_.was_traced() && !a_.is_function()) return x;
+    Tensor rest = b - a_.times(x);
+    if (!is_traced(rest)) return x;
+    if (!found.converged) {
+      const auto refuse = [call = call_, why = shortfall(found, options_.tolerance)](
+                              const Tensor&, const Tensor&, const Leaves&) -> Leaves {
+        fail<ConvergenceError>(call, "a solve that has not converged has no gradient: ", why);
+      };
+      return with_own_rule(x, {rest}, refuse);
+    }
+    if (!inverse) inverse = lasting_inverse();
+    const auto rule = [back = inverse->flipped()](const Tensor& g, const Tensor&, const Leaves&) {
+      return Leaves{g, applied(back, g)};
+    };
+    for (int tapes = tape_count(rest); tapes > 0; --tapes) {
+      x = with_own_rule(untraced(x), {x, rest}, rule);
+      if (tapes > 1) rest = b - a_.times(x);
+    }
+    return x;
+  }
+
+  std::string_view call_;
+  Operator a_;
+  IterativeOptions options_;
+  /// The preconditioner is one of these two.
+  Linear built_;
+  std::optional<Operator> given_;
+};
+
+}  // namespace detail
+
+using namespace detail;
+
+IterativeSolver::IterativeSolver(LinearOperator a,
+                                 const IterativeOptions& options)  // NOLINT(performance-*)
+    : solver_(std::make_shared<KrylovSolver>("IterativeSolver", a, nullptr, options)) {}
+
+IterativeSolver::IterativeSolver(LinearOperator a, LinearOperator preconditioner,
+                                 const IterativeOptions& options)  // NOLINT(performance-*)
+    : solver_(std::make_shared<KrylovSolver>("IterativeSolver", a, &preconditioner, options)) {}
+
+IterativeResult IterativeSolver::solve(const Tensor& b, const std::optional<Tensor>& guess) const {
+  return solver_->solve(b, guess);
+}
+
+Tensor solve_iterative(const LinearOperator& a, const Tensor& b, const IterativeOptions& options) {
+  constexpr std::string_view kCall = "solve_iterative";
+  require_right_side(kCall, checked(kCall, a, options).shape(), b);  // before the costly part
+  IterativeResult result = KrylovSolver(kCall, a, nullptr, options).solve(b, {});
+  if (!result.converged) fail<ConvergenceError>(kCall, shortfall(result, options.tolerance));
+  return std::move(result.x);
+}
+
+Tensor solve_iterative(const SparseTensor& a, const Tensor& b, const IterativeOptions& options) {
+  require_square("solve_iterative", a.shape());
+  require_right_side("solve_iterative", a.shape(), b);
+  require_entries_for_rank("solve_iterative", a);
+  return solve_iterative(LinearOperator(a), b, options);
+}
+
+}  // namespace sparsor

@@ -1,0 +1,57 @@
+#include "linalg/krylov/vectors.hpp"
+
+#include "autodiff/rules/rules.hpp"
+#include "dense/edit.hpp"
+#include "dense/views.hpp"
+
+namespace sparsor::detail {
+
+// Reading the number inside the scope, as `norm` does, would run the chain once more for its
+// results.
+double length_after(FunctionRef<Tensor()> updates) {
+  const Tensor squares = fusing([&] {
+    const Tensor x = updates();
+    return sum(is_complex(x.dtype()) ? square(real(x)) + square(imag(x)) : square(x));
+  });
+  return std::sqrt(squares.item<double>());
+}
+
+double real_inner(const Tensor& a, const Tensor& b) {
+  if (!is_complex(a.dtype())) return dot(a, b).item<double>();
+  return dot(TensorAccess::parts(a), TensorAccess::parts(b)).item<double>();
+}
+
+Tensor tensor_of(std::vector<Complex> numbers, const Shape& shape, DType dtype) {
+  Tensor all(std::move(numbers), shape);
+  return is_complex(dtype) ? all : real(all);
+}
+
+Basis::Basis(std::string_view call, Index capacity, Index length, DType dtype)
+    : rows_(allocate(call, {capacity, length}, dtype)) {}
+
+Tensor Basis::rows(Index first) const { return sliced(rows_, 0, {first, size_ - first, 1}); }
+
+void Basis::append(const Tensor& vectors) {
+  const Tensor added = vectors.rank() == 1 ? expand_dims(vectors, 0) : vectors;
+  rows_ = with_slice_set(std::move(rows_), {{size_, added.shape()[0], 1}}, added);
+  size_ += added.shape()[0];
+}
+
+Tensor project_out(const Tensor& rows, Tensor& w) {
+  Tensor overlaps = conjugate(matmul(rows, conjugate(w)));
+  w = std::move(w) - matmul(overlaps, rows);
+  return overlaps;
+}
+
+Orthogonalised orthogonalise(const Tensor& rows, Tensor& w) {
+  constexpr int kMostPasses = 3;
+  Orthogonalised result{zeros({rows.shape()[0]}, w.dtype()), 0};
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    const Tensor overlaps = project_out(rows, w);
+    result = {result.overlaps + overlaps, length(w)};
+    if (result.length >= length(overlaps) / 4) break;
+  }
+  return result;
+}
+
+}  // namespace sparsor::detail

@@ -1,0 +1,69 @@
+// What the Krylov methods do with vectors. These are constants in double precision, and only ops
+// touch their elements.
+#pragma once
+
+#include <sparsor/binary.hpp>
+#include <sparsor/contractions.hpp>
+#include <sparsor/decompositions.hpp>
+#include <sparsor/detail/fusion_scope.hpp>
+#include <sparsor/factories.hpp>
+#include <sparsor/reductions.hpp>
+#include <sparsor/structure.hpp>
+#include <sparsor/unary.hpp>
+
+#include "core/float_mode.hpp"
+#include "core/function_ref.hpp"
+#include "dense/record.hpp"
+
+namespace sparsor::detail {
+
+using Complex = std::complex<double>;
+
+/// An iteration computes with numbers of its own, and writes to its basis in place.
+struct IterationScope {
+  FloatModeScope default_mode;
+  FusionScope eager{FusionScope::Mode::eager};
+};
+
+inline double length(const Tensor& x) { return norm(x).item<double>(); }
+/// The length of the vector that a chain of updates returns, from the same pass over memory. Its
+/// square must be in range.
+double length_after(FunctionRef<Tensor()> updates);
+/// a^H b, and its real part alone.
+inline Complex inner(const Tensor& a, const Tensor& b) { return vdot(a, b).item<Complex>(); }
+double real_inner(const Tensor& a, const Tensor& b);
+/// c x, which is real if x is.
+inline Tensor multiple(Complex c, const Tensor& x) {
+  return is_complex(x.dtype()) ? c * x : c.real() * x;
+}
+/// Numbers as a tensor, of which a real one takes their real parts.
+Tensor tensor_of(std::vector<Complex> numbers, const Shape& shape, DType dtype);
+
+/// Orthonormal vectors, as the rows of one matrix.
+class Basis {
+ public:
+  Basis(std::string_view call, Index capacity, Index length, DType dtype);
+
+  Index size() const { return size_; }
+  /// A view, which should be gone by the next change, or that will copy the whole.
+  Tensor rows(Index first = 0) const;
+  /// Adds a vector, or the rows of a matrix.
+  void append(const Tensor& vectors);
+  void shrink_to(Index size) { size_ = size; }
+
+ private:
+  Tensor rows_;
+  Index size_ = 0;
+};
+
+/// Takes out of w its parts along these orthonormal rows, and returns their sizes.
+Tensor project_out(const Tensor& rows, Tensor& w);
+
+struct Orthogonalised {
+  Tensor overlaps;
+  double length;
+};
+/// The same, and again while that cancels most of w.
+Orthogonalised orthogonalise(const Tensor& rows, Tensor& w);
+
+}  // namespace sparsor::detail

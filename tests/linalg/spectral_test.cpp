@@ -1,0 +1,218 @@
+// eigsh, svds and expm_multiply, against closed forms and the dense calls.
+#include <numbers>
+
+#include "support/gradients.hpp"
+#include "support/patterns.hpp"
+
+namespace sparsor::test {
+namespace {
+
+constexpr std::array kEnds{Which::smallest, Which::largest, Which::largest_magnitude};
+
+template <AnyTensor T>
+T adjoint(const T& x) {
+  return conj(transpose(x));
+}
+
+Check has_orthonormal_columns(const Tensor& q) {
+  return near(matmul(adjoint(q), q), eye(q.shape()[1], q.dtype()), 1e-13, 1);
+}
+
+/// `all` are the matrix's eigenvalues.
+void check_eigsh(const SparseTensor& a, const Tensor& all, Index k, Which which) {
+  BOOST_TEST_INFO_SCOPE(k << " of " << a.shape() << ", which " << static_cast<int>(which));
+  const auto [values, vectors] = eigsh(a, k, {which});
+  const auto merit = [&](const Tensor& x) {
+    return which == Which::largest ? x : which == Which::smallest ? -x : abs(x);
+  };
+  BOOST_TEST(near(sort(merit(values)), sort(top_k(merit(all), k).values), 1e-10, largest(all)));
+  BOOST_TEST(same(values, sort(values)));
+  BOOST_TEST(has_orthonormal_columns(vectors));
+  BOOST_TEST(max(norm(matmul(a, vectors) - (vectors * values), 0)).item<double>() <=
+             1e-10 * largest(all));
+}
+
+void check_svds(const Tensor& a, Index k) {
+  BOOST_TEST_INFO_SCOPE(k << " of " << a.shape());
+  const auto [u, s, vh] = svds(a, k);
+  const Tensor all = svd(a).s;
+  BOOST_TEST(near(s, slice(all, 0, {0, k}), 1e-10, largest(all)));
+  BOOST_TEST(has_orthonormal_columns(u));
+  BOOST_TEST(has_orthonormal_columns(adjoint(vh)));
+  BOOST_TEST(near(matmul(a, adjoint(vh)), u * s, 1e-10, largest(all)));
+  BOOST_TEST(near(matmul(adjoint(a), u), adjoint(vh) * s, 1e-10, largest(all)));
+}
+
+Tensor line_values(Index n) {
+  return 2 - (2 * cos(arange(1, n + 1) * (std::numbers::pi / (n + 1))));
+}
+
+LinearOperator as_function(const SparseTensor& a) {
+  return {a.shape(), a.dtype(), [a](const Tensor& x) { return matmul(a, x); }};
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(spectral_suite)
+
+BOOST_AUTO_TEST_CASE(eigsh_finds_each_repeat) {
+  const Tensor line = line_values(8);
+  const Tensor cube = reshape(reshape(line, {8, 1, 1}) + reshape(line, {8, 1}) + line, {-1});
+  const Tensor steps = floor_div(arange(200), 50) - 1.0;
+  for (const Which which : kEnds) {
+    for (const Index k : {1, 4, 11})
+      check_eigsh(poisson({8, 8, 8}) - (5 * sparse_eye(512)), cube - 5, k, which);
+    check_eigsh(kron(sparse_eye(5), poisson({30})), kron(ones(5), line_values(30)), 7, which);
+    for (const Tensor& values : {steps, ones(200), zeros(200), steps * 1e-200, steps * 1e200})
+      check_eigsh(sparse_diag(values), values, 6, which);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(eigsh_agrees_with_eigh) {
+  for (const DType dtype : kDoubles) {
+    for (const auto& [n, k] :
+         {std::pair<Index, Index>{1, 1}, {9, 9}, {34, 1}, {50, 13}, {150, 5}}) {
+      const SparseTensor half = random_sparse({n, n}, std::min(n * n, 3 * n), n, dtype);
+      const SparseTensor a = half + adjoint(half) - sparse_eye(n);
+      for (const Which which : kEnds) check_eigsh(a, eigh(to_dense(a)).values, k, which);
+      BOOST_TEST(same_bits(eigsh(as_function(a), k).vectors, eigsh(a, k).vectors));
+    }
+  }
+  // One end converges at once, and the other is a little farther out.
+  const Tensor lopsided = concatenate({linspace(-1.0001, 0, 300), ones(1)}, 0);
+  check_eigsh(sparse_diag(lopsided), lopsided, 1, Which::largest_magnitude);
+  BOOST_TEST(eigsh(eye(3, DType::complex64), 0).vectors.shape() == Shape({3, 0}));
+  BOOST_TEST(eigsh(eye(3, DType::complex64), 1).values.dtype() == DType::float32);
+}
+
+BOOST_AUTO_TEST_CASE(svds_agrees_with_svd) {
+  for (const DType dtype : kDoubles) {
+    for (const Shape& shape : {Shape{120, 70}, Shape{70, 120}, Shape{300, 5}})
+      check_svds(random_normal(shape, 1, dtype), 5);
+    const Tensor left = qr(random_normal({110, 80}, 2, dtype)).q;
+    const Tensor right = qr(random_normal({80, 80}, 3, dtype)).q;
+    for (const Tensor& values :
+         {pow(0.03, arange(80)), (arange(80) < 3) * 1.0, 1.0 / (1 + floor_div(arange(80), 3)),
+          zeros(80), linspace(1e-200, 2e-200, 80)})
+      check_svds(matmul(left * values, right), 6);
+    const SparseTensor a = random_sparse({60, 90}, 400, 4, dtype);
+    BOOST_TEST(near(svds(as_function(a), 3).s, svds(a, 3).s, 1e-12));
+  }
+  BOOST_TEST(svds(ones({3, 2}), 0).vh.shape() == Shape({0, 2}));
+}
+
+BOOST_AUTO_TEST_CASE(expm_multiply_keeps_its_bound) {
+  const Index n = 150;
+  const Tensor modes =
+      sin(expand_dims(arange(1, n + 1), 1) * arange(1, n + 1) * (std::numbers::pi / (n + 1))) *
+      std::sqrt(2.0 / (n + 1));
+  const Tensor b = random_normal(n, 1);
+  for (const Complex t : {Complex(0), Complex(-1e-9), Complex(-1), Complex(-3000), Complex(0, 2),
+                          Complex(-0.1, -200)}) {
+    const Tensor want = matmul(modes, exp(t * line_values(n)) * matmul(modes, b));
+    const double bound = 0x1p-44 * (1 + (4 * std::abs(t))) * norm(b).item<double>();
+    BOOST_TEST(norm(expm_multiply(poisson({n}), b, t) - want).item<double>() <= bound, "t = " << t);
+  }
+  for (const DType dtype : kDoubles) {
+    const Tensor columns = random_normal({60, 2}, 2, dtype) * Tensor{1.0, 0.0};
+    const SparseTensor wind = sparse_diags(Tensor{1.9, -2.0, 0.1}, {-1, 0, 1}, {60, 60});
+    for (const SparseTensor& a :
+         {random_sparse({60, 60}, 300, 3, dtype), 9 * wind,
+          triu(random_sparse({60, 60}, 300, 3), 1), sparse_zeros({60, 60}), sparse_eye(60)}) {
+      const Tensor want = matmul(expm(2 * to_dense(a)), columns);
+      BOOST_TEST(near(expm_multiply(a, columns, 2), want, 1e-12, largest(want)));
+      BOOST_TEST(
+          near(expm_multiply(as_function(a * 1e200), columns, 2e-200), want, 1e-12, largest(want)));
+    }
+  }
+  BOOST_TEST(same(expm_multiply(-1e9 * sparse_eye(2), ones(2)), zeros(2)));
+  BOOST_TEST(
+      expm_multiply(eye(2, DType::float32), ones(2, DType::float32), Complex(0, 1)).dtype() ==
+      DType::complex64);
+}
+
+BOOST_AUTO_TEST_CASE(gradients_at_first_and_second_order) {
+  for (const DType dtype : kDoubles) {
+    for (const Index n : {4, 40}) {
+      BOOST_TEST_INFO_SCOPE(dtype << ' ' << n);
+      const SparseTensor noise = random_sparse({n, n}, 2 * n, 1, dtype);
+      const Tensor base = pow(0.7, arange(n));
+      const auto matrix = [&](const Tensor& x) { return (noise * x * 0.05) + sparse_diag(base); };
+      const auto spread = [&](const Leaves& x) { return take(x[0], mod(arange(n), 2), 0); };
+      const Leaves at{random_normal(2, 2, dtype)};
+      const EigenOptions tight{.tolerance = 1e-13};
+      check_both_orders(
+          [&](const Leaves& x) {
+            const SparseTensor half = matrix(spread(x));
+            const auto [values, vectors] = eigsh(half + adjoint(half), 2, tight);
+            return matmul(vectors * square(values), select(adjoint(vectors), 1, 0));
+          },
+          at);
+      check_both_orders(
+          [&](const Leaves& x) {
+            const auto a = std::make_unique<SparseTensor>(slice(matrix(spread(x)), 0, {0, n - 1}));
+            const auto [u, s, vh] =
+                svds({a->shape(), dtype, [&](const Tensor& v) { return matmul(*a, v); }}, 2, tight);
+            return matmul(u * square(s), select(vh, 1, 0));
+          },
+          at);
+      if (n > 4) continue;
+      const Tensor b = random_normal(n, 3);
+      check_both_orders(
+          [&](const Leaves& x) { return expm_multiply(matrix(spread(x)), x[1], Complex(0.2, -6)); },
+          {at[0], b});
+      check_both_orders(
+          [&](const Leaves& x) {
+            return expm_multiply(as_function(matrix(base)), x[0], Complex(0.2, -6));
+          },
+          {b});
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_sparse_gradient_is_the_dense_one_on_the_pattern) {
+  const SparseTensor a = poisson({7, 7});
+  const Tensor weights = random_normal(49, 1);
+  // The second and third values repeat, and the loss takes in both.
+  const auto loss = [&](const Tensor& values, const Tensor& vectors) {
+    return sum(square(values)) + sum(square(matmul(weights, vectors)));
+  };
+  const SparseTensor got = grad([&](const SparseTensor& m) {
+    const auto [values, vectors] = eigsh(m, 3, {Which::smallest});
+    return loss(values, vectors);
+  })(a);
+  const Tensor want = grad([&](const Tensor& m) {
+    const auto [values, vectors] = eigh(m);
+    return loss(slice(values, 0, {0, 3}), slice(vectors, 1, {0, 3}));
+  })(to_dense(a));
+  BOOST_TEST(shares_pattern(got, a));
+  BOOST_TEST(near(to_dense(got), want * not_equal(to_dense(a), 0), 1e-8, 1));
+}
+
+BOOST_AUTO_TEST_CASE(misuse_throws) {
+  const SparseTensor a = poisson({200});
+  BOOST_TEST(throws<ValueError>([&] { eigsh(triu(a), 2); }, {"eigsh", "Hermitian"}));
+  BOOST_TEST(throws<ValueError>([&] { eigsh(as_function(a * Complex(0, 1)), 2); }, {"Hermitian"}));
+  BOOST_TEST(throws<ValueError>([&] { eigsh(a + sparse_diags(Tensor{1e-6}, {199}, a.shape()), 2); },
+                                {"Hermitian"}));
+  BOOST_TEST(throws<ValueError>([&] { eigsh(a, 201); }, {"k is 201", "200"}));
+  BOOST_TEST(throws<ValueError>([&] { svds(slice(a, 0, {0, 3}), 4); }, {"k is 4", "(3, 200)"}));
+  BOOST_TEST(throws<ValueError>([&] { svds(a, 1, {Which::smallest}); }, {"largest"}));
+  BOOST_TEST(throws<ValueError>([&] { eigsh(a, 1, {.tolerance = 0}); }, {"tolerance"}));
+  BOOST_TEST(throws<ValueError>([&] { svds(exp(a), 1); }, {"fill"}));
+  BOOST_TEST(throws<ValueError>([&] { eigsh(a * full(1, kNan), 1); }, {"NaN"}));
+  BOOST_TEST(throws<ValueError>([&] { expm_multiply(a, ones(200), kInf); }, {"finite"}));
+  BOOST_TEST(
+      throws<ValueError>([&] { expm_multiply(a, random_normal(200, 1), 300); }, {"overflows"}));
+  BOOST_TEST(throws<LimitError>([&] { expm_multiply(a, ones(200), Complex(0, 1e12)); }, {"steps"}));
+  BOOST_TEST(throws<ShapeError>([&] { eigsh(slice(a, 0, {0, 3}), 1); }, {"square"}));
+  BOOST_TEST(throws<ShapeError>([&] { expm_multiply(a, ones(3)); }, {"(200, 200)", "(3)"}));
+  BOOST_TEST(throws<ConvergenceError>([&] { eigsh(a, 2, {.max_products = 50}); },
+                                      {"50 products", "max_products"}));
+  BOOST_TEST(throws<ConvergenceError>([&] { svds(a, 2, {.max_products = 50}); }, {"svds"}));
+  BOOST_TEST(throws<ConvergenceError>([&] { eigsh(a, 2, {.tolerance = 1e-18}); }, {"residual"}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace sparsor::test
