@@ -58,8 +58,10 @@ def main() -> bool:
         results = compare(contest, rows, args.pattern)
         show("Memory of a sparse unary op", report.memory(results))
         if args.chart:
-            bars = [(row.title, report.ratio(results[row]), row.target) for row in rows]
-            args.chart.write_text(chart.draw(bars))
+            groups: dict[str, list[tuple[str, float]]] = {row.group: [] for row in rows}
+            for row in rows:
+                groups[row.group].append((row.title, report.ratio(results[row])))
+            args.chart.write_text(chart.draw(groups))
         checked = [*results.values()]
         if args.full:
             scale_up(contest, rows)

@@ -11,6 +11,7 @@ from math import isfinite
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import chart
 from calls.inputs import Inputs
 from contestant import Contestant, started
 from measure import COPY, OURS, PEER_TUNING
@@ -101,12 +102,27 @@ def contest(
     return Outcome(family, title, inputs, {entry.who: entry for entry in entries})
 
 
-def summary(outcomes: list[Outcome]) -> str:
+def by_family(outcomes: list[Outcome]) -> dict[str, list[Outcome]]:
     families = defaultdict(list)
     for outcome in outcomes:
         families[outcome.family].append(outcome)
+    return families
+
+
+def drawn(outcomes: list[Outcome]) -> str:
+    return chart.draw(
+        {
+            family: [
+                (f"{row.title.strip('`')} of {row.inputs}", ratio(row.entries)) for row in rows
+            ]
+            for family, rows in by_family(outcomes).items()
+        }
+    )
+
+
+def summary(outcomes: list[Outcome]) -> str:
     lines = []
-    for family, rows in families.items():
+    for family, rows in by_family(outcomes).items():
         ratios = [ratio(row.entries) for row in rows]
         misses = sum(row.verdict() == "**missed**" for row in rows)
         scores = (f"{score(ratios):.2f}" for score in (geometric_mean, median, min))
@@ -118,6 +134,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser("scripts/bench calls", description=__doc__)
     parser.add_argument("rows", nargs="?", default="", help="a regex on 'family | call | inputs'")
     parser.add_argument("--seed", type=int, default=1, help="of the sizes and the numbers")
+    parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
     inputs, outcomes = Inputs(args.seed), []
@@ -143,6 +160,8 @@ def main() -> bool:
             outcomes.append(contest(row, ours, native, peers))
             print(f"| {' | '.join(outcomes[-1].cells())} |", flush=True)
     print(f"\n{summary(outcomes)}")
+    if args.chart:
+        args.chart.write_text(drawn(outcomes))
     return all(is_confirmed(outcome.entries) for outcome in outcomes)
 
 

@@ -28,7 +28,8 @@ struct IterativeOptions {
   Preconditioner preconditioner = Preconditioner::diagonal;
   /// The bound on |a x - b| / |b|, for each column.
   double tolerance = 1e-10;
-  /// For each column. Left out, it is twice the matrix's order, and at least 100.
+  /// For each column. Left out, it is twice the matrix's order, at least 100; and 30 times that
+  /// for `gmres`.
   std::optional<Index> max_iterations{};
   /// How many vectors `gmres` keeps before it starts again.
   Index restart = 30;
@@ -56,6 +57,12 @@ class IterativeSolver {
   /// With the caller's own approximate inverse.
   IterativeSolver(LinearOperator a, LinearOperator preconditioner,
                   const IterativeOptions& options = {});
+  /// The same for a plain function of a vector.
+  template <std::invocable<const Tensor&> F>
+    requires(!std::same_as<F, LinearOperator>)
+  IterativeSolver(const LinearOperator& a, F preconditioner, const IterativeOptions& options = {})
+      : IterativeSolver(a, LinearOperator(a.shape(), a.dtype(), std::move(preconditioner)),
+                        options) {}
   // With no move operations, a moved-from IterativeSolver still works.
   IterativeSolver(const IterativeSolver&) = default;
   IterativeSolver& operator=(const IterativeSolver&) = default;

@@ -29,6 +29,8 @@ Eigenpairs eigsh(const LinearOperator& a, Index k, const EigenOptions& options =
 Svd svds(const LinearOperator& a, Index k, const EigenOptions& options = {});
 /// exp(t a) b, without forming the exponential. t may be complex, and b may have columns.
 Tensor expm_multiply(const LinearOperator& a, const Tensor& b, Scalar t = 1);
+/// The same for a t of one element, by which it is differentiable too.
+Tensor expm_multiply(const LinearOperator& a, const Tensor& b, const Tensor& t);
 
 }  // namespace sparsor
 #pragma GCC visibility pop

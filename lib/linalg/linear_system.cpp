@@ -48,6 +48,11 @@ void require_entries_for_rank(std::string_view call, const SparseTensor& a) {
   }
 }
 
+void require_positive(std::string_view call, std::string_view option, double value) {
+  if (!(value > 0))
+    fail<ValueError>(call, "the option ", option, " is ", value, ", and must be above 0");
+}
+
 // A finite sum settles it in one pass.
 bool is_finite(const Tensor& x) {
   return !is_inexact(x.dtype()) || isfinite(sum(untraced(x))).item<bool>() ||

@@ -26,6 +26,8 @@ SPARSOR_EXPORTED Tensor as_columns(const Tensor& b);
 /// SingularError if it has too few entries for full rank, which is quick whatever its shape.
 SPARSOR_EXPORTED void require_entries_for_rank(std::string_view call, const SparseTensor& a);
 
+void require_positive(std::string_view call, std::string_view option, double value);
+
 bool is_finite(const Tensor& x);
 inline bool is_finite(const SparseTensor& x) { return is_finite(x.values()); }
 /// ValueError, with the first such place, unless every element is finite.

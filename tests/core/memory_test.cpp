@@ -115,7 +115,9 @@ BOOST_AUTO_TEST_CASE(a_pipeline_keeps_no_blocks_of_its_earlier_sizes_but_a_loop_
   const Index before = mapped_bytes();
   stages();
   BOOST_TEST(mapped_bytes() - before < 48 * kMiB);
-  for (int round = 0; round < 3; ++round) stages();
+  stages();
+  BOOST_TEST(mapped_bytes() - before < 80 * kMiB);
+  for (int round = 0; round < 2; ++round) stages();
   BOOST_TEST(mapped_bytes() - before >= (24 + 40 + 32 + 16) * kMiB);
 }
 

@@ -136,6 +136,17 @@ BOOST_AUTO_TEST_CASE(guesses_limits_and_the_callers_own_operators) {
   BOOST_TEST(near(solve_iterative(to_dense(a), b, {.preconditioner = Preconditioner::incomplete}),
                   cold.x, 1e-9));
   BOOST_TEST(IterativeSolver(as_function(a), inv(to_dense(a))).solve(b).iterations == 1);
+  BOOST_TEST(
+      IterativeSolver(a, [&](const Tensor& v) { return solver.solve(v).x; }, {.tolerance = 1e-8})
+          .solve(b)
+          .iterations == 1);
+  BOOST_TEST(
+      near(matmul(poisson({100}), solve_iterative(poisson({100}), ones(100), {Iteration::gmres})),
+           ones(100), 1e-8));
+  BOOST_TEST(throws<ConvergenceError>([&] { solve_iterative(a, b, {.max_iterations = 3}); },
+                                      {"raise max_iterations"}));
+  BOOST_TEST(throws<ConvergenceError>(
+      [&] { solve_iterative(a, b, {.tolerance = 1e-17, .max_iterations = 9999}); }, {"rounding"}));
   const auto gmres_steps = [&](Index restart) {
     return IterativeSolver(a, {.method = Iteration::gmres, .restart = restart}).solve(b).iterations;
   };

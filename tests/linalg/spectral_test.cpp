@@ -85,6 +85,42 @@ BOOST_AUTO_TEST_CASE(eigsh_agrees_with_eigh) {
   BOOST_TEST(eigsh(eye(3, DType::complex64), 1).values.dtype() == DType::float32);
 }
 
+BOOST_AUTO_TEST_CASE(a_dominant_value_does_not_swamp_the_others) {
+  const Tensor even = linspace(0, 1, 300);
+  for (const double outlier : {1e5, 1e11, 1e14}) {
+    const Tensor values = put(even, {0, 1}, 0, Tensor{outlier, outlier / 1e4});
+    BOOST_TEST(near(eigsh(sparse_diag(values), 5).values, slice(sort(values), 0, {-5}), 1e-10));
+    BOOST_TEST(near(eigsh(sparse_diag(1 - values), 4, {Which::smallest}).values,
+                    slice(sort(1 - values), 0, {0, 4}), 1e-10, 1));
+  }
+  // A boundary that is held by a penalty.
+  const SparseTensor held = poisson({60}) + sparse_diag(put(zeros(60), {0}, 0, 1e9));
+  BOOST_TEST(
+      near(eigsh(held, 2, {Which::smallest}).values, slice(line_values(59), 0, {0, 2}), 1e-3));
+  const Tensor low_rank = random_normal({90, 2}, 1);
+  BOOST_TEST(near(eigsh(matmul(low_rank, transpose(low_rank)), 4).values,
+                  pad(flip(square(svd(low_rank).s), 0), 0, 2, 0), 1e-12, 1));
+}
+
+BOOST_AUTO_TEST_CASE(expm_multiply_has_gradients_by_time_and_by_any_operator) {
+  const Tensor b = random_normal(300, 1);
+  const SparseTensor a = poisson({300}) * Complex(-0.1, 1);
+  const auto by_time = [&](const Leaves& x) { return slice(expm_multiply(a, b, x[0]), 0, {0, 3}); };
+  const auto by_operator = [&](const Leaves& x) {
+    return slice(expm_multiply(a * x[0], b), 0, {0, 3});
+  };
+  check_both_orders(by_time, {scalar(1.5)});
+  check_both_orders(by_operator, {scalar(1.5)});
+  BOOST_TEST(near(by_operator({scalar(1.5)}), by_time({scalar(1.5)}), 1e-13));
+  const auto stiff_cost = [](double rate) {
+    const Tensor rates{{-rate, 1.0}, {rate, -1.0}};
+    return cost_of([&] {
+      grad([&](const Tensor& s) { return norm(expm_multiply(rates * s, ones(2))); })(1.0);
+    });
+  };
+  BOOST_TEST(costs_at_most(4, stiff_cost(1e2), stiff_cost(1e6)));
+}
+
 BOOST_AUTO_TEST_CASE(svds_agrees_with_svd) {
   for (const DType dtype : kDoubles) {
     for (const Shape& shape : {Shape{120, 70}, Shape{70, 120}, Shape{300, 5}})
@@ -205,6 +241,13 @@ BOOST_AUTO_TEST_CASE(misuse_throws) {
   BOOST_TEST(
       throws<ValueError>([&] { expm_multiply(a, random_normal(200, 1), 300); }, {"overflows"}));
   BOOST_TEST(throws<LimitError>([&] { expm_multiply(a, ones(200), Complex(0, 1e12)); }, {"steps"}));
+  const auto shifted = [](const Tensor& v) { return 1 - v; };
+  const auto rolled = [](const Tensor& v) { return roll(v, 0, 1); };
+  BOOST_TEST(throws<ValueError>([&] { expm_multiply({{3, 3}, DType::float64, shifted}, ones(3)); },
+                                {"not linear"}));
+  BOOST_TEST(throws<ValueError>([&] { svds({{3, 3}, DType::float64, rolled, rolled}, 1); },
+                                {"conjugate transpose"}));
+  BOOST_TEST(throws<ShapeError>([&] { expm_multiply(a, ones(200), ones(2)); }, {"one number"}));
   BOOST_TEST(throws<ShapeError>([&] { eigsh(slice(a, 0, {0, 3}), 1); }, {"square"}));
   BOOST_TEST(throws<ShapeError>([&] { expm_multiply(a, ones(3)); }, {"(200, 200)", "(3)"}));
   BOOST_TEST(throws<ConvergenceError>([&] { eigsh(a, 2, {.max_products = 50}); },

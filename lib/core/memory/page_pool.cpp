@@ -22,7 +22,8 @@ namespace {
 constexpr std::size_t kLargestBasePage = std::size_t{64} << 10;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
 constexpr std::size_t kMostCachedBytes = std::size_t{2} << 30;
-constexpr std::size_t kMostCachedBlocks = 64;
+constexpr std::size_t kLeastSlack = std::size_t{32} << 20;
+constexpr std::size_t kMostCachedBlocks = 256;
 
 /// Eight sizes to each doubling, so that requests of about the same size share blocks.
 std::size_t size_class(std::size_t bytes) {
@@ -52,10 +53,19 @@ class Cache {
   /// The newest block of this size, which is the likeliest to be in the processor's cache.
   std::byte* take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
+    in_use_ += bytes;
+    most_in_use_ = std::max(most_in_use_, in_use_);
     for (std::size_t i = count_; i-- > 0;) {
       if (blocks_[i].bytes == bytes) return remove(i).data;
     }
-    return bytes >= kHugePage ? make_way_for(bytes) : nullptr;
+    std::byte* const cut_down = bytes >= kHugePage ? make_way_for(bytes) : nullptr;
+    trim();
+    return cut_down;
+  }
+
+  void note_unused(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    in_use_ -= bytes;
   }
 
   void keep(Pages pages) {
@@ -74,12 +84,32 @@ class Cache {
     const std::scoped_lock lock(mutex_);
     while (count_ > 0) evict_oldest();
     demands_ = {};
+    most_in_use_ = in_use_;
   }
 
  private:
   /// A pipeline never asks for its earlier sizes again, and keeping them would double its peak. A
-  /// loop does. So a size is given up for others only until it has been missed afterwards.
-  enum class Demand : std::uint8_t { unknown, given_up, missed };
+  /// loop does. So a size is given up for others only until it has been missed afterwards, and to
+  /// `trim` until that has happened a few times, since a long pipeline repeats some by chance.
+  struct Demand {
+    bool is_given_up = false;
+    std::uint8_t misses = 0;
+  };
+  static constexpr int kMissesInLoop = 2;
+
+  /// Keeps the blocks in use and in the cache near the most that was ever in use.
+  void trim() {
+    const std::size_t allowed = most_in_use_ + std::max(most_in_use_ / 8, kLeastSlack);
+    for (std::size_t i = 0; i < count_ && in_use_ + bytes_ > allowed;) {
+      if (blocks_[i].bytes < kHugePage || demand_for(blocks_[i].bytes).misses >= kMissesInLoop) {
+        ++i;
+        continue;
+      }
+      const Pages pages = remove(i);
+      demand_for(pages.bytes).is_given_up = true;
+      munmap(pages.data, pages.bytes);
+    }
+  }
 
   Demand& demand_for(std::size_t bytes) {
     return demands_[(8 * std::bit_width(bytes)) + (bytes / (std::bit_floor(bytes) / 8) % 8)];
@@ -87,7 +117,8 @@ class Cache {
 
   /// Cuts a longer block down to this size, or else frees as many bytes and returns null.
   std::byte* make_way_for(std::size_t bytes) {
-    if (demand_for(bytes) == Demand::given_up) demand_for(bytes) = Demand::missed;
+    Demand& demand = demand_for(bytes);
+    if (std::exchange(demand.is_given_up, false) && demand.misses < kMissesInLoop) ++demand.misses;
     for (std::size_t freed = 0; freed < bytes;) {
       std::size_t best = count_;
       const auto misfit = [&](std::size_t i) {
@@ -95,13 +126,12 @@ class Cache {
         return std::pair(own < bytes, own < bytes ? bytes - own : own);
       };
       for (std::size_t i = 0; i < count_; ++i) {
-        if (blocks_[i].bytes < kHugePage || demand_for(blocks_[i].bytes) == Demand::missed)
-          continue;
+        if (blocks_[i].bytes < kHugePage || demand_for(blocks_[i].bytes).misses > 0) continue;
         if (best == count_ || misfit(i) < misfit(best)) best = i;
       }
       if (best == count_) break;
       const Pages pages = remove(best);
-      demand_for(pages.bytes) = Demand::given_up;
+      demand_for(pages.bytes).is_given_up = true;
       const std::size_t kept = pages.bytes > bytes ? bytes : 0;
       munmap(pages.data + kept, pages.bytes - kept);
       if (kept > 0) return pages.data;
@@ -127,6 +157,7 @@ class Cache {
   std::array<Demand, 8 * 65> demands_{};  // by size class
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
+  std::size_t in_use_ = 0, most_in_use_ = 0;
 };
 
 constinit Cache cache;
@@ -146,10 +177,15 @@ Pages acquire_pages(std::size_t bytes) {
     release_cached_memory();
     data = map_pages(bytes);
   }
+  if (data == nullptr) {
+    cache.note_unused(bytes);
+    cache.clear();
+  }
   return {data, bytes};
 }
 
 void release_pages(Pages pages) noexcept {
+  cache.note_unused(pages.bytes);
   if (unpooled_scopes > 0 && pages.bytes >= kHugePage) {
     munmap(pages.data, pages.bytes);
   } else {

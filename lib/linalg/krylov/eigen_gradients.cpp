@@ -45,15 +45,17 @@ Map resolvent(const EigenProblem& problem, const Tensor& rows, double value, dou
 
 EigenRows with_gradients(EigenRows pairs, const Map& traced, const EigenProblem& problem,
                          double unit) {
-  const double repeat_gap =
-      std::max(4 * problem.options.tolerance, 64 * kEpsilon) * pairs.size / unit;
+  const double size = pairs.size / unit;
+  const Tensor scales =
+      minimum(1e3 * maximum(abs(pairs.values), abs(expand_dims(pairs.values, 1))), size);
+  const Tensor repeat_gap = maximum(4 * problem.options.tolerance * scales, 64 * kEpsilon * size);
   const auto rule = [problem, unit, repeat_gap, values = pairs.values, rows = pairs.vectors](
                         Cotangents g, const Leaves&, const Leaves&) {
     Tensor by_residuals = expand_dims(g[0], 1) * rows;
     if (is_absent(g[1])) return Leaves{g[0], g[1], by_residuals, zeros_like(values)};
     const Tensor overlaps = matmul(g[1], adjoint(rows));
     by_residuals +=
-        matmul(overlaps * inverse_above(expand_dims(values, 1) - values, scalar(repeat_gap)), rows);
+        matmul(overlaps * inverse_above(expand_dims(values, 1) - values, repeat_gap), rows);
     Leaves rest;
     for (Index i = 0; i < values.size(); ++i) {
       const Map inverse = resolvent(problem, rows, values.at<double>({i}), unit);

@@ -20,8 +20,8 @@ void require_sensible(std::string_view call, const Shape& shape, Index k,
   if (k < 0 || k > std::min(shape[0], shape[1]))
     fail<ValueError>(call, "k is ", k, ", but for shape ", shape, " it must be from 0 to ",
                      std::min(shape[0], shape[1]));
-  if (!(options.tolerance > 0) || options.max_products.value_or(0) < 0)
-    fail<ValueError>(call, "the tolerance must be above 0, and max_products not below");
+  require_positive(call, "tolerance", options.tolerance);
+  require_positive(call, "max_products", options.max_products.value_or(1));
 }
 
 /// Phases that make the rows lean towards a fixed vector, so that they vary smoothly with the

@@ -18,7 +18,7 @@ using namespace detail;
 namespace {
 
 constexpr std::string_view kCall = "expm_multiply";
-constexpr Index kMostVectors = 40;
+constexpr Index kMostVectors = 30;
 /// The defect that is allowed, relative to |t| |A| |y|.
 constexpr double kDefect = 0x1p-48;
 constexpr double kMostSteps = 1e6;
@@ -123,19 +123,30 @@ Tensor propagated(const Map& a, Complex t, Tensor y) {
   return y;
 }
 
+/// About |t| times the operator's 2-norm.
+double reach_of(const Operator& a, Complex t) {
+  const IterationScope scope;
+  const Linear pair = a.constant_pair();
+  const auto gram = [&](const Tensor& x) { return pair.adjoint(pair.times(x)); };
+  return 1.1 * std::abs(t) / a.unit() *
+         std::sqrt(std::max(largest_ritz_value(gram, a.shape()[0], a.dtype(), 16), 0.0));
+}
+
+/// Compares rough nanoseconds, for a gradient through the series and through the dense exponential.
+bool is_quicker_dense(double order, double reach) {
+  return order <= 2048 && order * order * order * (std::log2(reach + 1) + 10) / 8 <
+                              reach * (100'000 + (100 * order));
+}
+
 /// Taylor's series in short steps, recorded, for gradients by the operator. Each step is a
-/// checkpoint, so a tape holds one vector for it.
-Tensor by_recorded_series(const Operator& a, Complex t, Tensor y) {
+/// checkpoint, so a tape holds one vector for it, and notes.
+Tensor by_recorded_series(const Operator& a, Complex t, double reach, Tensor y) {
   constexpr double kLongestStep = 4;
-  const double reach = [&] {
-    const IterationScope scope;
-    const Linear pair = a.constant_pair();
-    const auto gram = [&](const Tensor& x) { return pair.adjoint(pair.times(x)); };
-    return 1.1 * std::abs(t) / a.unit() *
-           std::sqrt(std::max(largest_ritz_value(gram, y.size(), a.dtype(), 16), 0.0));
-  }();
+  constexpr double kNoteBytes = 100'000;
   if (!(reach < kLongestStep * kMostSteps)) refuse_long_run();
   const Index steps = static_cast<Index>(reach / kLongestStep) + 1;
+  require_memory(kCall, static_cast<double>(steps) *
+                            (kNoteBytes + static_cast<double>(y.size() * item_bytes(y.dtype()))));
   int terms = 4;  // a few more than the value needs, since each derivative uses one up
   for (double next = 1, k = 1; next > kEpsilon / 8; ++terms)
     next *= reach / static_cast<double>(steps) / k++;
@@ -148,6 +159,29 @@ Tensor by_recorded_series(const Operator& a, Complex t, Tensor y) {
     }
   }
   return y;
+}
+
+/// These two move each row of a matrix.
+Tensor with_operator_traced(const Operator& a, Complex t, const Tensor& rows) {
+  const double reach = reach_of(a, t);
+  const Index n = a.shape()[0];
+  if (!is_quicker_dense(static_cast<double>(n), reach))
+    return on_rows([&](const Tensor& row) { return by_recorded_series(a, t, reach, row); }, rows);
+  const Tensor transposed = on_rows([&](const Tensor& x) { return a.times(x); }, eye(n, a.dtype()));
+  return matmul(rows, expm(t.imag() == 0 ? t.real() * transposed : t * transposed));
+}
+
+Tensor with_operator_constant(const Operator& a, Complex t, const Tensor& rows) {
+  const auto flow = [unit = a.unit()](const Map& map, Complex time) -> Map {
+    return [=](const Tensor& x) { return propagated(map, time / unit, x); };
+  };
+  const Linear pair = is_traced(rows) ? a.lasting() : Linear{};
+  const Linear exponential{flow(pair.times, t), flow(pair.adjoint, std::conj(t))};
+  return on_rows(
+      [&](const Tensor& row) {
+        return applied(exponential, row, flow(a.constant(), t)(untraced(row)));
+      },
+      rows);
 }
 
 }  // namespace
@@ -163,17 +197,26 @@ Tensor expm_multiply(const LinearOperator& a, const Tensor& b, Scalar t) {
   const DType dtype = inexact_dtype(promote(promote(a.dtype(), b.dtype()), t));
   if (b.size() == 0) return zeros(b.shape(), dtype);
   const DType working = promote(dtype, DType::float64);
-  const Linear pair = is_traced(b) && !op.was_traced() ? op.lasting() : Linear{};
-  const auto flow = [&](const Map& map, Complex by) -> Map {
-    return [=, unit = op.unit()](const Tensor& x) { return propagated(map, by / unit, x); };
-  };
-  const Linear exponential{flow(pair.times, time), flow(pair.adjoint, std::conj(time))};
-  const auto of_column = [&](const Tensor& column) {
-    if (op.was_traced()) return by_recorded_series(op, time, column);
-    return applied(exponential, column, flow(op.constant(), time)(untraced(column)));
-  };
-  const Tensor rows = on_rows(of_column, transpose(astype(as_columns(b), working)));
-  return contiguous(astype(reshaped(transpose(rows), b.shape()), dtype));
+  const Tensor rows = transpose(astype(as_columns(b), working));
+  const Tensor moved = op.was_traced() ? with_operator_traced(op, time, rows)
+                                       : with_operator_constant(op, time, rows);
+  return contiguous(astype(reshaped(transpose(moved), b.shape()), dtype));
+}
+
+// exp(t a) b is exp((t - t0) a) times that at t0, and the first factor's series ends with the
+// tapes.
+Tensor expm_multiply(const LinearOperator& a, const Tensor& b, const Tensor& t) {
+  if (t.size() != 1)
+    fail<ShapeError>(kCall, "t must be one number, not shape ", t.shape(),
+                     "; step from each time to the next");
+  Tensor y = expm_multiply(a, b, first_element(t));
+  Tensor term = y;
+  const Tensor offset = reshaped(t - untraced(t), {});
+  for (int order = 1; order <= tape_count(t); ++order) {
+    term = astype(a(term) * offset / order, y.dtype());
+    y = y + term;
+  }
+  return y;
 }
 
 }  // namespace sparsor

@@ -3,6 +3,9 @@
 // A new vector is made orthogonal to the whole basis only when it needs that, which its overlap
 // with one random mixture of the basis shows. One start vector finds one vector of each eigenspace,
 // so a cheap run from another start then looks for a repeat that was missed.
+//
+// Values that dwarf all the rest, as shift-invert makes them, are set aside, and the rest are
+// sought again at their own scale.
 #include "linalg/krylov/lanczos.hpp"
 
 #include <sparsor/choose.hpp>
@@ -78,7 +81,7 @@ class Projection {
 
 class Search {
  public:
-  Search(const EigenProblem& problem, Index k) : problem_(problem), k_(k) {}
+  Search(const EigenProblem& problem, Index k) : problem_(problem), k_(k), set_aside_(none()) {}
 
   EigenRows run() {
     if (needs_whole_matrix(problem_.order, k_)) {
@@ -87,10 +90,31 @@ class Search {
       size_ = max(abs(values)).item<double>();
       return best_of(values, transpose(vectors), k_);
     }
+    for (;;) {
+      const EigenRows found = at_one_scale();
+      const Index dominant = count_dominant(found);
+      const auto with_dominant = [&](const Tensor& before, const Tensor& now) {
+        return concatenate({before, slice(now, 0, {0, dominant})}, 0);
+      };
+      const double size = std::max(size_, set_aside_.size);
+      if (dominant == k_ && set_aside_.values.size() == 0) return found;
+      set_aside_ = {with_dominant(set_aside_.values, found.values),
+                    with_dominant(set_aside_.vectors, found.vectors), size};
+      k_ -= dominant;
+      if (k_ == 0) return set_aside_;
+      size_ = 0;
+    }
+  }
+
+ private:
+  EigenRows none() const { return {zeros({0}), zeros({0, problem_.order}, problem_.dtype), 0}; }
+
+  /// If cheap orthogonality proves too little, it starts again with full orthogonality.
+  EigenRows at_one_scale() {
     for (const double share : {1.0 / 300, 0.0}) {
       allowed_overlap_ = std::min(share * problem_.options.tolerance, 1e-11);
-      EigenRows found = converge({zeros({0}), zeros({0, problem_.order}, problem_.dtype), 0});
-      while (has_missed_repeat(found)) {
+      EigenRows found = converge(none());
+      while (count_dominant(found) == k_ && has_missed_repeat(found)) {
         const EigenRows more = converge(found);
         found = best_of(concatenate({found.values, more.values}, 0),
                         concatenate({found.vectors, more.vectors}, 0), k_);
@@ -100,7 +124,27 @@ class Search {
     give_up("rounding, or an inexact operator, keeps the residuals from falling further");
   }
 
- private:
+  /// How many leading values dwarf the rest of the spectrum; all, if that is not so or is mere
+  /// noise.
+  Index count_dominant(const EigenRows& found) const {
+    constexpr double kDwarfed = 1e-3;
+    if (problem_.is_gram) return k_;
+    const std::vector<double> values = found.values.to_vector<double>();
+    Index count = k_;
+    double rest = unwanted_size_;
+    while (count > 1 && std::max(rest, std::abs(values[count - 1])) < kDwarfed * size_)
+      rest = std::max(rest, std::abs(values[--count]));
+    return rest > noise() ? count : k_;
+  }
+
+  double noise() const { return 16 * kEpsilon * std::max(size_, set_aside_.size); }
+
+  /// The vectors that a search must keep clear of.
+  Tensor excluded(const EigenRows& known) const {
+    return set_aside_.values.size() == 0 ? known.vectors
+                                         : concatenate({set_aside_.vectors, known.vectors}, 0);
+  }
+
   [[noreturn]] void give_up(std::string_view why) const {
     fail<ConvergenceError>(problem_.call, "did not converge: after ", products_,
                            " products the relative residual is ", worst_, " for a tolerance of ",
@@ -119,10 +163,20 @@ class Search {
     return which == Which::largest ? value : which == Which::smallest ? -value : std::abs(value);
   }
 
+  /// What a true residual must meet.
   double allowed_residual(double value) const {
     const double tolerance = problem_.options.tolerance;
-    if (!problem_.is_gram) return tolerance * size_;
-    return std::max(tolerance * std::sqrt(size_ * std::abs(value)), 256 * kEpsilon * size_);
+    if (!problem_.is_gram) return tolerance * std::max(size_, set_aside_.size);
+    return std::max(tolerance * std::sqrt(size_ * std::abs(value)), 16 * noise());
+  }
+
+  /// What its estimate must meet. A value that is small beside the norm gets up to three more
+  /// digits.
+  double wanted_residual(double value) const {
+    constexpr double kMore = 1e-3;
+    if (problem_.is_gram) return allowed_residual(value) / 2;
+    const double usual = problem_.options.tolerance * size_ / 2;
+    return std::min(usual, std::max({kMore * std::abs(value), kMore * usual, kEpsilon * size_}));
   }
 
   EigenRows best_of(const Tensor& values, const Tensor& rows, Index count) const {
@@ -154,6 +208,9 @@ class Search {
     size_ = std::max({size_, -least, most});
     bool is_ready = wanted <= std::ssize(values);
     worst_ = 0;
+    unwanted_size_ = 0;
+    for (Index i = wanted; i < std::ssize(values); ++i)
+      unwanted_size_ = std::max(unwanted_size_, std::abs(values[i]));
     for (Index i = 0; i < std::ssize(values) && wanted <= std::ssize(values); ++i) {
       const double residual = std::abs(couplings[i]);
       // The other end of the spectrum may yet turn out greater in magnitude.
@@ -162,7 +219,7 @@ class Search {
                                 merit(values[i]) + residual > merit(values[wanted - 1]) &&
                                 values[i] * values[wanted - 1] < 0;
       if (i >= wanted && !may_overtake) continue;
-      is_ready = is_ready && residual <= allowed_residual(values[i]) / 2;
+      is_ready = is_ready && residual <= wanted_residual(values[i]);
       worst_ = std::max(worst_, residual / size_);
     }
     return {wanted, is_ready};
@@ -172,17 +229,18 @@ class Search {
   EigenRows converge(const EigenRows& known) {
     constexpr Index kRestartsToGrow = 8;  // a slow problem takes fewer products with a larger basis
     const Index n = problem_.order;
-    const Index locked = known.values.size();
+    const Tensor others = excluded(known);
+    const Index locked = others.shape()[0];
     const Index most = std::min(2 * basis_size(k_), n - locked - 1);
     const std::vector<double> weights = random_normal({locked + most}, 0).to_vector<double>();
     const auto weights_from = [&](Index first, Index count) {
       return Tensor::borrow(weights.data() + first, {count});
     };
     Basis basis(problem_.call, locked + most, n, problem_.dtype);
-    basis.append(known.vectors);
-    Tensor mixture = matmul(weights_from(0, locked), known.vectors);
+    basis.append(others);
+    Tensor mixture = matmul(weights_from(0, locked), others);
     Projection projection(most);
-    Recurrence line{fresh_vector(known.vectors)};
+    Recurrence line{fresh_vector(others)};
     for (Index unchecked = 1, restarts = 0;; ++unchecked) {
       mixture = fusing([&] { return std::move(mixture) + (weights[basis.size()] * line.current); });
       extend(basis, line, mixture, projection);
@@ -205,7 +263,7 @@ class Search {
           matmul(stack({weights_from(locked, kept), leading(couplings)}, 0), leading(ritz.vectors));
       const Tensor vectors =
           matmul(concatenate({leading(ritz.vectors), sums}, 0), basis.rows(locked));
-      mixture = select(vectors, 0, kept) + matmul(weights_from(0, locked), known.vectors);
+      mixture = select(vectors, 0, kept) + matmul(weights_from(0, locked), others);
       line.previous = select(vectors, 0, kept + 1);
       line.beta = 1;
       basis.shrink_to(locked);
@@ -240,7 +298,7 @@ class Search {
     const std::vector<double> values = found.values.to_vector<double>();
     const double last = merit(values.back());
     const auto better = std::ranges::find_if(values.rbegin(), values.rend(), [&](double value) {
-      return merit(value) > last + (2 * allowed_residual(value));
+      return merit(value) > last + std::max(4 * wanted_residual(value), noise());
     });
     if (better == values.rend()) return false;
     const double point = std::lerp(merit(*better), last, 0.05);
@@ -251,10 +309,11 @@ class Search {
     if (problem_.options.which != Which::smallest) ends.push_back({1});
     if (problem_.options.which != Which::largest) ends.push_back({-1});
     const double enough = std::sqrt(static_cast<double>(problem_.order)) / kUnlikely;
-    const Tensor mixture = matmul(random_normal({k_}, 0), found.vectors);
-    for (Recurrence line{fresh_vector(found.vectors)};; line.advance()) {
+    const Tensor others = excluded(found);
+    const Tensor mixture = matmul(random_normal({others.shape()[0]}, 0), others);
+    for (Recurrence line{fresh_vector(others)};; line.advance()) {
       const double beta = line.beta;
-      line.mend(line.step(a_, mixture), kHarmlessOverlap, found.vectors);
+      line.mend(line.step(a_, mixture), kHarmlessOverlap, others);
       for (auto& [sign, previous, current] : ends) {
         const double scaled = ((point - (sign * line.alpha)) * current) - (beta * previous);
         if (scaled <= 0) return true;
@@ -286,11 +345,13 @@ class Search {
   }
 
   const EigenProblem& problem_;
+  /// How many pairs are still sought, beside those that were set aside.
   Index k_;
+  EigenRows set_aside_;
   Map a_ = [this](const Tensor& x) { return counted_product(x); };
   Index products_ = 0;
   std::uint64_t draws_ = 0;
-  double size_ = 0, worst_ = 1, allowed_overlap_ = 0;
+  double size_ = 0, unwanted_size_ = 0, worst_ = 1, allowed_overlap_ = 0;
 };
 
 }  // namespace

@@ -180,6 +180,11 @@ void gmres(const Preconditioned& system, Tensor v, Index restart, Progress& prog
   progress.best = system.inverse(matmul(tensor_of(y, {y.size()}, v.dtype()), basis.rows()));
 }
 
+Index iteration_limit(const IterativeOptions& options, Index order) {
+  return options.max_iterations.value_or(std::max<Index>(2 * order, 100) *
+                                         (options.method == Iteration::gmres ? 30 : 1));
+}
+
 }  // namespace
 
 IterativeResult iterate(const Preconditioned& system, const Tensor& b,
@@ -192,7 +197,7 @@ IterativeResult iterate(const Preconditioned& system, const Tensor& b,
   const double scale = scale_for(largest);
   const Tensor wanted = b * scale;
   const double size = length(wanted);
-  const Index limit = options.max_iterations.value_or(std::max<Index>(2 * b.size(), 100));
+  const Index limit = iteration_limit(options, b.size());
   IterativeResult best{guess ? *guess * scale : zeros_like(b), 0, 1, false};
   Tensor rest = guess ? wanted - system.a(best.x) : wanted;
   best.residual = length(rest) / size;
@@ -231,6 +236,14 @@ IterativeResult iterate(const Preconditioned& system, const Tensor& b,
 std::string shortfall(const IterativeResult& result, double tolerance) {
   return text("after ", result.iterations, " iterations the relative residual is ", result.residual,
               ", above the tolerance of ", tolerance);
+}
+
+std::string_view advice(const IterativeResult& result, const IterativeOptions& options) {
+  if (result.iterations < iteration_limit(options, result.x.shape()[0]))
+    return "; it had stopped gaining, so rounding allows no less or the matrix is singular";
+  return options.method == Iteration::gmres
+             ? "; raise max_iterations or restart, or try a stronger preconditioner"
+             : "; raise max_iterations, or try a stronger preconditioner or Iteration::gmres";
 }
 
 }  // namespace sparsor::detail

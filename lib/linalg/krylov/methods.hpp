@@ -20,5 +20,7 @@ IterativeResult iterate(const Preconditioned& system, const Tensor& b,
 
 /// "after 7 iterations the relative residual is ..."
 std::string shortfall(const IterativeResult& result, double tolerance);
+/// The cause or the remedy, to follow that.
+std::string_view advice(const IterativeResult& result, const IterativeOptions& options);
 
 }  // namespace sparsor::detail

@@ -78,6 +78,7 @@ Map pullback_of(const Map& map, Index columns, DType dtype) {
 
 /// How far u^H (a v) is from (b u)^H v for random vectors, relative to the size that it has.
 double adjoint_gap(const Linear& pair, const Shape& shape, DType dtype) {
+  const FloatModeScope default_mode;
   const Tensor u = random_normal({shape[0]}, 1, dtype);
   const Tensor v = random_normal({shape[1]}, 2, dtype);
   const Tensor forward = pair.times(v);
@@ -164,6 +165,8 @@ Operator::Operator(std::string_view call, const LinearOperator& given)
   if (sparse) require_finite(call, "matrix", *sparse);
   if (!sparse)
     require_finite(call, dense ? "matrix" : "operator's product with a finite vector", numbers);
+  if (product && any(constant_of(product)(zeros({shape[1]}))).item<bool>())
+    fail<ValueError>(call, "the operator's function is not linear, since it does not map 0 to 0");
   Tensor working = contiguous(astype(untraced(numbers), dtype()));
   unit_ = working.size() == 0
               ? 1
@@ -214,7 +217,13 @@ Linear Operator::constant_pair() const {
   if (sparse_)
     return {constant(), [a = *sparse_](const Tensor& x) { return adjoint_product(a, x); }};
   if (dense_) return {constant(), [a = *dense_](const Tensor& x) { return adjoint_product(a, x); }};
-  if (given_.parts_->adjoint) return {constant(), constant_of(given_.parts_->adjoint)};
+  if (given_.parts_->adjoint) {
+    Linear pair{constant(), constant_of(given_.parts_->adjoint)};
+    if (!(adjoint_gap(pair, shape(), dtype()) <= allowed_gap(given_dtype(), true)))
+      fail<ValueError>(
+          call_, "the operator's second function is not the conjugate transpose of its first");
+    return pair;
+  }
   if (Map adjoint = adjoint_by_vjp()) return {constant(), constant_of(std::move(adjoint))};
   return {constant(), [call = call_](const Tensor&) -> Tensor {
             fail<ValueError>(
@@ -247,7 +256,6 @@ Tensor Operator::diagonal() const {
 }
 
 void Operator::require_hermitian(std::string_view who, std::string_view remedy) const {
-  const FloatModeScope default_mode;
   if (!(adjoint_gap({constant(), constant()}, shape(), dtype()) <=
         allowed_gap(given_dtype(), is_function())))
     fail<ValueError>(call_, who, "needs a Hermitian matrix, which this one of shape ", shape(),

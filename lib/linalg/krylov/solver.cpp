@@ -23,9 +23,9 @@ bool needs_hermitian(Iteration method) {
 const LinearOperator& checked(std::string_view call, const LinearOperator& a,
                               const IterativeOptions& options) {
   require_square(call, a.shape());
-  if (!(options.tolerance > 0) || options.max_iterations.value_or(0) < 0 || options.restart < 1)
-    fail<ValueError>(call,
-                     "the tolerance and restart must be above 0, and max_iterations not below");
+  require_positive(call, "tolerance", options.tolerance);
+  require_positive(call, "restart", options.restart);
+  if (options.max_iterations.value_or(0) < 0) fail<ValueError>(call, "max_iterations is negative");
   return a;
 }
 
@@ -160,7 +160,8 @@ Tensor solve_iterative(const LinearOperator& a, const Tensor& b, const Iterative
   constexpr std::string_view kCall = "solve_iterative";
   require_right_side(kCall, checked(kCall, a, options).shape(), b);  // before the costly part
   IterativeResult result = KrylovSolver(kCall, a, nullptr, options).solve(b, {});
-  if (!result.converged) fail<ConvergenceError>(kCall, shortfall(result, options.tolerance));
+  if (!result.converged)
+    fail<ConvergenceError>(kCall, shortfall(result, options.tolerance), advice(result, options));
   return std::move(result.x);
 }
 

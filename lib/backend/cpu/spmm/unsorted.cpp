@@ -89,7 +89,8 @@ bool backend::try_unsorted_spmv(const Strided& values, const IndexArray& rows, c
                                 const Strided& out) {
   if (rows.dtype() != DType::int32 || x.rows.dtype() != DType::int32) return false;
   // Private copies pay while they are small beside the entries.
-  const Index copies = std::min<Index>(values.size / std::max(out.size, kGrain) / 2, 64);
+  const Index worth = values.size / std::max(out.size, kGrain) / 2;
+  const Index copies = std::min(worth, std::clamp<Index>(worth / 4, 8, 64));
   const auto plan = blocked(rows, out);
   if (plan == nullptr && copies < 2) return false;
   const FactorRows near = within_caches(x);
