@@ -74,7 +74,7 @@ void draw(const char* path, const Tensor& truth, const Tensor& recovered) {
   svg << "</svg>\n";
 }
 
-bool recover(std::span<char* const> arguments) {
+bool recover(Arguments arguments) {
   const Plate plate;
   const Tensor truth = (1.2 * bump(0.3, 0.35, 0.18)) - bump(0.7, 0.68, 0.15);
   const Tensor sources = random_normal({kNodes, 4}, 1);

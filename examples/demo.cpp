@@ -21,7 +21,7 @@ void show_values(std::string_view label, const sp::SparseTensor& x) {
   }
 }
 
-bool run(std::span<char* const> arguments) {
+bool run(Arguments arguments) {
   const char* path = arguments[0];
   const sp::SparseTensor x = sp::load_sparse(path);
   std::cout << path << "\nshape " << x.shape() << ", " << x.nnz() << " entries, " << x.dtype()

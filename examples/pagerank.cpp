@@ -9,7 +9,7 @@ using namespace sparsor;
 
 namespace {
 
-bool rank_pages(std::span<char* const> arguments) {
+bool rank_pages(Arguments arguments) {
   constexpr double kDamping = 0.85;
   const SparseTensor links = prune(abs(load_sparse(arguments[0])));
   const SparseTensor moves = transpose(links / sum(links, 1, KeepDims::yes));

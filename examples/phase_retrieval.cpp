@@ -7,7 +7,7 @@ using namespace sparsor;
 
 namespace {
 
-bool retrieve(std::span<char* const> /*arguments*/) {
+bool retrieve(Arguments /*arguments*/) {
   constexpr Index kLength = 64;
   const Tensor signal = random_normal({kLength}, 1, DType::complex128);
   const Tensor sensors = random_normal({10 * kLength, kLength}, 2, DType::complex128);

@@ -15,7 +15,7 @@ std::vector<Tensor> random_factors(const Shape& shape, std::uint64_t seed) {
   return factors;
 }
 
-bool complete(std::span<char* const> /*arguments*/) {
+bool complete(Arguments /*arguments*/) {
   const Shape shape{30, 40, 50};
   const Tensor truth = einsum("ir,jr,kr->ijk", random_factors(shape, 1));
   const SparseTensor known = random_sparse(shape, 6000, 7).with_values(ones({6000}));

@@ -1,0 +1,21 @@
+# The target `reference`: every public call in HTML, from the headers' comments.
+find_package(Doxygen)
+if(NOT DOXYGEN_FOUND)
+  return()
+endif()
+
+set(DOXYGEN_PROJECT_NAME Sparsor)
+set(DOXYGEN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(DOXYGEN_HTML_OUTPUT reference)
+set(DOXYGEN_EXTRACT_ALL YES)
+set(DOXYGEN_EXCLUDE ${PROJECT_SOURCE_DIR}/include/sparsor/detail)
+set(DOXYGEN_EXCLUDE_SYMBOLS sparsor::detail detail SPARSOR_*)
+set(DOXYGEN_STRIP_FROM_PATH ${PROJECT_SOURCE_DIR}/include)
+set(DOXYGEN_STRIP_FROM_INC_PATH ${PROJECT_SOURCE_DIR}/include)
+# The families of ops are declared by macros.
+set(DOXYGEN_MACRO_EXPANSION YES)
+set(DOXYGEN_JAVADOC_AUTOBRIEF YES)
+set(DOXYGEN_HAVE_DOT NO)
+set(DOXYGEN_QUIET YES)
+set(DOXYGEN_WARN_AS_ERROR FAIL_ON_WARNINGS)
+doxygen_add_docs(reference include/sparsor WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
