@@ -83,7 +83,9 @@ def contest(
 ) -> Outcome:
     family, expression, inputs, *titles = row.split(" | ")
     title = titles[0] if titles else f"`{expression}`"
-    peers = {who: peers[who] for who in ([MATCHES[family][0]] if family in MATCHES else PEERS)}
+    peers = {
+        who: peers[who] for who in ([MATCHES[family][0]] if family in MATCHES else PEERS.values())
+    }
     entries = [Entry(ours, row, OURS)]  # first, since the peers check the result that it writes
     entries += [Entry(peer, expression, who, is_rival=True) for who, peer in peers.items()]
     if family == "tiny":

@@ -86,6 +86,16 @@ BOOST_AUTO_TEST_CASE(minres_takes_an_indefinite_matrix) {
                   1e-7, 1));
 }
 
+BOOST_AUTO_TEST_CASE(unstable_incomplete_factors_are_shifted) {
+  for (const double wind : {3.0, 30.0}) {
+    const SparseTensor line = sparse_diags(Tensor{-1 - wind, 2.0, wind - 1}, {-1, 0, 1}, {40, 40});
+    const IterativeSolver solver(
+        kron(line, sparse_eye(40)) + kron(sparse_eye(40), line),
+        {.preconditioner = Preconditioner::incomplete, .max_iterations = 120});
+    BOOST_TEST(solver.solve(ones(1600)).converged);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(breakdowns_are_recovered_from) {
   const std::vector<std::array<Tensor, 3>> systems{
       {Tensor{{1.0, 2.0}, {-4.0, 1.0}}, Tensor{3.0, -3.0}, Tensor{1.0, 1.0}},

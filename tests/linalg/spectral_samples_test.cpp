@@ -65,6 +65,7 @@ BOOST_AUTO_TEST_CASE(definite_matrices_are_solved_with_each_preconditioner) {
       BOOST_TEST_INFO_SCOPE(name << ' ' << static_cast<int>(kind));
       const Tensor x = solve_iterative(a, b, {Iteration::cg, kind, 1e-8});
       BOOST_TEST((norm(matmul(a, x) - b) / norm(b)).item<double>() <= 1e-8);
+      BOOST_TEST(IterativeSolver(a, {.preconditioner = kind}).solve(b).converged);
     }
   }
 }

@@ -49,7 +49,7 @@ void cg(const Preconditioned& system, Tensor r, Progress& progress) {
 /// as Sleijpen and van der Vorst advise, since later steps divide by it.
 Complex stabilising_step(const Tensor& t, const Tensor& s, double s_length) {
   constexpr double kLeastCosine = 0.7;
-  constexpr double kAlmostSquare = 0.01;
+  constexpr double kAlmostSquare = 1e-8;
   const double t_length = length(t);
   Complex cosine = inner(t, s) / t_length / s_length;
   if (std::abs(cosine) < kAlmostSquare)

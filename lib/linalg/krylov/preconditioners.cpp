@@ -53,7 +53,7 @@ Linear from_factors(const SparseTensor& factors, bool is_hermitian) {
 
 /// Where the factors break down or are unstable, the diagonal is raised until they are not.
 Linear incomplete(std::string_view call, const SparseTensor& a, Iteration method) {
-  constexpr double kMostAmplified = 1e8;
+  constexpr double kMostAmplified = 100;
   const bool is_hermitian = method == Iteration::cg || method == Iteration::minres;
   const SparseTensor matrix = is_hermitian ? (a + conj(transpose(a))) * 0.5 : a;
   const Tensor pivots = diagonal(matrix);
@@ -68,7 +68,7 @@ Linear incomplete(std::string_view call, const SparseTensor& a, Iteration method
                                 method == Iteration::cg))
       continue;
     Linear inverse = from_factors(raised.with_values(values), is_hermitian);
-    if (length(matmul(matrix, inverse.times(probe))) <= kMostAmplified * length(probe))
+    if (length(matmul(matrix, inverse.times(probe)) - probe) <= kMostAmplified * length(probe))
       return inverse;
   }
   return by_diagonal(pivots, method);
