@@ -7,7 +7,6 @@
 #include <sparsor/convert.hpp>
 #include <sparsor/csr.hpp>
 #include <sparsor/detail/matrix_views.hpp>
-#include <sparsor/factories.hpp>
 #include <sparsor/structure.hpp>
 
 namespace sparsor {
@@ -73,19 +72,8 @@ void borrow_eigen(const Eigen::PlainObjectBase<Derived>&&) = delete;  // use fro
 template <class Derived>
 Tensor from_eigen(const Eigen::DenseBase<Derived>& m) {
   return detail::making_room("from_eigen: out of memory", [&] {
-    using Plain = typename Derived::PlainObject;
-    if constexpr ((Derived::Flags & Eigen::DirectAccessBit) == 0 &&
-                  (Plain::IsRowMajor || Plain::IsVectorAtCompileTime)) {
-      using T = detail::ElementFor<typename Derived::Scalar>;
-      Tensor result = zeros(detail::shape_of(m), dtype_of<T>);
-      auto* const out =
-          reinterpret_cast<typename Derived::Scalar*>(result.mutable_data<T>().data());
-      Eigen::Map<Plain>(out, m.rows(), m.cols()) = m.derived();
-      return result;
-    } else {
-      const auto& evaluated = m.derived().eval();
-      return copy(borrow_eigen(evaluated));
-    }
+    const auto& evaluated = m.derived().eval();
+    return copy(borrow_eigen(evaluated));
   });
 }
 

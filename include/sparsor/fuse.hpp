@@ -25,7 +25,7 @@ class Fused {
 };
 
 /// f, with its chains of elementwise ops run in one pass over memory. Any f will do, with any
-/// arguments or none, and the results are f's own, bit for bit.
+/// arguments or none, and the results are f's own, bit for bit but for a NaN's sign and payload.
 template <class F>
 Fused<F> fuse(F f) {
   return Fused<F>(std::move(f));

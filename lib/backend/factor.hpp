@@ -16,7 +16,7 @@ Index check_hermitian(const Strided& a, double tolerance);
 Index cholesky(const Strided& a, const Strided& out);
 Index eigh(const Strided& a, const Strided& values, const Strided& vectors);
 Index svd(const Strided& a, const Strided& u, const Strided& s, const Strided& vh);
-/// Without q, it takes half the time.
+/// Without q, it takes half the arithmetic.
 void qr(const Strided& a, const Strided* q, const Strided& r);
 /// With `log_abs`, `out` gets the signs alone.
 void determinants(const Strided& a, const Strided& out, const Strided* log_abs);

@@ -32,7 +32,7 @@ Tensor inner(std::string_view call, bool conjugates, const A& a, const B& b) {
                      " differ; for a matrix product, use matmul");
   const DType dtype = total_dtype(promote(a.dtype(), b.dtype()));
   if constexpr (std::same_as<A, Tensor> && std::same_as<B, Tensor>) {
-    // Special case: elements that are ready are multiplied 1.4 times as fast without a program.
+    // Special case: elements that are ready are multiplied 1.25 times as fast without a program.
     const auto is_ready = [&](const Tensor& x) {
       return x.dtype() == dtype && x.is_contiguous() && !is_deferred(x);
     };

@@ -40,7 +40,8 @@ Qr factored(const Tensor& a) {
   return {std::move(factors[0]), std::move(factors[1])};
 }
 
-/// r, and q^H b. Special case: factoring b along with a halves the time, since q is never formed.
+/// r, and q^H b. Special case: factoring b along with a halves the arithmetic, since q is never
+/// formed.
 std::pair<Tensor, Tensor> triangular_system(const Tensor& a, const Tensor& b) {
   const Index n = a.shape()[-1];
   if (is_traced(a) || is_traced(b) || b.shape()[-1] > n ||

@@ -56,6 +56,26 @@ Tensor substituted(const PatternPtr& pattern, const Tensor& values, const Tensor
   return with_own_rule(std::move(x), {values, b}, rule);
 }
 
+Tensor solve_checked(const Tensor& a, const Tensor& b, Triangle triangle) {
+  const Systems systems(kCall, a, b, Needs::square);
+  require_regular_triangle(a, triangle);
+  require_finite(kCall, "right-hand side", b);
+  const Shape shape = with_extent(systems.b.shape(), systems.b.rank() - 1, a.shape()[-1]);
+  return systems.result(detail::substituted(broadcasted(systems.a, shape), systems.b, triangle));
+}
+
+Tensor solve_checked(const SparseTensor& a, const Tensor& b, Triangle triangle) {
+  require_square(kCall, a.shape());
+  require_right_side(kCall, a.shape(), b);
+  require_regular_triangle(a, triangle);
+  const SparseTensor read = is_traced(a.values()) ? part_of(a, triangle) : a;
+  const DType dtype = inexact_dtype(promote(a.dtype(), b.dtype()));
+  const Tensor x = substituted(
+      pattern_of(read), astype(read.values(), promote(a.dtype(), DType::float64)),
+      astype(as_columns(b), promote(dtype, DType::float64)), triangle == Triangle::lower, false);
+  return astype(reshaped(x, b.shape()), dtype);
+}
+
 }  // namespace
 
 Tensor detail::substituted(const Tensor& a, const Tensor& b, Triangle triangle) {
@@ -71,28 +91,13 @@ Tensor detail::substituted(const Tensor& a, const Tensor& b, Triangle triangle) 
   return with_own_rule(std::move(x), {a, b}, rule);
 }
 
-template <>
-SPARSOR_EXPORTED Tensor solve_triangular(const Tensor& a, const Tensor& b, Triangle triangle) {
-  const Systems systems(kCall, a, b, Needs::square);
-  require_regular_triangle(a, triangle);
-  require_finite(kCall, "right-hand side", b);
-  const Shape shape = with_extent(systems.b.shape(), systems.b.rank() - 1, a.shape()[-1]);
-  return systems.result(detail::substituted(broadcasted(systems.a, shape), systems.b, triangle));
+template <AnyTensor T>
+Tensor solve_triangular(const T& a, const Tensor& b, Triangle triangle) {
+  return solve_checked(a, b, triangle);
 }
 
-template <>
-SPARSOR_EXPORTED Tensor solve_triangular(const SparseTensor& a, const Tensor& b,
-                                         Triangle triangle) {
-  require_square(kCall, a.shape());
-  require_right_side(kCall, a.shape(), b);
-  require_regular_triangle(a, triangle);
-  const SparseTensor read = is_traced(a.values()) ? part_of(a, triangle) : a;
-  const DType dtype = inexact_dtype(promote(a.dtype(), b.dtype()));
-  const Tensor x = substituted(
-      pattern_of(read), astype(read.values(), promote(a.dtype(), DType::float64)),
-      astype(as_columns(b), promote(dtype, DType::float64)), triangle == Triangle::lower, false);
-  return astype(reshaped(x, b.shape()), dtype);
-}
+template SPARSOR_EXPORTED Tensor solve_triangular(const Tensor&, const Tensor&, Triangle);
+template SPARSOR_EXPORTED Tensor solve_triangular(const SparseTensor&, const Tensor&, Triangle);
 
 // The gradient is the Hermitian part of L^-H P L^-1, where P is the lower triangle of L^H g with
 // half its diagonal.

@@ -59,6 +59,7 @@ Linear incomplete(std::string_view call, const SparseTensor& a, Iteration method
   const Tensor pivots = diagonal(matrix);
   const Tensor sizes = to_dense(max(abs(matrix), 1));
   const Tensor raise = method == Iteration::cg ? pivots : where(pivots, sign(pivots), 1) * sizes;
+  const Tensor row_scales = 1 / where(sizes, sizes, 1);
   const Tensor probe = matmul(matrix, random_normal(pivots.shape(), 0, a.dtype()));
   for (double shift = 0; shift < 1e6; shift = std::max(4 * shift, 0x1p-10)) {
     const SparseTensor raised = matrix + sparse_diag(raise * shift);
@@ -68,8 +69,8 @@ Linear incomplete(std::string_view call, const SparseTensor& a, Iteration method
                                 method == Iteration::cg))
       continue;
     Linear inverse = from_factors(raised.with_values(values), is_hermitian);
-    if (length(matmul(matrix, inverse.times(probe)) - probe) <= kMostAmplified * length(probe))
-      return inverse;
+    const Tensor misfit = matmul(matrix, inverse.times(probe)) - probe;
+    if (length(misfit * row_scales) <= kMostAmplified * length(probe * row_scales)) return inverse;
   }
   return by_diagonal(pivots, method);
 }

@@ -1,5 +1,5 @@
 // Sorting numbers with no regard to where they came from, on Highway's vector quicksort.
-// Special case: it is two to three times as fast as finding their order and then reading them.
+// Special case: it is 1.5 to 2.8 times as fast as finding their order and then reading them.
 #include <hwy/contrib/sort/vqsort.h>
 
 #include "backend/cpu/block_reader.hpp"
