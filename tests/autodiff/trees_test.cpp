@@ -154,11 +154,12 @@ BOOST_AUTO_TEST_CASE(a_dense_jacobian_has_the_rows_that_vjp_gives) {
       [&](const Tensor& v) {
         return checkpoint([](const Tensor& u) { return sin(u) * roll(u, 0, 1); })(v);
       },
-      [&](const Tensor&) { return a; }};
+      [&](const Tensor&) { return a + 1; }};
   const Tensor x = random_normal(6, 3);
   const auto by_vjp = [&](const auto& f) {
     const auto [y, pull] = vjp(f, x);
     std::vector<Tensor> rows;
+    rows.reserve(y.size());
     for (Index k = 0; k < y.size(); ++k)
       rows.push_back(pull(reshape(select(eye(y.size()), 0, k), y.shape())));
     return stack(rows, 0);

@@ -45,7 +45,7 @@ Tensor around_a_circle(const Tensor& a, const Svd& parts) {
 }
 
 std::optional<Tensor> if_well_conditioned(const Tensor& a) try {
-  const Tensor inverse = inverse_of("det", a);
+  Tensor inverse = inverse_of("det", a);
   const Tensor condition = one_norms(a) * one_norms(inverse);
   if (!all(condition < kWellConditioned * a.shape()[-1]).item<bool>()) return std::nullopt;
   return inverse;

@@ -43,7 +43,7 @@ Map resolvent(const EigenProblem& problem, const Tensor& rows, double value, dou
 
 }  // namespace
 
-EigenRows with_gradients(EigenRows pairs, const Map& traced, const EigenProblem& problem,
+EigenRows with_gradients(const EigenRows& pairs, const Map& traced, const EigenProblem& problem,
                          double unit) {
   const double size = pairs.size / unit;
   const Tensor scales =

@@ -53,7 +53,7 @@ Triples within(const Linear& a, const Tensor& rows, Index k) {
 }
 
 /// For a matrix that is not wide. `gram` is the problem for A^H A.
-Triples find_triples(const Linear& a, Index rows, EigenProblem gram, Index k) {
+Triples find_triples(const Linear& a, Index rows, const EigenProblem& gram, Index k) {
   const IterationScope scope;
   if (needs_whole_matrix(gram.order, k)) return within(a, eye(gram.order, gram.dtype), k);
   Triples found = within(a, find_eigenpairs(gram, k).vectors, k);
@@ -92,7 +92,7 @@ Eigenpairs eigsh(const LinearOperator& a, Index k, const EigenOptions& options) 
       return op.is_function() ? op.times(x) : (op.times(x) + op.adjoint_times(x)) / 2;
     };
     problem.a = op.lasting(true).times;
-    pairs = with_gradients(std::move(pairs), traced, problem, op.unit());
+    pairs = with_gradients(pairs, traced, problem, op.unit());
   }
   return {in_precision_of(a.dtype(), pairs.values),
           in_precision_of(a.dtype(), transpose(pairs.vectors))};

@@ -45,8 +45,8 @@ Reach follow(const Tensor& h, double wanted, double allowed) {
   for (int point = 1; reach.time < wanted; ++point) {
     const Tensor next = matmul(propagator, reach.coordinates);
     const double whole = length(next);
-    if (point > 1 && !(std::abs(next.at<Complex>({-1})) <= allowed * whole && whole < 0x1p900))
-      break;
+    const bool holds = std::abs(next.at<Complex>({-1})) <= allowed * whole && whole < 0x1p900;
+    if (point > 1 && !holds) break;
     reach = {wanted - reach.time < 1.5 * stride ? wanted : reach.time + stride, next};
     if (point < 2 * kPointsToDouble || point % kPointsToDouble != 0) continue;
     propagator = matmul(propagator, propagator);

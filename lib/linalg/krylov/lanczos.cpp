@@ -91,7 +91,7 @@ class Search {
       return best_of(values, transpose(vectors), k_);
     }
     for (;;) {
-      const EigenRows found = at_one_scale();
+      EigenRows found = at_one_scale();
       const Index dominant = count_dominant(found);
       const auto with_dominant = [&](const Tensor& before, const Tensor& now) {
         return concatenate({before, slice(now, 0, {0, dominant})}, 0);

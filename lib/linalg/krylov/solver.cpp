@@ -20,8 +20,8 @@ bool needs_hermitian(Iteration method) {
   return method == Iteration::cg || method == Iteration::minres;
 }
 
-const LinearOperator& checked(std::string_view call, const LinearOperator& a,
-                              const IterativeOptions& options) {
+LinearOperator checked(std::string_view call, const LinearOperator& a,
+                       const IterativeOptions& options) {
   require_square(call, a.shape());
   require_positive(call, "tolerance", options.tolerance);
   require_positive(call, "restart", options.restart);
@@ -144,13 +144,14 @@ class KrylovSolver {
 
 using namespace detail;
 
-IterativeSolver::IterativeSolver(LinearOperator a,
-                                 const IterativeOptions& options)  // NOLINT(performance-*)
+// NOLINTBEGIN(performance-unnecessary-value-param): they are cheap handles
+IterativeSolver::IterativeSolver(LinearOperator a, const IterativeOptions& options)
     : solver_(std::make_shared<KrylovSolver>("IterativeSolver", a, nullptr, options)) {}
 
 IterativeSolver::IterativeSolver(LinearOperator a, LinearOperator preconditioner,
-                                 const IterativeOptions& options)  // NOLINT(performance-*)
+                                 const IterativeOptions& options)
     : solver_(std::make_shared<KrylovSolver>("IterativeSolver", a, &preconditioner, options)) {}
+// NOLINTEND(performance-unnecessary-value-param)
 
 IterativeResult IterativeSolver::solve(const Tensor& b, const std::optional<Tensor>& guess) const {
   return solver_->solve(b, guess);

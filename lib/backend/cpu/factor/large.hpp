@@ -1,6 +1,8 @@
 // Factorisations of one row-major matrix on LAPACK, which brings its own threads.
 #pragma once
 
+#include <string_view>
+
 #include "backend/cpu/factor/numbers.hpp"
 
 namespace sparsor::detail {

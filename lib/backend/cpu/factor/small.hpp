@@ -2,7 +2,9 @@
 // what those of `Large` do, and any thread may run one.
 #pragma once
 
-#include <numeric>
+#include <array>
+#include <span>
+#include <utility>
 
 #include "backend/cpu/factor/numbers.hpp"
 
