@@ -13,6 +13,28 @@
 #pragma GCC visibility push(default)
 namespace sparsor {
 
+/// Some columns of a text file: their positions from 0, or else the names above them.
+struct Columns : std::vector<int> {
+  Columns() = default;
+  Columns(std::initializer_list<int> positions) : vector(positions) {}
+  Columns(std::vector<int> positions) : vector(std::move(positions)) {}
+  Columns(std::initializer_list<std::string> headings) : names(headings) {}
+  Columns(std::vector<std::string> headings) : names(std::move(headings)) {}
+
+  std::vector<std::string> names;
+};
+
+/// One such column, or none.
+struct Column : std::optional<int> {
+  Column() = default;
+  template <std::convertible_to<std::optional<int>> Position>
+  Column(Position position) : optional(position) {}
+  Column(const char* heading) : name(heading) {}
+  Column(std::string heading) : name(std::move(heading)) {}
+
+  std::optional<std::string> name;
+};
+
 /// What a file leaves open, or what to make of it.
 struct ReadOptions {
   /// The result's dtype. An integer dtype refuses values that it cannot hold.
@@ -25,10 +47,10 @@ struct ReadOptions {
   bool has_values = true;
   /// Called on the reading thread with the share of the file read so far, and last with 1.
   std::function<void(double fraction)> progress{};
-  /// Which columns of a table are coordinates, from 0. Left out, those before the value.
-  std::vector<int> index_columns{};
+  /// Which columns of a table are coordinates. Left out, those before the value.
+  Columns index_columns{};
   /// Which column is the value. If either is given, the rest are skipped, text included.
-  std::optional<int> value_column{};
+  Column value_column{};
   /// Gives every axis of a table the largest extent, as a graph needs. Other files must agree.
   bool square = false;
 };
@@ -50,8 +72,8 @@ void save(const std::filesystem::path& path, const SparseTensor& x);
 struct GridOptions {
   /// The result's dtype. An integer dtype refuses values that it cannot hold.
   DType dtype = DType::float64;
-  /// Which columns to read, from 0 and in this order. The rest are skipped, text included.
-  std::vector<int> columns{};
+  /// Which columns to read, in this order. The rest are skipped, text included.
+  Columns columns{};
   /// How many lines lie above the first row. Left out, titles and one line of names are skipped.
   std::optional<Index> skip_lines{};
   /// Reads an empty field, NA, N/A, NULL or a spreadsheet's error as NaN, where it would throw.
@@ -59,9 +81,10 @@ struct GridOptions {
 };
 /// Reads a CSV file, or other text with a row of numbers on each line, as a matrix.
 Tensor loadtxt(const std::filesystem::path& path, const GridOptions& options = {});
-/// Writes a real matrix so, or a vector as one column. Commas part the numbers in a .csv file, tabs
-/// in a .tsv file, and blanks in any other.
-void savetxt(const std::filesystem::path& path, const Tensor& x);
+/// Writes a real matrix so, or a vector as one column, below the columns' names if there are any.
+/// Commas part the numbers in a .csv file, tabs in a .tsv file, and blanks in any other.
+void savetxt(const std::filesystem::path& path, const Tensor& x,
+             const std::vector<std::string>& names = {});
 
 /// Reads every array of a .npz archive, by name.
 std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz);

@@ -43,6 +43,8 @@ void write_matrix_market_entries(OutputFile& file, const SparseTensor& x);
 struct TnsNotes {
   /// Takes in a blank or comment line.
   void read(std::string_view line, const ReadOptions& options);
+  /// IoError if the file, whose values these are, was cut short.
+  void require_whole(const LineReader& lines, const Tensor& values) const;
 
   std::optional<Shape> shape;
   std::optional<Index> entries;
@@ -58,7 +60,8 @@ void write_tns_entries(OutputFile& file, const SparseTensor& x);
 /// A matrix with a row on each line, as int64 if `dtype` is an integer one and otherwise as
 /// float64.
 Tensor read_grid(LineReader& lines, const GridOptions& options);
-void write_grid(OutputFile& file, const Tensor& x, std::string_view extension);
+void write_grid(OutputFile& file, const Tensor& x, const std::vector<std::string>& names,
+                std::string_view extension);
 
 /// True if the members are named as SciPy or pydata/sparse names them.
 bool holds_sparse(const Archive& archive);

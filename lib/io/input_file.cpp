@@ -85,11 +85,10 @@ Index InputFile::read(void* out, Index count) {
   return done;
 }
 
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t kMostShown = 40;
+std::string excerpt(std::string_view text, std::size_t most_shown) {
   constexpr std::string_view kHex = "0123456789abcdef";
   std::string shown = "'";
-  for (const char c : text.substr(0, kMostShown)) {
+  for (const char c : text.substr(0, most_shown)) {
     const auto byte = static_cast<unsigned char>(c);
     if (byte >= ' ' && byte <= '~') {
       shown += c;
@@ -97,7 +96,7 @@ std::string excerpt(std::string_view text) {
       shown += {'\\', 'x', kHex[byte / 16], kHex[byte % 16]};
     }
   }
-  return shown + (text.size() > kMostShown ? "...'" : "'");
+  return shown + (text.size() > most_shown ? "...'" : "'");
 }
 
 }  // namespace sparsor::detail

@@ -55,6 +55,6 @@ class InputFile {
 };
 
 /// A short, printable form of text from a file, in quotes, for a message.
-std::string excerpt(std::string_view text);
+std::string excerpt(std::string_view text, std::size_t most_shown = 40);
 
 }  // namespace sparsor::detail

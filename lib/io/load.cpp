@@ -1,5 +1,6 @@
 // Recognises a file's format, and brings what it holds to the kind and dtype that were asked for.
 #include <algorithm>
+#include <set>
 
 #include <sparsor/convert.hpp>
 
@@ -8,6 +9,7 @@
 #include "core/memory/page_pool.hpp"
 #include "dense/access.hpp"
 #include "io/formats.hpp"
+#include "io/text/column_names.hpp"
 #include "io/text/fields.hpp"
 
 namespace sparsor {
@@ -16,8 +18,33 @@ using namespace detail;
 
 namespace {
 
+bool has_value_column(const ReadOptions& options) {
+  return options.value_column || options.value_column.name;
+}
+
+/// The index columns that the options list, and then the value's.
+Columns chosen_columns(const ReadOptions& options) {
+  Columns columns = options.index_columns;
+  if (options.value_column) columns.push_back(*options.value_column);
+  if (options.value_column.name) columns.names.push_back(*options.value_column.name);
+  return columns;
+}
+
+/// Takes the lines down to the names, and puts positions in their place.
+ReadOptions with_names_found(LineReader& lines, ReadOptions options) {
+  std::vector<int> positions = find_columns(lines, chosen_columns(options).names, {});
+  if (has_value_column(options)) {
+    options.value_column = positions.back();
+    positions.pop_back();
+  }
+  if (positions.empty() && options.value_column == 0)
+    throw BadLine("no column stands before the value; set index_columns");
+  options.index_columns = std::move(positions);
+  return options;
+}
+
 void require_no_columns(const InputFile& file, const ReadOptions& options) {
-  if (names_columns(options))
+  if (names_columns(options) || !chosen_columns(options).names.empty())
     fail<IoError>(
         file.name(),
         "this format says what it holds; index_columns and value_column are for plain tables");
@@ -28,6 +55,8 @@ Loaded read_text(InputFile& file, const std::filesystem::path& path, const ReadO
   LineReader lines(file, share);
   try {
     TnsNotes notes;
+    if (!chosen_columns(options).names.empty() && !is_banner(lines.peek().value_or("")))
+      return read_tns(lines, notes, with_names_found(lines, options), format_extension(path));
     for (auto line = lines.peek(); line && Fields(*line).at_end();
          lines.skip(), line = lines.peek()) {
       if (is_banner(*line)) {
@@ -73,21 +102,24 @@ Loaded read_any_format(const std::filesystem::path& path, const ReadOptions& opt
   return reporting_exhaustion(file.name(), [&] { return read_text(file, path, options, share); });
 }
 
-bool are_distinct_columns(std::vector<int> columns) {
-  std::ranges::sort(columns);
-  return columns.empty() ||
-         (columns[0] >= 0 && std::ranges::adjacent_find(columns) == columns.end());
+bool are_distinct(const Columns& columns) {
+  const std::set positions(columns.begin(), columns.end());
+  const std::set names(columns.names.begin(), columns.names.end());
+  return (names.empty() ? positions.size() : names.size()) ==
+             columns.size() + columns.names.size() &&
+         (positions.empty() || *positions.begin() >= 0);
 }
 
 void check_columns(const ReadOptions& options) {
-  std::vector<int> columns = options.index_columns;
-  if (options.value_column) columns.push_back(*options.value_column);
-  if (!are_distinct_columns(columns))
-    fail<ValueError>("load", "index_columns and value_column must all differ, and count from 0");
-  if (options.value_column && !options.has_values)
+  const Columns columns = chosen_columns(options);
+  if (!are_distinct(columns))
+    fail<ValueError>(
+        "load",
+        "index_columns and value_column must all differ, and be all names or else count from 0");
+  if (has_value_column(options) && !options.has_values)
     fail<ValueError>("load", "value_column cannot be set while has_values is false");
-  const Index rank = options.index_columns.empty() ? options.value_column.value_or(1)
-                                                   : std::ssize(options.index_columns);
+  const Index listed = std::ssize(options.index_columns) + std::ssize(options.index_columns.names);
+  const Index rank = listed == 0 ? options.value_column.value_or(1) : listed;
   if (rank == 0 || rank > kMaxRank)
     fail<ValueError>("load", "a table needs 1 to ", kMaxRank,
                      " index columns; name them with index_columns");
@@ -140,8 +172,8 @@ Loaded load(const std::filesystem::path& path, const ReadOptions& options) {
 }
 
 Tensor loadtxt(const std::filesystem::path& path, const GridOptions& options) {
-  if (!are_distinct_columns(options.columns))
-    fail<ValueError>("loadtxt", "columns must all differ, and count from 0");
+  if (!are_distinct(options.columns))
+    fail<ValueError>("loadtxt", "columns must all differ, and be names or else count from 0");
   if (options.skip_lines.value_or(0) < 0) fail<ValueError>("loadtxt", "skip_lines is negative");
   if (options.missing_as_nan && !is_inexact(options.dtype))
     fail<DTypeError>("loadtxt", "missing_as_nan needs a dtype that has NaN, not ", options.dtype);

@@ -41,13 +41,25 @@ void write_mtx(OutputFile& file, const Tensor& x) { write_matrix_market(file, x)
 void write_tns(OutputFile& file, const SparseTensor& x) { write_as(kTns, file, x); }
 void write_tns(OutputFile& file, const Tensor& x) { write_tns(file, to_sparse(x)); }
 
+enum class Format { none, matrix_market, tns, npy, npz };
+
+Format format_named_by(const std::filesystem::path& path) {
+  const std::string extension = format_extension(path);
+  if (names_matrix_market(extension)) return Format::matrix_market;
+  if (extension == ".tns") return Format::tns;
+  if (extension == ".npy") return Format::npy;
+  return extension_of(path) == ".npz" ? Format::npz : Format::none;
+}
+
 template <AnyTensor T>
 auto writer_for(const std::filesystem::path& path) -> void (*)(OutputFile&, const T&) {
-  const std::string extension = format_extension(path);
-  if (names_matrix_market(extension)) return write_mtx;
-  if (extension == ".tns") return write_tns;
-  if (extension == ".npy") return write_npy;
-  if (extension_of(path) == ".npz") return write_npz;
+  switch (format_named_by(path)) {
+    case Format::matrix_market: return write_mtx;
+    case Format::tns: return write_tns;
+    case Format::npy: return write_npy;
+    case Format::npz: return write_npz;
+    case Format::none: break;
+  }
   fail<IoError>(path.string(),
                 "the extension names no format; use .npz, or .mtx, .tns or .npy with or without "
                 ".gz; savetxt writes a CSV file");
@@ -65,11 +77,11 @@ void save_any(const std::filesystem::path& path, const T& x) {
 
 void detail::save_in_pieces(const std::filesystem::path& path, const EntrySummary& summary,
                             const std::function<std::optional<SparseTensor>()>& next_piece) {
-  const std::string extension = format_extension(path);
-  if (!names_matrix_market(extension) && extension != ".tns")
+  const Format named = format_named_by(path);
+  if (named != Format::matrix_market && named != Format::tns)
     fail<IoError>(path.string(),
                   "a sharded tensor is saved as .mtx or .tns; for another format, gather it");
-  const EntryFormat& format = extension == ".tns" ? kTns : kMatrixMarket;
+  const EntryFormat& format = named == Format::tns ? kTns : kMatrixMarket;
   OutputFile file(path);
   format.write_header(file, summary);
   while (const std::optional<SparseTensor> piece = next_piece()) format.write_entries(file, *piece);
@@ -80,10 +92,15 @@ void save(const std::filesystem::path& path, const Tensor& x) { save_any(path, x
 
 void save(const std::filesystem::path& path, const SparseTensor& x) { save_any(path, x); }
 
-void savetxt(const std::filesystem::path& path, const Tensor& x) {
+void savetxt(const std::filesystem::path& path, const Tensor& x,
+             const std::vector<std::string>& names) {
+  if (format_named_by(path) != Format::none)
+    fail<IoError>(path.string(),
+                  "the extension names a format of save, and savetxt writes a plain grid");
   OutputFile file(path);
-  reporting_exhaustion(
-      "savetxt", [&] { write_grid(file, to_device(x, Device::cpu), format_extension(path)); });
+  reporting_exhaustion("savetxt", [&] {
+    write_grid(file, to_device(x, Device::cpu), names, format_extension(path));
+  });
   file.commit();
 }
 

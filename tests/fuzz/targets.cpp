@@ -72,7 +72,8 @@ void fuzz_tns(FuzzedDataProvider& input) {
 
 void fuzz_grid(FuzzedDataProvider& input) {
   GridOptions options{input.ConsumeBool() ? DType::float64 : DType::int32};
-  if (input.ConsumeBool()) options.columns = {2, 0};
+  if (input.ConsumeBool())
+    options.columns = input.ConsumeBool() ? Columns{2, 0} : Columns{"b", "a"};
   options.missing_as_nan = input.ConsumeBool() && options.dtype == DType::float64;
   try {
     require_sound(loadtxt(file_of(input.ConsumeRemainingBytesAsString()), options));

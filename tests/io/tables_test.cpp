@@ -210,6 +210,68 @@ BOOST_AUTO_TEST_CASE(a_row_of_text_is_not_taken_for_a_second_heading) {
   BOOST_TEST(throws<ValueError>([&] { grid("1\n", {.skip_lines = -1}); }, {"skip_lines"}));
 }
 
+BOOST_AUTO_TEST_CASE(columns_by_name) {
+  const auto grid = [](const std::string& content, std::optional<Index> skip_lines = {}) {
+    return loadtxt(Scratch().write("wells.csv", content),
+                   {.columns = {"rate", "depth"}, .skip_lines = skip_lines});
+  };
+  const Tensor expected{{0.5, 10.0}, {1.5, 20.0}};
+  for (const char* content :
+       {"well,depth,rate\nA,10,0.5\nB,20,1.5\n", ",depth,rate,\n0,10,0.5\n1,20,1.5\n",
+        "The rate by depth\n\n\"depth\";\"rate\";2020\n10;0,5;1\n20;1,5;2\n",
+        "# made on 5 May\n# depth rate\n10,0.5\n20,1.5\n", "%rate depth\n0.5 10 # a\n1.5 20\n",
+        "\xef\xbb\xbf"
+        "depth\twell name\trate\r\n10\tA 1\t0.5\r\n20\t\t1.5\r\n"}) {
+    BOOST_TEST_INFO_SCOPE(content);
+    BOOST_TEST(same(grid(content), expected));
+  }
+  const std::string with_units = "depth,rate\nm,l/s\n10,0.5\n20,1.5\n";
+  BOOST_TEST(same(grid(with_units, 2), expected));
+  BOOST_TEST(throws<IoError>([&] { grid(with_units); }, {"line 2", "skip_lines"}));
+  BOOST_TEST(throws<IoError>([&] { grid(with_units, 0); }, {"no line of names", "skip_lines"}));
+  BOOST_TEST(throws<IoError>([&] { grid("Wells\nDepth,rate\n1,2\n"); },
+                             {"line 2", "no column is named 'depth'"}));
+  BOOST_TEST(throws<IoError>([&] { grid("depth,rate,rate\n1,2,3\n"); }, {"several", "'rate'"}));
+  // R leaves the column of row labels out of its heading.
+  BOOST_TEST(throws<IoError>([&] { grid("depth rate\n1 10 0.5\n"); }, {"line 1", "2 names"}));
+  BOOST_TEST(throws<IoError>([&] { grid("depth,rate\n"); }, {"no numbers"}));
+  BOOST_TEST(throws<ValueError>([] { loadtxt("a.csv", {.columns = {"a", "a"}}); }, {"differ"}));
+}
+
+BOOST_AUTO_TEST_CASE(entries_by_name) {
+  const ReadOptions named{.index_columns = {"user", "item"}, .value_column = "rating"};
+  for (const char* content : {"note,rating,item,user\ngood,4.5,3,1\n,2,1,2\n",
+                              "# Ratings\n# user\titem\trating\n1\t3\t4.5\n2\t1\t2\n"})
+    BOOST_TEST(same_bits(read("ratings.csv", content, named), ratings()));
+  const std::string plain = "user,item,rating\n1,3,4.5\n2,1,2\n";
+  BOOST_TEST(same_bits(read("a.csv", plain, {.value_column = "rating"}), ratings()));
+  BOOST_TEST(
+      same_bits(read("a.csv", plain, {.index_columns = {"item", "user"}}), transpose(ratings())));
+  BOOST_TEST(refuses(plain, {.value_column = "user"}, {"index_columns"}));
+  BOOST_TEST(refuses("1,3,4.5\n", named, {"line 1", "no column is named 'user'"}));
+  BOOST_TEST(
+      refuses("%%MatrixMarket matrix coordinate real general\n1 1 0\n", named, {"plain tables"}));
+  BOOST_TEST(throws<ValueError>(
+      [&] { read("a.csv", plain, {.index_columns = {0, 1}, .value_column = "rating"}); },
+      {"all names"}));
+}
+
+BOOST_AUTO_TEST_CASE(saved_names_stay_text) {
+  const Scratch files;
+  const Tensor x{{1e5, -0.0, 1e22, 0.25}};
+  savetxt(files.path("a.csv"), x, {"id", "a,b", "#", "\"c\""});
+  BOOST_TEST(files.read("a.csv") == "id,\"a,b\",\"#\",\"\"\"c\"\"\"\n100000,-0,1e+22,0.25\n");
+  const std::vector<std::string> names{"# of wells", "a;b", "5% \"up\"", "2020"};
+  for (const char* name : {"a.csv", "a.tsv", "a.txt"}) {
+    savetxt(files.path(name), x, names);
+    BOOST_TEST(same_bits(loadtxt(files.path(name), {.columns = names}), x));
+  }
+  BOOST_TEST(throws<IoError>([&] { savetxt(files.path("a.npy"), x); }, {"save"}));
+  BOOST_TEST(throws<ShapeError>([&] { savetxt(files.path("a.csv"), x, {"a"}); }, {"(1, 4)"}));
+  BOOST_TEST(throws<ValueError>([&] { savetxt(files.path("a.csv"), ones(2), {"a\n1"}); }));
+  BOOST_TEST(same_bits(loadtxt(files.path("a.csv"), {.columns = names}), x));
+}
+
 BOOST_AUTO_TEST_CASE(grids_read_back_exactly) {
   const Scratch files;
   const Tensor x = transpose(exp(100 * random_normal({7, 30011}, 1)));

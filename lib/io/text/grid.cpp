@@ -2,6 +2,7 @@
 #include "core/fail.hpp"
 #include "dense/views.hpp"
 #include "io/formats.hpp"
+#include "io/text/column_names.hpp"
 #include "io/text/opening.hpp"
 #include "io/text/table.hpp"
 
@@ -27,22 +28,25 @@ Index width_of_grid(const Opening& opening, char separator, bool keeps_gaps) {
 }  // namespace
 
 Tensor read_grid(LineReader& lines, const GridOptions& options) {
-  const std::vector<int>& columns = options.columns;
+  const bool is_named = !options.columns.names.empty();
+  const std::vector<int> columns =
+      is_named ? find_columns(lines, options.columns.names, options.skip_lines)
+               : std::vector<int>(options.columns);
   TableLayout layout;
   layout.values = column_for(ValueColumn::real, {.dtype = options.dtype});
   layout.dialect.columns = columns;
   layout.width = std::ssize(columns);
   layout.number_advice =
-      columns.empty()
-          ? "; to pass over text, set columns or skip_lines"
-          : "; if the line is a heading, set skip_lines, and for a missing value write nan";
+      columns.empty() ? "; to pass over text, set columns or skip_lines"
+                      : "; only numbers are read, so write labels, flags and dates as numbers and "
+                        "a missing value as nan, or set skip_lines if the line is a heading";
   if (!options.missing_as_nan)
     layout.gap_advice = "; to read what is missing as NaN, set missing_as_nan";
   layout.surplus_advice = "; each line needs as many as the first";
-  for (Index k = 0; k < options.skip_lines.value_or(0) && lines.peek(); ++k) lines.skip();
+  while (lines.number() <= options.skip_lines.value_or(0) && lines.peek()) lines.skip();
   Opening opening(lines, columns, options.missing_as_nan);
   // A second line of text could be units, or a row of results such as "<0.5".
-  if (!options.skip_lines) opening.drop_headings(Opening::Names::one_line);
+  if (!options.skip_lines && !is_named) opening.drop_headings(Opening::Names::one_line);
   if (opening.size() == 0)
     lines.fail_at(std::max<Index>(lines.number() - 1, 1), "the file has no numbers");
   // As blanks, tabs would close up an empty cell.
@@ -64,14 +68,21 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
   return reshaped(table.values, {table.coordinates.count, layout.width});
 }
 
-void write_grid(OutputFile& file, const Tensor& x, std::string_view extension) {
+void write_grid(OutputFile& file, const Tensor& x, const std::vector<std::string>& names,
+                std::string_view extension) {
   if (x.rank() != 1 && x.rank() != 2)
     fail<ShapeError>("savetxt", "needs a vector or a matrix, not shape ", x.shape(),
                      "; save writes any");
   if (is_complex(x.dtype()))
     fail<DTypeError>("savetxt", "a grid cannot hold ", x.dtype(), "; use save");
+  const Index width = x.rank() == 1 ? 1 : x.shape()[1];
+  if (!names.empty() && std::ssize(names) != width)
+    fail<ShapeError>("savetxt", "needs a name for each column of shape ", x.shape(), ", not ",
+                     names.size());
   const char blank = extension == ".tsv" ? '\t' : ' ';
-  write_table(file, {}, x, x.rank() == 1 ? 1 : x.shape()[1], extension == ".csv" ? ',' : blank);
+  const char separator = extension == ".csv" ? ',' : blank;
+  file.write(line_of_names(names, separator));
+  write_table(file, {}, x, width, separator);
 }
 
 }  // namespace sparsor::detail

@@ -5,7 +5,6 @@
 namespace sparsor::detail {
 namespace {
 
-constexpr std::size_t kMostHeadings = 20;
 constexpr std::size_t kLongestHeaderAndOneEntry = 5;
 
 bool starts_as_number(std::string_view text) { return text.find_first_of("+-.0123456789") == 0; }

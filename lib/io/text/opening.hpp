@@ -10,6 +10,9 @@ namespace sparsor::detail {
 /// What starts the header of MATLAB's Tensor Toolbox.
 inline constexpr std::string_view kToolboxWord = "sptensor";
 
+/// How many titles and lines of names may lie above a table.
+inline constexpr std::size_t kMostHeadings = 20;
+
 using Words = std::vector<std::string_view>;
 
 /// What parts the fields of a line of numbers.

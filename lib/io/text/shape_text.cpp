@@ -49,4 +49,10 @@ std::optional<std::string> note_in(std::string_view line, std::string_view key) 
   return std::string(rest);
 }
 
+Index parse_count(const std::vector<std::string_view>& words) {
+  const Index count = words.empty() ? -1 : parse_integer(words.back());
+  if (words.size() != 1 || count < 0) throw BadLine("this header line must be one count");
+  return count;
+}
+
 }  // namespace sparsor::detail

@@ -16,5 +16,7 @@ std::string spell_shape(const Shape& shape);
 std::string spell_note(char comment_mark, std::string_view key, std::string_view value);
 /// The value, in lower case, if this blank or comment line is a note with this key.
 std::optional<std::string> note_in(std::string_view line, std::string_view key);
+/// The number on a header line that should hold one count.
+Index parse_count(const std::vector<std::string_view>& words);
 
 }  // namespace sparsor::detail

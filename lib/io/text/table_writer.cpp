@@ -1,5 +1,6 @@
 // Chunks of lines are formatted in parallel, a bounded batch at a time, and written in order.
 #include <charconv>
+#include <cmath>
 
 #include "backend/elementwise.hpp"
 #include "dense/access.hpp"
@@ -12,13 +13,24 @@ constexpr Index kLinesInChunk = 4096;
 constexpr Index kChunksInBatch = 64;
 constexpr Index kMostNumberBytes = 26;
 
+char* spell(char* out, Index number) {
+  return std::to_chars(out, out + kMostNumberBytes, number).ptr;
+}
+
+/// A whole number may be an id or a count, which other programs do not expect as 1e+05.
+char* spell(char* out, double number) {
+  if (number != 0 && std::abs(number) <= 0x1p53 && number == std::trunc(number))
+    return spell(out, static_cast<Index>(number));
+  return std::to_chars(out, out + kMostNumberBytes, number).ptr;
+}
+
 /// Writes the number and a space.
 template <class T>
 char* put(char* out, T number) {
   if constexpr (ComplexNumber<T>) {
     return put(put(out, number.real()), number.imag());
   } else {
-    out = std::to_chars(out, out + kMostNumberBytes, number).ptr;
+    out = spell(out, number);
     *out = ' ';
     return out + 1;
   }

@@ -3,9 +3,6 @@
 //
 //   rank / extents          rank count / extents          sptensor / rank / extents / count
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <iomanip>
 
 #include <sparsor/unary.hpp>
 
@@ -23,12 +20,6 @@ constexpr std::string_view kColumnAdvice =
     "; if the table has other columns than indices and then a value, set index_columns and "
     "value_column; for a plain grid of numbers, use loadtxt";
 
-Index only_count(const Words& words) {
-  const Index count = words.empty() ? -1 : parse_integer(words.back());
-  if (words.size() != 1 || count < 0) throw BadLine("this header line must be one count");
-  return count;
-}
-
 /// A rank line has one or two fields and is followed by as many extents as it says.
 bool starts_with_rank_line(Opening& opening, bool has_values) {
   if (opening.size() < 2 || opening.width(0) > 2) return false;
@@ -43,19 +34,19 @@ bool starts_with_rank_line(Opening& opening, bool has_values) {
 std::size_t read_header(Opening& opening, const ReadOptions& options, TableLayout& layout) {
   const auto shape_of = [&](const Words& words) { return parse_shape(words, options); };
   if (opening.size() > 0 && lower_case(opening.first_word()) == kToolboxWord) {
-    const Index rank = opening.parse_row(1, only_count);
+    const Index rank = opening.parse_row(1, parse_count);
     layout.shape = opening.parse_row(2, [&](const Words& words) {
       if (std::ssize(words) != rank) throw BadLine(text("rank ", rank, " needs as many extents"));
       return shape_of(words);
     });
-    layout.promised = opening.parse_row(3, only_count);
+    layout.promised = opening.parse_row(3, parse_count);
     return 4;
   }
   if (!starts_with_rank_line(opening, options.has_values)) return 0;
   layout.shape = opening.parse_row(1, shape_of);
   if (opening.width(0) == 2) {
     layout.promised =
-        opening.parse_row(0, [](const Words& words) { return only_count({words[1]}); });
+        opening.parse_row(0, [](const Words& words) { return parse_count({words[1]}); });
   }
   return 2;
 }
@@ -123,45 +114,7 @@ void refuse_unnamed_graph(const LineReader& lines, const Tensor& listed,
       "set has_values to false for a graph, or value_column to 1 for a vector");
 }
 
-/// The last value in the file, which has some.
-double last_of(const Tensor& values, const FileShare* share) {
-  const double own = values.size() == 0 ? 0 : values.at<double>({-1});
-  if (share == nullptr) return own;
-  const bool is_last = pooled_max(share, values.size() == 0 ? -1 : share->reader) == share->reader;
-  return std::bit_cast<double>(pooled_sum(share, is_last ? std::bit_cast<Index>(own) : 0));
-}
-
-/// Lines that were added since the file was saved do no harm, so there may be more entries.
-void require_whole(const LineReader& lines, const TnsNotes& notes, const Tensor& values) {
-  const auto refuse = [&](const auto&... how) {
-    lines.fail_at(lines.number() - 1, "the file is cut short: it ends ", how...,
-                  "; if that is meant, delete its 'sparsor entries' comment");
-  };
-  const Index found = pooled_sum(lines.share(), values.size());
-  if (found < notes.entries) refuse("after ", found, " of its ", *notes.entries, " entries");
-  if (found != notes.entries || !lines.ends_inside_line()) return;
-  const double last = last_of(values, lines.share());
-  const bool has_last_value =
-      found > 0 && notes.last_value && (last == notes.last_value || std::isnan(last));
-  if (!has_last_value) refuse("inside a line");
-}
-
 }  // namespace
-
-void TnsNotes::read(std::string_view line, const ReadOptions& options) {
-  const auto words = [](std::string_view value) {
-    return Fields(value, separator_of(value)).words();
-  };
-  if (const auto value = note_in(line, "shape"); value && !shape) {
-    shape = parse_shape(words(*value), options);
-  }
-  if (const auto value = note_in(line, "entries"); value && !entries) {
-    entries = only_count(words(*value));
-  }
-  if (const auto value = note_in(line, "last value"); value && !last_value) {
-    last_value = Fields(*value, separator_of(*value)).real();
-  }
-}
 
 SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options,
                       std::string_view extension) {
@@ -202,28 +155,13 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
   opening.put_back_from(first);
 
   Table table = read_table(lines, layout);
-  require_whole(lines, notes, table.values);
+  notes.require_whole(lines, table.values);
   const bool may_be_graph = layout.rank == 1 && layout.values != ValueColumn::none &&
                             !layout.shape && !names_columns(options) && extension != ".tns";
   const Tensor listed = may_be_graph ? table.values : Tensor();
   SparseTensor x = assemble({std::move(table.coordinates)}, std::move(table.values));
   if (may_be_graph) refuse_unnamed_graph(lines, listed, x);
   return x;
-}
-
-void write_tns_header(OutputFile& file, const EntrySummary& x) {
-  if (is_complex(x.dtype)) fail<DTypeError>("save", ".tns cannot hold ", x.dtype, "; use .mtx");
-  // The count comes first, so that no part of the file passes for a whole one without a count.
-  file.write(spell_note('#', "entries", text(x.count)));
-  file.write(spell_note('#', "shape", spell_shape(x.shape)));
-  if (x.count > 0) {
-    const FloatModeScope default_mode;
-    file.write(spell_note('#', "last value", text(std::setprecision(17), x.last.item<double>())));
-  }
-}
-
-void write_tns_entries(OutputFile& file, const SparseTensor& x) {
-  write_table(file, pattern_of(x)->axes, x.values());
 }
 
 }  // namespace sparsor::detail
