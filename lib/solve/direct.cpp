@@ -2,6 +2,7 @@
 // own checks pass some singular matrices and fail some badly scaled ones, so they decide nothing
 // here.
 #include <sparsor/binary.hpp>
+#include <sparsor/masks.hpp>
 #include <sparsor/reductions.hpp>
 #include <sparsor/solve.hpp>
 #include <sparsor/structure.hpp>
@@ -19,13 +20,31 @@ namespace detail {
 constexpr const char* kFactorsTooLarge =
     "solve: the factors do not fit in memory; solve_iterative needs none";
 
+namespace {
+
+/// Names a row or a column of zeros, which is how a node that nothing links to shows. In a matrix
+/// that is not square, only a line along the longer side lowers the rank.
+void refuse_zero_lines(std::string_view call, const SparseTensor& a) {
+  for (const int along : {1, 0}) {
+    if (a.shape()[along] < a.shape()[1 - along]) continue;
+    const Tensor empty = nonzero(!to_dense(any(a, along)));
+    if (empty.size() == 0) continue;
+    fail<SingularError>(call, "the matrix of shape ", a.shape(),
+                        " is singular: ", along == 1 ? "row " : "column ", empty.at<Index>({0}),
+                        " is all zeros",
+                        empty.size() > 1 ? text(", and so are ", empty.size() - 1, " more") : "");
+  }
+}
+
+}  // namespace
+
 class FactoredMatrix {
  public:
-  FactoredMatrix(const SparseTensor& given, Method asked, Analyses known)
-      : analyses(std::move(known)) {
+  FactoredMatrix(std::string_view call, const SparseTensor& given, Method asked, Analyses known)
+      : analyses(std::move(known)), call_(call) {
     const FloatModeScope default_mode;
-    require_square("solve", given.shape());
-    const SparseTensor a = working_matrix("solve", given);
+    require_square(call, given.shape());
+    const SparseTensor a = working_matrix(call, given);
     method = asked == Method::automatic ? Method::cholesky : asked;
     if (a.shape()[0] == 0) return;
     if (method == Method::cholesky) {
@@ -38,7 +57,8 @@ class FactoredMatrix {
       const SparseTensor matrix = scaled(a, scaling);
       judge(factor(matrix), matrix, scaling);
     }
-    require_regular("solve", a.shape(), reciprocal_condition_);
+    if (!is_regular()) refuse_zero_lines(call, a);
+    require_regular(call, a.shape(), reciprocal_condition_);
   }
 
   Analyses analyses;
@@ -58,7 +78,7 @@ class FactoredMatrix {
   void try_cholesky(const SparseTensor& a, DType original, bool is_demanded) {
     const auto refuse = [&](const auto&... why) {
       fail<ValueError>(
-          "solve", "Cholesky needs a Hermitian positive definite matrix, but this one of shape ",
+          call_, "Cholesky needs a Hermitian positive definite matrix, but this one of shape ",
           a.shape(), why...);
     };
     if (!all(real(diagonal(a)) > 0).item<bool>()) {
@@ -91,6 +111,7 @@ class FactoredMatrix {
     return true;
   }
 
+  std::string_view call_;
   double reciprocal_condition_ = 0;
 };
 
@@ -109,9 +130,9 @@ class Reversed final : public Inverse {
 };
 
 /// Only a tall matrix's columns may be scaled: scaling its rows would weigh the residuals anew.
-InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
+InversePtr pseudo_inverse(const SparseTensor& a, const SparseTensor& given) {
   if (a.shape()[0] < a.shape()[1]) {
-    return std::make_shared<Reversed>(pseudo_inverse(conj(transpose(a)), shown));
+    return std::make_shared<Reversed>(pseudo_inverse(conj(transpose(a)), given));
   }
   if (a.shape()[1] == 0) return nullptr;
   const FloatModeScope default_mode;
@@ -126,7 +147,8 @@ InversePtr pseudo_inverse(const SparseTensor& a, const Shape& shown) {
   const auto size = max(norm(matrix, 0)).item<double>();
   if (qr == nullptr ||
       !(reciprocal_condition(solver, a.shape()[1], a.dtype(), size, threshold) >= threshold)) {
-    fail<SingularError>("lstsq", "the matrix of shape ", shown,
+    refuse_zero_lines("lstsq", given);
+    fail<SingularError>("lstsq", "the matrix of shape ", given.shape(),
                         " is below full rank, to working precision");
   }
   return unscaled(qr, scaling);
@@ -140,7 +162,7 @@ using namespace detail;
 Factorization::Factorization(const SparseTensor& a, Method method)
     : matrix_(a),
       asked_(method),
-      factored_(std::make_shared<FactoredMatrix>(a, method, Analyses{})) {}
+      factored_(std::make_shared<FactoredMatrix>("Factorization", a, method, Analyses{})) {}
 
 Tensor Factorization::solve(const Tensor& b) const {
   require_host("solve", b.device());
@@ -157,7 +179,7 @@ void Factorization::refactor(const SparseTensor& a) {
         "refactor", "the pattern differs from the one that was analysed; make a new Factorization");
   }
   SparseTensor matrix = make_sparse(pattern_of(matrix_), a.values(), a.fill());  // with its caches
-  factored_ = std::make_shared<FactoredMatrix>(matrix, asked_, factored_->analyses);
+  factored_ = std::make_shared<FactoredMatrix>("refactor", matrix, asked_, factored_->analyses);
   matrix_ = std::move(matrix);
 }
 
@@ -165,14 +187,16 @@ Method Factorization::method() const { return factored_->method; }
 
 Tensor solve(const SparseTensor& a, const Tensor& b, Method method) {
   require_square("solve", a.shape());
+  require_host("solve", b.device());
   require_right_side("solve", a.shape(), b);  // before the costly part
-  return Factorization(a, method).solve(b);
+  return apply_inverse(FactoredMatrix("solve", a, method, {}).inverse, a, b);
 }
 
 Tensor lstsq(const SparseTensor& a, const Tensor& b) {
   require_host("lstsq", b.device());
   require_right_side("lstsq", a.shape(), b);
-  return apply_inverse(pseudo_inverse(working_matrix("lstsq", a), a.shape()), a, b);
+  const SparseTensor matrix = working_matrix("lstsq", a);
+  return apply_inverse(pseudo_inverse(matrix, matrix), a, b);
 }
 
 }  // namespace sparsor

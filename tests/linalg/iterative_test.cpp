@@ -328,6 +328,21 @@ BOOST_AUTO_TEST_CASE(misuse_throws) {
   BOOST_TEST(same(as_function(a)(eye(3)), to_dense(a)));
 }
 
+BOOST_AUTO_TEST_CASE(a_function_that_is_not_linear_is_named) {
+  const Tensor z = random_normal(50, 1, DType::complex128);
+  const LinearOperator hessian({50, 50}, z.dtype(),
+                               [&](const Tensor& v) { return 3 * v + z * conj(v); });
+  BOOST_TEST(throws<ValueError>([&] { solve_iterative(hessian, z, {Iteration::cg}); },
+                                {"imaginary parts"}));
+  BOOST_TEST(throws<ValueError>([&] { eigsh(hessian, 1); }, {"imaginary parts"}));
+  BOOST_TEST(throws<ConvergenceError>([&] { solve_iterative(hessian, z, {.max_iterations = 2}); },
+                                      {"imaginary parts"}));
+  const LinearOperator affine({50, 50}, DType::float64,
+                              [&](const Tensor& v) { return v + imag(z); });
+  BOOST_TEST(throws<ValueError>([&] { solve_iterative(affine, real(z), {Iteration::cg}); },
+                                {"not linear"}));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

@@ -133,6 +133,16 @@ BOOST_AUTO_TEST_CASE(singular_matrices_throw_and_print_nothing) {
   BOOST_TEST(throws<SingularError>([] { Factorization(sparse_zeros({kHuge, kHuge})); }));
 }
 
+BOOST_AUTO_TEST_CASE(a_line_of_zeros_is_named) {
+  const SparseTensor a = to_sparse(Tensor{{1.0, 2.0, 3.0}, {0.0, 0.0, 0.0}, {4.0, 5.0, 7.0}});
+  BOOST_TEST(throws<SingularError>([&] { solve(a, ones(3)); }, {"solve:", "row 1 is all zeros"}));
+  BOOST_TEST(throws<SingularError>([&] { Factorization(transpose(a), Method::qr); },
+                                   {"Factorization:", "column 1"}));
+  BOOST_TEST(throws<SingularError>([&] { lstsq(slice(a, {{0, 2}}), ones(2)); }, {"row 1"}));
+  const SparseTensor tall = to_sparse(Tensor{{1.0, 0.0}, {0.0, 0.0}, {2.0, 0.0}});
+  BOOST_TEST(throws<SingularError>([&] { lstsq(tall, ones(3)); }, {"column 1"}));
+}
+
 BOOST_AUTO_TEST_CASE(badly_scaled_matrices_are_solved) {
   BOOST_TEST(near(solve(to_sparse(Tensor{{1e-20, 1.0}, {1.0, 1e-20}}), Tensor{1.0, 2.0}),
                   {2.0, 1.0}, 1e-15));

@@ -264,11 +264,11 @@ std::string shortfall(const IterativeResult& result, double tolerance) {
 std::string_view advice(const IterativeResult& result, Index order,
                         const IterativeOptions& options) {
   if (result.iterations < iteration_limit(options, order))
-    return "; it had stopped gaining, so rounding allows no less or the matrix is singular";
+    return "it had stopped gaining, so rounding allows no less or the matrix is singular";
   return options.method == Iteration::gmres
-             ? "; unless the matrix is singular, raise max_iterations or restart, or try a "
+             ? "unless the matrix is singular, raise max_iterations or restart, or try a "
                "stronger preconditioner"
-             : "; unless the matrix is singular, raise max_iterations, or try a stronger "
+             : "unless the matrix is singular, raise max_iterations, or try a stronger "
                "preconditioner or Iteration::gmres";
 }
 

@@ -286,11 +286,28 @@ Tensor Operator::diagonal() const {
   return sparse_ ? matrix_diagonal(*sparse_, share_.own_column) : sparsor::diagonal(dense_.value());
 }
 
+std::optional<std::string_view> Operator::nonlinearity() const {
+  constexpr double kGross = 1e-3;  // past the error of finite differences, or of an inner solve
+  if (!is_function()) return std::nullopt;
+  const Map map = constant();
+  const Tensor u = random_vector(shape()[1], 1, dtype(), device(), space());
+  const Tensor v = random_vector(shape()[1], 2, dtype(), device(), space());
+  const Tensor image = map(u);
+  const auto misses = [&](const Tensor& x, const Tensor& expected) {
+    return length(map(x) - expected, space()) > kGross * length(expected, space());
+  };
+  if (misses(u - v, image - map(v))) return "the operator's function is not linear";
+  if (is_complex(dtype()) && misses(u * Complex(0, 1), image * Complex(0, 1)))
+    return "the operator's function is linear only over the real numbers, as a Hessian is, so make "
+           "it a float64 operator on the real and imaginary parts";
+  return std::nullopt;
+}
+
 void Operator::require_hermitian(std::string_view who, std::string_view remedy) const {
   if (!(adjoint_gap({constant(), constant()}, *this) <= allowed_gap(given_dtype(), is_function())))
     fail<ValueError>(call_, who, "needs a Hermitian matrix, which this one of shape ",
                      space().rows ? Shape{*space().rows, *space().rows} : shape(), " is not; ",
-                     remedy);
+                     nonlinearity().value_or(remedy));
 }
 
 }  // namespace detail

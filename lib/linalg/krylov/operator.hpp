@@ -71,6 +71,8 @@ class Operator {
   SparseTensor sparse_matrix() const;
   Tensor diagonal() const;
 
+  /// Why a method cannot work with it, if it is a function that is far from linear.
+  std::optional<std::string_view> nonlinearity() const;
   /// ValueError, which ends with `remedy`, unless two random vectors show it to be Hermitian.
   void require_hermitian(std::string_view who, std::string_view remedy) const;
 

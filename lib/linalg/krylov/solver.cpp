@@ -90,8 +90,9 @@ class KrylovSolver {
   Tensor converged_solution(const Tensor& b) const {
     IterativeResult result = solve(b, {});
     if (!result.converged) {
-      fail<ConvergenceError>(call_, shortfall(result, options_.tolerance),
-                             advice(result, a_.space().whole_length(b), options_));
+      fail<ConvergenceError>(
+          call_, shortfall(result, options_.tolerance), "; ",
+          a_.nonlinearity().value_or(advice(result, a_.space().whole_length(b), options_)));
     }
     return std::move(result.x);
   }
