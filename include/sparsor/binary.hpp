@@ -150,7 +150,7 @@ SPARSOR_BINARY(operator>=, greater_equal)
 /// Deleted, since it could mean either of two things.
 template <AnyTensor A, class B>
   requires detail::Operands<A, B>
-bool operator==(const A&, const B&) = delete;  // use equal(a, b) or allclose(a, b)
+bool operator==(const A&, const B&) = delete;  // use equal, not_equal or allclose
 
 // += -= *= /= keep the left side's shape and dtype, and write in place when its buffer is its own.
 // A result of a higher kind, such as a float for an integer tensor, is a DTypeError.

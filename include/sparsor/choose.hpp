@@ -20,6 +20,11 @@ SparseTensor where(const SparseTensor& condition, const SparseTensor& if_true,
 SparseTensor where(const SparseTensor& condition, const SparseTensor& if_true, Scalar if_false);
 SparseTensor where(const SparseTensor& condition, Scalar if_true, const SparseTensor& if_false);
 SparseTensor where(const SparseTensor& condition, Scalar if_true, Scalar if_false);
+/// The same with a dense condition, all of whose elements count as stored.
+SparseTensor where(const Tensor& condition, const SparseTensor& if_true,
+                   const SparseTensor& if_false);
+SparseTensor where(const Tensor& condition, const SparseTensor& if_true, Scalar if_false);
+SparseTensor where(const Tensor& condition, Scalar if_true, const SparseTensor& if_false);
 
 }  // namespace sparsor
 #pragma GCC visibility pop

@@ -12,6 +12,11 @@ SparseTensor argmin(const SparseTensor& x, int axis);
 /// The first position of the greatest element along an axis, or of a NaN, as int64.
 Tensor argmax(const Tensor& x, int axis);
 SparseTensor argmax(const SparseTensor& x, int axis);
+/// The same over all the elements, as a row-major position of rank 0.
+Tensor argmin(const Tensor& x);
+Tensor argmin(const SparseTensor& x);
+Tensor argmax(const Tensor& x);
+Tensor argmax(const SparseTensor& x);
 /// The positions that sort each line. Equal elements keep their order, and NaN comes last.
 Tensor argsort(const Tensor& x, int axis = -1);
 /// The positions in a vector of the elements that are not zero.

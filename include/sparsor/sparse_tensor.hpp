@@ -75,6 +75,9 @@ class SparseTensor {
   T at(std::initializer_list<detail::AnyInteger> coordinates) const {
     return at<T>(detail::Dims(coordinates.begin(), coordinates.end()));
   }
+  /// Deleted, to name the remedy.
+  template <class Position>
+  void operator[](const Position&) const = delete;  // use at<T>({i}), select, take, compress or put
 
  private:
   friend struct detail::SparseAccess;

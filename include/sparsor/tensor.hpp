@@ -140,6 +140,9 @@ class Tensor {
   T at(std::initializer_list<detail::AnyInteger> coordinates) const {
     return at<T>(detail::Dims(coordinates.begin(), coordinates.end()));
   }
+  /// Deleted, to name the remedy.
+  template <class Position>
+  void operator[](const Position&) const = delete;  // use at<T>({i}), select, take, compress or put
   /// Every element in row-major order, converted to T.
   template <Element T>
   std::vector<T> to_vector() const {

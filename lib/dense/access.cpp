@@ -48,7 +48,8 @@ Tensor TensorAccess::parts(const Tensor& x) {
 
 Tensor allocate(std::string_view call, const Shape& shape, DType dtype, Device device) {
   const Index size = element_count(call, shape);
-  return TensorAccess::over(allocate_items(call, size, dtype, device), dtype, shape, size, device);
+  return TensorAccess::over(allocate_items(call, shape, size, dtype, device), dtype, shape, size,
+                            device);
 }
 
 Dims broadcast_strides(const Shape& from, std::span<const Index> strides, const Shape& to) {
@@ -93,9 +94,9 @@ Tensor converted_copy(std::string_view call, const Tensor& x, DType dtype) {
 
 void require_integers(std::string_view call, std::string_view role, const Tensor& x) {
   if (!is_integer(x.dtype())) {
-    fail<DTypeError>(
-        call, role, " must be int32 or int64, not ", x.dtype(),
-        x.dtype() == DType::boolean ? "; for a mask, use compress, where or nonzero" : "");
+    fail<DTypeError>(call, role, " must be int32 or int64, not ", x.dtype(),
+                     x.dtype() == DType::boolean ? "; for a mask, use compress, where or nonzero"
+                                                 : "; convert them with astype");
   }
 }
 

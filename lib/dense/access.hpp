@@ -10,10 +10,14 @@
 namespace sparsor::detail {
 
 Buffer allocate_on(Device device, std::string_view call, Index count, DType dtype);
-inline Buffer allocate_items(std::string_view call, Index count, DType dtype,
-                             Device device = Device::cpu) {
+/// LimitError unless a dense tensor of this shape, which has `count` elements, fits the host.
+inline void require_room(std::string_view call, const Shape& shape, Index count, DType dtype) {
+  require_memory(call, static_cast<double>(count) * static_cast<double>(item_bytes(dtype)), &shape);
+}
+inline Buffer allocate_items(std::string_view call, const Shape& shape, Index count, DType dtype,
+                             Device device) {
   if (device != Device::cpu) return allocate_on(device, call, count, dtype);
-  require_memory(call, static_cast<double>(count) * static_cast<double>(item_bytes(dtype)));
+  require_room(call, shape, count, dtype);
   return Buffer::allocate(count, item_bytes(dtype));
 }
 
@@ -30,7 +34,7 @@ struct TensorAccess {
   /// An uninitialised tensor in the shape of a contiguous one.
   static Tensor like(std::string_view call, const Tensor& model, DType dtype, Device device) {
     Tensor result;
-    result.buffer_ = allocate_items(call, model.size_, dtype, device);
+    result.buffer_ = allocate_items(call, model.shape_, model.size_, dtype, device);
     result.device_ = device;
     result.data_ = result.buffer_.data();
     result.shape_ = model.shape_;

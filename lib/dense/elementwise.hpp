@@ -47,10 +47,11 @@ Tensor compute(const Signature& op, const Argument (&operands)[N]) {
     return std::move(*expiring);
   }
   return [&] {  // apart, so that the result is made in the caller's place
-    Tensor result = broadcast || !first.is_contiguous()
-                        ? TensorAccess::over(allocate_items(op.name, size, op.result, device),
-                                             op.result, shape, size, device)
-                        : TensorAccess::like(op.name, first, op.result, device);
+    Tensor result =
+        broadcast || !first.is_contiguous()
+            ? TensorAccess::over(allocate_items(op.name, shape, size, op.result, device), op.result,
+                                 shape, size, device)
+            : TensorAccess::like(op.name, first, op.result, device);
     on(device).elementwise(op, inputs, placed(result));
     return result;
   }();

@@ -116,7 +116,8 @@ void Tensor::read_all(std::string_view call, DType dtype, void* out, std::size_t
 Tensor::operator bool() const {
   require_mask("bool", dtype_);
   if (size_ != 1)
-    fail<ShapeError>("bool", "needs one element, not shape ", shape_, "; use any or all");
+    fail<ShapeError>("bool", "needs one element, not shape ", shape_,
+                     "; use any or all, and join masks with & or |, not && or ||");
   return item<bool>();
 }
 

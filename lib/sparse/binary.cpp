@@ -106,8 +106,7 @@ void require_dense_result(BinaryOp op, const A& a, const B& b) {
   const Shape shape = broadcast_shapes(name(op), a.shape(), b.shape());
   common_device(name(op), a, b);
   const DType dtype = signature(op, promote(a.dtype(), b.dtype())).result;
-  require_memory(name(op), static_cast<double>(element_count(name(op), shape)) *
-                               static_cast<double>(item_bytes(dtype)));
+  require_room(name(op), shape, element_count(name(op), shape), dtype);
 }
 
 }  // namespace

@@ -16,8 +16,7 @@ using namespace detail;
 
 Tensor to_dense(const SparseTensor& x) {
   const Index size = element_count("to_dense", x.shape());
-  require_memory("to_dense",
-                 static_cast<double>(size) * static_cast<double>(item_bytes(x.dtype())));
+  require_room("to_dense", x.shape(), size, x.dtype());
   if (pattern_of(x)->is_full()) return reshaped(x.values(), x.shape());
   const IndexArray positions = flat_positions("to_dense", *pattern_of(x));
   return reshaped(scatter(x.values(), positions, size, x.fill()), x.shape());

@@ -31,6 +31,10 @@ SparseTensor position_of(std::string_view call, Fold fold, const SparseTensor& x
   return make_sparse(lines.pattern, std::move(positions));
 }
 
+Tensor flat_position_of(std::string_view call, Fold fold, const SparseTensor& x) {
+  return to_dense(position_of(call, fold, reshape(x, {element_count(call, x.shape())}), 0));
+}
+
 }  // namespace
 
 SparseTensor argmin(const SparseTensor& x, int axis) {
@@ -40,6 +44,10 @@ SparseTensor argmin(const SparseTensor& x, int axis) {
 SparseTensor argmax(const SparseTensor& x, int axis) {
   return position_of("argmax", Fold::max, x, axis);
 }
+
+Tensor argmin(const SparseTensor& x) { return flat_position_of("argmin", Fold::min, x); }
+
+Tensor argmax(const SparseTensor& x) { return flat_position_of("argmax", Fold::max, x); }
 
 SparseTensor stored_top_k(const SparseTensor& x, Index k, int axis) {
   require_ordered("stored_top_k", x.dtype());

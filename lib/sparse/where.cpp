@@ -7,6 +7,7 @@
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 #include "sparse/align.hpp"
+#include "sparse/rearrange.hpp"
 
 namespace sparsor {
 
@@ -73,6 +74,19 @@ SparseTensor where(const SparseTensor& condition, Scalar if_true, const SparseTe
 
 SparseTensor where(const SparseTensor& condition, Scalar if_true, Scalar if_false) {
   return where(condition, branch(if_true, if_true.dtype()), if_false);
+}
+
+SparseTensor where(const Tensor& condition, const SparseTensor& if_true,
+                   const SparseTensor& if_false) {
+  return where(all_stored(condition), if_true, if_false);
+}
+
+SparseTensor where(const Tensor& condition, const SparseTensor& if_true, Scalar if_false) {
+  return where(all_stored(condition), if_true, if_false);
+}
+
+SparseTensor where(const Tensor& condition, Scalar if_true, const SparseTensor& if_false) {
+  return where(all_stored(condition), if_true, if_false);
 }
 
 }  // namespace sparsor

@@ -109,6 +109,9 @@ BOOST_AUTO_TEST_CASE(sorting_and_searching) {
   BOOST_TEST(argsort(Tensor{kNan, 0.0, -0.0, -kInf, -kNan, kInf}).to_vector<int>() ==
              std::vector({3, 1, 2, 5, 0, 4}));
   BOOST_TEST(nonzero(Tensor{0.0, kNan, -0.0, 2.0}).to_vector<int>() == std::vector({1, 3}));
+  const Tensor turned = transpose(Tensor{{2, 7, 7}, {1, 3, 1}});
+  BOOST_TEST(same(argmax(turned), scalar(Index{2})));
+  BOOST_TEST(same(argmin(turned), scalar(Index{1})));
   BOOST_TEST(throws<ShapeError>([] { argmax(zeros({0}), 0); }));
   BOOST_TEST(throws<ShapeError>([] { nonzero(zeros({2, 2})); }));
   BOOST_TEST(throws<DTypeError>([] { argsort(Tensor{Complex()}); }));

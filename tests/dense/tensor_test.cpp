@@ -40,6 +40,8 @@ BOOST_AUTO_TEST_CASE(bad_construction_and_access_throw) {
   BOOST_TEST(throws<ValueError>([] { Tensor::borrow<double>(nullptr, {1}); }));
   BOOST_TEST(throws<LimitError>([] { zeros(std::vector<Index>(33, 1)); }, {"rank 33"}));
   BOOST_TEST(throws<LimitError>([] { zeros({kHuge}); }, {"zeros", "8192 GiB"}));
+  BOOST_TEST(throws<LimitError>([] { ones({1000000, 1}) + ones(2000000); },
+                                {"add", "(1000000, 2000000)"}));
   BOOST_TEST(throws<LimitError>([] { zeros({kHuge, kHuge}); }));
   BOOST_TEST(throws<IndexError>([&] { x.at<double>({2, 0}); }, {"(2, 0)", "(2, 3)"}));
   BOOST_TEST(throws<ShapeError>([&] { x.at<double>({0}); }));

@@ -93,6 +93,7 @@ std::vector<Call> calls_for_any_dtype() {
       CALL(s + select(t, 0, 0)),
       CALL(where(not_equal(s, false), t, filled)),
       CALL(where(not_equal(s, false), true, false)),
+      CALL(where(not_equal(x, false), t, false)),
       CALL(transpose(cube, {2, 0, 1})),
       CALL(take(s, ids, 0) + take(t, ids, 1)),
       CALL(slice(s, {{1, 4}, {.step = -2}})),
@@ -143,7 +144,8 @@ std::vector<Call> calls_for_floats(bool is_real) {
   for (const Call& call :
        {CALL(stored_softmax(s, 0) + stored_softmax(t, 1)), CALL(softmax(x, 0) + log_softmax(y, 1)),
         CALL(segment_max(x, ids, n / 2) > 0), CALL(argmax(x, 0) + argmin(y, 1)),
-        CALL(clip(s, 0, 1)), CALL(argmax(s, 0) + argmin(abs(t), 1) + argmax(-abs(filled), 1))}) {
+        CALL(argmax(x) + argmin(s)), CALL(clip(s, 0, 1)),
+        CALL(argmax(s, 0) + argmin(abs(t), 1) + argmax(-abs(filled), 1))}) {
     calls.push_back(call);
   }
   return calls;

@@ -247,10 +247,15 @@ BOOST_AUTO_TEST_CASE(sparse_where_is_the_dense_one) {
     BOOST_TEST(same(to_dense(where(s[0], s[1], 0)), where(x[0], x[1], 0)));
     BOOST_TEST(same(to_dense(where(s[0], 0.5, s[2])), where(x[0], 0.5, x[2])));
     BOOST_TEST(same(to_dense(where(s[0], 2, 0)), where(x[0], 2, 0)));
+    BOOST_TEST(same(to_dense(where(x[0], s[1], s[2])), where(x[0], x[1], x[2])));
+    BOOST_TEST(same(to_dense(where(x[0], s[1], 0)), where(x[0], x[1], 0)));
+    BOOST_TEST(same(to_dense(where(x[0], 0.5, s[2])), where(x[0], 0.5, x[2])));
   }
   const SparseTensor s = random_sparse({kHuge, kHuge}, 9, 1);
   BOOST_TEST(shares_pattern(where(s > 0.5, s, 0), s));
   BOOST_TEST(where(sum(s, 1, KeepDims::yes) > 0, s, 0).nnz() == 9);
+  const SparseTensor tall = random_sparse({kHuge, 2}, 9, 1);
+  BOOST_TEST(shares_pattern(where(Tensor{true, false}, tall, 0), tall));
 }
 
 BOOST_AUTO_TEST_CASE(map_stored_leaves_the_fill) {

@@ -125,6 +125,10 @@ BOOST_AUTO_TEST_CASE(argmin_and_argmax) {
     const auto axis = static_cast<int>(below(rng, x.rank()));
     BOOST_TEST(agree([&] { return argmin(x, axis); }, [&] { return argmin(to_dense(x), axis); }));
     BOOST_TEST(agree([&] { return argmax(x, axis); }, [&] { return argmax(to_dense(x), axis); }));
+    const Tensor flat = reshape(to_dense(x), {-1});
+    if (flat.size() == 0 || is_complex(x.dtype())) continue;
+    BOOST_TEST(same(argmin(x), argmin(flat, 0)));
+    BOOST_TEST(same(argmax(x), argmax(flat, 0)));
   }
 }
 

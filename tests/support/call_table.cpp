@@ -72,6 +72,7 @@ void add_calls(std::vector<Call>& calls, Index n, DType dtype) {
   CALL(Scalar(x.at<std::complex<float>>({0, 1})));
   CALL(printed(x) + printed(filled) + spy(s));
   CALL(where(x, y, tiny));
+  CALL(where(x, filled, tiny));
   CALL(linspace(0, tiny * 7, n * n, dtype) + linspace(0.1, 0.7, n * n, dtype));
   CALL(random_normal({n, n}, 1, dtype) + random_uniform({n, n}, 1, dtype));
   CALL(random_sparse({n, 9 * n}, n * n, 1, dtype));
@@ -118,6 +119,7 @@ void add_calls(std::vector<Call>& calls, Index n, DType dtype) {
     CALL(logcumsumexp(flat, 0));
     CALL(through_grid(x));
     CALL(argsort(x) + argmax(x, 0) + to_dense(argmin(filled, 0)));
+    CALL(argmax(x) + argmin(filled));
     CALL(softmax(x, 1));
     CALL(stored_softmax(s, 0));
     CALL(through_file("a.tns", s));

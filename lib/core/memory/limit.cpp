@@ -51,12 +51,13 @@ std::size_t memory_limit() {
   return limit;
 }
 
-void check_against_limit(std::string_view call, double bytes) {
+void check_against_limit(std::string_view call, double bytes, const Shape* shape) {
   constexpr double kGiB = 1 << 30;
   const auto limit = static_cast<double>(memory_limit());
   if (bytes > limit) {
-    fail<LimitError>(call, "the result needs ", bytes / kGiB, " GiB, but memory is limited to ",
-                     limit / kGiB, " GiB");
+    fail<LimitError>(call, "the result", shape != nullptr ? text(" of shape ", *shape) : "",
+                     " needs ", bytes / kGiB, " GiB, but memory is limited to ", limit / kGiB,
+                     " GiB");
   }
 }
 

@@ -4,6 +4,8 @@
 
 #include <new>
 
+#include <sparsor/shape.hpp>
+
 #include "core/export.hpp"
 #include "core/fail.hpp"
 
@@ -11,11 +13,11 @@ namespace sparsor::detail {
 
 /// The physical memory or the cgroup's limit, whichever is less, in bytes.
 std::size_t memory_limit();
-SPARSOR_EXPORTED void check_against_limit(std::string_view call, double bytes);
-/// LimitError, with the size, if `bytes` is more than `memory_limit()`.
-inline void require_memory(std::string_view call, double bytes) {
+SPARSOR_EXPORTED void check_against_limit(std::string_view call, double bytes, const Shape* shape);
+/// LimitError, with the size and any shape, if `bytes` is more than `memory_limit()`.
+inline void require_memory(std::string_view call, double bytes, const Shape* shape = nullptr) {
   constexpr double kBelowAnyLimit = 1 << 16;
-  if (bytes > kBelowAnyLimit) check_against_limit(call, bytes);
+  if (bytes > kBelowAnyLimit) check_against_limit(call, bytes, shape);
 }
 
 /// Running out of memory in a standard container, rather than in a Buffer, is a LimitError too.

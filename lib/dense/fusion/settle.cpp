@@ -132,9 +132,10 @@ class Evaluation {
       const Node& node = *nodes_[place];
       Program::Step& step =
           program.steps.emplace_back(Program::Step{&node.work, {}, placed(node.layout)});
-      results.push_back(is_written[place] ? allocate_items(name(node.work), step.result.size,
-                                                           step.result.dtype, step.result.device)
-                                          : Buffer());
+      results.push_back(is_written[place]
+                            ? allocate_items(name(node.work), node.layout.shape(), step.result.size,
+                                             step.result.dtype, step.result.device)
+                            : Buffer());
       step.result.data = results.back().data();
       step.operands.reserve(node.operands.size());
       for (const Node::Operand& x : node.operands)

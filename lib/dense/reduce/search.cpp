@@ -5,6 +5,7 @@
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
 #include "dense/reduce/statistics.hpp"
+#include "dense/views.hpp"
 
 namespace sparsor {
 
@@ -27,6 +28,10 @@ Tensor position_of(std::string_view call, Fold fold, const Tensor& x, int axis) 
 Tensor argmin(const Tensor& x, int axis) { return position_of("argmin", Fold::min, x, axis); }
 
 Tensor argmax(const Tensor& x, int axis) { return position_of("argmax", Fold::max, x, axis); }
+
+Tensor argmin(const Tensor& x) { return argmin(flattened(untraced(x)), 0); }
+
+Tensor argmax(const Tensor& x) { return argmax(flattened(untraced(x)), 0); }
 
 Tensor argsort(const Tensor& x, int axis) {
   require_ordered("argsort", x.dtype());

@@ -95,10 +95,10 @@ bool backend::try_unsorted_spmv(const Strided& values, const IndexArray& rows, c
   if (rows.dtype() != DType::int32 || x.rows.dtype() != DType::int32) return false;
   // Private copies pay while they are small beside the entries. Few entries need only one.
   const Index worth = values.size / std::max(out.size, kGrain) / 2;
-  const bool are_few = values.size < 4 * kGrain;
-  const Index copies = are_few ? 1 : std::min(worth, std::clamp<Index>(worth / 4, 8, 64));
+  const bool is_small = values.size < 4 * kGrain;
+  const Index copies = is_small ? 1 : std::min(worth, std::clamp<Index>(worth / 4, 8, 64));
   const auto plan = blocked(rows, out);
-  if (plan == nullptr && copies < 2 && !are_few) return false;
+  if (plan == nullptr && copies < 2 && !is_small) return false;
   const FactorRows near = within_caches(x);
   const FloatModeScope default_mode;
   Meter::add_steps(values.size);
