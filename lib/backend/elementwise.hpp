@@ -8,7 +8,8 @@
 namespace sparsor::detail::backend {
 
 /// out = op(operands...). The operands broadcast to out's shape, and one of them may be `out`
-/// itself. They are converted to the op's inputs, and its output to out's dtype.
+/// itself. They are converted to the op's inputs, and its output to out's dtype. On the
+/// CPU, `out` may have gaps if that takes no conversion.
 void elementwise(const Signature& op, std::span<const Strided> operands, const Strided& out);
 
 using LoopRef = FunctionRef<void(void* out, const void* const* in, Index count)>;

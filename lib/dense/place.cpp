@@ -23,9 +23,10 @@ void add_to_view(const Tensor& total, bool is_zero, Tensor piece, const Layout& 
   }
   const backend::Primitives& there = on(total.device());
   if (is_zero) return there.copy(placed(piece), placed(target));
-  if (!target.is_contiguous()) return there.copy(placed(target + piece), placed(target));
-  there.elementwise(signature(BinaryOp::add, piece.dtype()),
-                    std::array{placed(target), placed(piece)}, placed(target));
+  const Signature& add = signature(BinaryOp::add, piece.dtype());
+  if (!target.is_contiguous() && (total.device() != Device::cpu || add.output != total.dtype()))
+    return there.copy(placed(target + piece), placed(target));
+  there.elementwise(add, std::array{placed(target), placed(piece)}, placed(target));
 }
 
 /// Adds row i of the piece to row rows[i] of `target`, which is contiguous.

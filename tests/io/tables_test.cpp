@@ -219,7 +219,8 @@ BOOST_AUTO_TEST_CASE(columns_by_name) {
   for (const char* content :
        {"well,depth,rate\nA,10,0.5\nB,20,1.5\n", ",depth,rate,\n0,10,0.5\n1,20,1.5\n",
         "The rate by depth\n\n\"depth\";\"rate\";2020\n10;0,5;1\n20;1,5;2\n",
-        "# made on 5 May\n# depth rate\n10,0.5\n20,1.5\n", "%rate depth\n0.5 10 # a\n1.5 20\n",
+        "DEPTH,Rate,rate\n10,7,0.5\n20,7,1.5\n", "# made on 5 May\n# depth rate\n10,0.5\n20,1.5\n",
+        "%rate depth\n0.5 10 # a\n1.5 20\n",
         "\xef\xbb\xbf"
         "depth\twell name\trate\r\n10\tA 1\t0.5\r\n20\t\t1.5\r\n"}) {
     BOOST_TEST_INFO_SCOPE(content);
@@ -229,11 +230,13 @@ BOOST_AUTO_TEST_CASE(columns_by_name) {
   BOOST_TEST(same(grid(with_units, 2), expected));
   BOOST_TEST(throws<IoError>([&] { grid(with_units); }, {"line 2", "skip_lines"}));
   BOOST_TEST(throws<IoError>([&] { grid(with_units, 0); }, {"no line of names", "skip_lines"}));
-  BOOST_TEST(throws<IoError>([&] { grid("Wells\nDepth,rate\n1,2\n"); },
+  BOOST_TEST(throws<IoError>([&] { grid("Wells\ndepth_m,rate\n1,2\n"); },
                              {"line 2", "no column is named 'depth'"}));
   BOOST_TEST(throws<IoError>([&] { grid("depth,rate,rate\n1,2,3\n"); }, {"several", "'rate'"}));
   // R leaves the column of row labels out of its heading.
   BOOST_TEST(throws<IoError>([&] { grid("depth rate\n1 10 0.5\n"); }, {"line 1", "2 names"}));
+  BOOST_TEST(
+      throws<IoError>([&] { grid("well,depth,rate\n\"A\n1\",1,2\n"); }, {"line 2", "quote"}));
   BOOST_TEST(throws<IoError>([&] { grid("depth,rate\n"); }, {"no numbers"}));
   BOOST_TEST(throws<ValueError>([] { loadtxt("a.csv", {.columns = {"a", "a"}}); }, {"differ"}));
 }

@@ -59,10 +59,11 @@ class BlockReader {
   /// True if its rows are long, and each repeats one element that needs no conversion.
   bool has_constant_rows() const;
   const std::byte* address_of(Index position) const;
+  /// The address of these elements if they lie side by side, and otherwise null.
+  const std::byte* in_place(Index begin, Index count) const;
 
  private:
   Index offset_of(Index position) const;
-  const std::byte* in_place(Index begin, Index count) const;
   template <class F>
   void for_each_tile(Index begin, Index count, const F& f) const;
   void gather(Index begin, Index count, std::byte* out) const;

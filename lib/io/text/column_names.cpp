@@ -34,6 +34,18 @@ Interval widths_of(const Words& cells) {
   return {cells.rend() - last, std::ssize(cells)};
 }
 
+/// Where a name stands. Letter case counts only if some cell matches with it.
+std::vector<int> places_of(std::string_view name, const Words& cells) {
+  const std::array spellings{std::string(trimmed(name)), with_quotes_doubled(trimmed(name))};
+  std::vector<int> exact;
+  std::vector<int> loose;
+  for (int k = 0; k < std::ssize(cells); ++k) {
+    if (std::ranges::count(spellings, cells[k]) > 0) exact.push_back(k);
+    if (lower_case(cells[k]) == lower_case(spellings[0])) loose.push_back(k);
+  }
+  return exact.empty() ? loose : exact;
+}
+
 struct Heading {
   Heading(std::string_view line, Index line_number, char parted_by,
           const std::vector<std::string>& names)
@@ -41,12 +53,9 @@ struct Heading {
     const Words cells = cells_of(line, separator);
     widths = widths_of(cells);
     for (const std::string& name : names) {
-      const auto is_it = [&, doubled = with_quotes_doubled(name)](std::string_view cell) {
-        return cell == trimmed(name) || cell == trimmed(doubled);
-      };
-      const auto count = std::ranges::count_if(cells, is_it);
-      if (count > 0)
-        columns.push_back(static_cast<int>(std::ranges::find_if(cells, is_it) - cells.begin()));
+      const std::vector<int> places = places_of(name, cells);
+      const std::size_t count = places.size();
+      if (count > 0) columns.push_back(places[0]);
       if (count != 1 && fault.empty())
         fault = text(count == 0 ? "no column is named " : "several columns are named ",
                      excerpt(name), " in ", excerpt(line, kMostShown));
@@ -55,6 +64,7 @@ struct Heading {
 
   /// The row's own separator counts too, since NumPy's `header` is whatever text it is given.
   bool is_as_wide_as(std::string_view row) const {
+    if (cells_of(row, separator).empty()) return true;  // reading it will name the stray quote
     return std::ranges::any_of(std::array{separator, separator_of(row)}, [&](char parted_by) {
       return std::ranges::any_of(std::array{row, without_comment(row)}, [&](std::string_view part) {
         const Interval below = widths_of(cells_of(part, parted_by));

@@ -85,31 +85,40 @@ double terms_in_product(const SparseTensor& a, const SparseTensor& b) {
   return sum(gather(lengths, pattern_of(a)->axes[1], Repeats::maybe)).item<double>();
 }
 
-/// It replaces `smooth`, a positive vector of low energy, with that of the next level.
-SparseTensor prolongation_for(const SparseTensor& a, const Tensor& pivots, double radius,
-                              std::optional<Tensor>& smooth) {
-  const SparseTensor pulls = pulls_in(a);
-  const Tensor b = smooth ? *smooth : smoothest_guess(pulls, pivots);
-  const SparseTensor strong = with_entries(a, strong_entries(pulls, pivots));
-  const SparseTensor strong_pulls = abs(strong);
+/// The aggregates, as a prolongation that cuts b into pieces of length 1. It puts their lengths
+/// before that in `lengths`.
+SparseTensor tentative_for(const SparseTensor& strong, const Tensor& strengths, const Tensor& b,
+                           std::optional<Tensor>& lengths) {
   const auto [count, ids, links] = backend::aggregate(
-      {pattern_of(strong)->row_starts(), pattern_of(strong)->axes[1]}, raw(strong_pulls.values()));
+      {pattern_of(strong)->row_starts(), pattern_of(strong)->axes[1]}, raw(strengths));
   if (count == 0) return {};
   const IndexArray members = positions_in(ids, [](Index id) { return id >= 0; });
-  smooth = sqrt(fold_by_ids(Fold::sum, square(b), ids, count));
-  Tensor pieces = b / gather(*smooth, ids, Repeats::maybe, 1);
-  if (is_complex(a.dtype())) pieces = pieces * phases_along(strong, links);
-  const SparseTensor tentative = make_sparse(
+  lengths = sqrt(fold_by_ids(Fold::sum, square(b), ids, count));
+  Tensor pieces = b / gather(*lengths, ids, Repeats::maybe, 1);
+  if (is_complex(strong.dtype())) pieces = pieces * phases_along(strong, links);
+  return make_sparse(
       make_pattern({{b.size(), count}, members.size(), {members, pick(ids, members, count)}}),
       gather(pieces, members, Repeats::no));
+}
+
+/// It replaces `smooth`, a positive vector of low energy, with that of the next level. Each array
+/// as large as the matrix goes as soon as it has served.
+SparseTensor prolongation_for(const SparseTensor& a, const Tensor& pivots, double radius,
+                              std::optional<Tensor>& smooth) {
+  SparseTensor pulls = pulls_in(a);
+  const Tensor b = smooth ? *smooth : smoothest_guess(pulls, pivots);
+  const Tensor unpulled = maximum(pivots - (matmul(pulls, b) / b), 0);
+  SparseTensor strong = with_entries(a, strong_entries(std::exchange(pulls, {}), pivots));
+  pulls = abs(strong);
+  SparseTensor tentative = tentative_for(strong, pulls.values(), b, smooth);
+  if (tentative.nnz() == 0) return {};
 
   // The weak links move onto the diagonal, so that the product with b stays as it was.
-  const Tensor filtered =
-      (matmul(strong_pulls, b) / b) + maximum(pivots - (matmul(pulls, b) / b), 0);
+  const Tensor filtered = (matmul(std::exchange(pulls, {}), b) / b) + unpulled;
   const double damping = 4 / (3 * std::clamp(radius, 1.4, 2.0));
-  SparseTensor smoothed =
-      ((1 - damping) * tentative) -
-      (matmul(strong, tentative) * expand_dims(damping / where(filtered, filtered, 1), 1));
+  SparseTensor smoothed = matmul(std::exchange(strong, {}), tentative);
+  smoothed = std::move(smoothed) * expand_dims(damping / where(filtered, filtered, 1), 1);
+  smoothed = ((1 - damping) * tentative) - smoothed;
   // Around the hubs of a graph, smoothing would fill the next matrix.
   constexpr double kMostTerms = 16;
   return terms_in_product(a, smoothed) > kMostTerms * static_cast<double>(a.nnz()) ? tentative

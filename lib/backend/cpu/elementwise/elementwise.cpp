@@ -69,6 +69,25 @@ template <class L>
   });
 }
 
+/// The result is a view with gaps. Its rows are written in place where a reader would read them so.
+void run_into_view(const Signature& op, Loop loop, Operands operands, const Strided& out) {
+  parallel_for(out.size, kGrain, [&](Index begin, Index end) {
+    Pointers in{};
+    std::vector<BlockReader> readers;
+    readers.reserve(op.arity);
+    for (std::size_t k = 0; k < op.arity; ++k) readers.emplace_back(operands[k], out, op.inputs[k]);
+    const BlockReader target(out, out.dtype);
+    const Array<std::byte> block(std::min(kBlock, end - begin) * item_bytes(out.dtype));
+    for (Index count = 0; begin < end; begin += count) {
+      count = std::min({end - begin, target.best_count(begin), kBlock});
+      for (std::size_t k = 0; k < op.arity; ++k) in[k] = readers[k].read(begin, count);
+      auto* const place = const_cast<std::byte*>(target.in_place(begin, count));
+      loop(place != nullptr ? place : block.data(), in.data(), count);
+      if (place == nullptr) target.write(begin, count, block.data());
+    }
+  });
+}
+
 /// A number beside a small operand is written out on the stack.
 constexpr Index kRepeatedBytes = 2048;
 
@@ -82,6 +101,7 @@ void repeat(const Strided& number, Index count, void* out) {
 
 void backend::elementwise(const Signature& op, Operands operands, const Strided& out) {
   const OpLoops& loops = loops_of(op);
+  if (!out.is_contiguous) return run_into_view(op, loops.cached, operands, out);
   // Special case: a small op on operands that need no reader is twice as fast without them.
   bool is_ready = out.size <= grain_of(loops.streamed, out.size) && op.output == out.dtype;
   Pointers in;

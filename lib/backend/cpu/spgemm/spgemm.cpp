@@ -1,8 +1,11 @@
 // C = A B by Gustavson's method, over the triples (i, k, j) with A[i][k] and B[k][j] both stored.
 //
-// Each task writes its rows into room for an upper bound on their entries, and the gaps are closed
-// afterwards, so every triple is visited once. Where that room would be far more than the operands
-// and the result need, a first run only counts.
+// Each task has room for an upper bound on its entries, and the gaps are closed afterwards, so
+// every triple is visited once. Tasks that run in turn leave no gaps between them, so the pages of
+// their spare room are never touched. Where that room would be far more than the operands and the
+// result need, a first run only counts.
+#include <numeric>
+
 #include "backend/cpu/spgemm/plan.hpp"
 #include "backend/cpu/spgemm/row_sums.hpp"
 #include "backend/cpu/spgemm/spares.hpp"
@@ -109,10 +112,19 @@ class Assembly {
   ProductEntries compute() const {
     const std::vector<Index> room = find_room();
     const Entries spaced(room.back(), index_, dtype_);
-    const std::vector<Index> offsets = by_task([&](Index t) {
-      return run_(tasks_[t], spaced.column_at(room[t]), spaced.value_at(room[t]), ends_of(t));
+    constexpr Index kTurnsOfThread = 6;
+    const Index count = std::ssize(tasks_);
+    const Index in_turn = std::max<Index>(ceil_div(count, kTurnsOfThread * thread_count()), 1);
+    std::vector<Index> places(count);
+    std::vector<Index> offsets(count + 1);
+    parallel_for(count, in_turn, [&](Index first, Index last) {
+      for (Index t = first, at = room[first]; t < last; at += offsets[++t]) {
+        places[t] = at;
+        offsets[t + 1] = run_(tasks_[t], spaced.column_at(at), spaced.value_at(at), ends_of(t));
+      }
     });
-    const Entries closed = offsets == room ? spaced : close_gaps(spaced, room, offsets);
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    const Entries closed = offsets == room ? spaced : close_gaps(spaced, places, offsets);
     return {rows_from_ends(offsets), closed.columns, closed.values};
   }
 
@@ -169,14 +181,14 @@ class Assembly {
     return room;
   }
 
-  Entries close_gaps(const Entries& spaced, const std::vector<Index>& room,
+  Entries close_gaps(const Entries& spaced, const std::vector<Index>& places,
                      const std::vector<Index>& offsets) const {
     Entries closed(offsets.back(), index_, dtype_);
     parallel_for(std::ssize(tasks_), 1, [&](Index t, Index) {
       const StreamingWriter writer(offsets.back() * (closed.index + closed.item));
       const Index count = offsets[t + 1] - offsets[t];
-      writer.write(closed.column_at(offsets[t]), spaced.column_at(room[t]), count * closed.index);
-      writer.write(closed.value_at(offsets[t]), spaced.value_at(room[t]), count * closed.item);
+      writer.write(closed.column_at(offsets[t]), spaced.column_at(places[t]), count * closed.index);
+      writer.write(closed.value_at(offsets[t]), spaced.value_at(places[t]), count * closed.item);
     });
     return closed;
   }
