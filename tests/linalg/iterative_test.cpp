@@ -199,6 +199,17 @@ BOOST_AUTO_TEST_CASE(multigrid_iterations_barely_depend_on_the_problem) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(multigrid_does_not_fill_a_random_graph) {
+  const auto cost = [](const SparseTensor& a) {
+    return cost_of([&] { IterativeSolver(a, {Iteration::cg, Preconditioner::multigrid}); });
+  };
+  const SparseTensor half = random_sparse({20000, 20000}, 80000, 1);
+  const SparseTensor links = abs(half) + transpose(abs(half));
+  const SparseTensor graph = sparse_diag(to_dense(sum(links, 1)) + 0.01) - links;
+  BOOST_TEST(costs_at_most(2, cost(poisson({30, 30, 30})), cost(graph)));
+  BOOST_TEST(multigrid_iterations(graph) <= 20);
+}
+
 BOOST_AUTO_TEST_CASE(set_up_follows_the_entries) {
   const auto cost = [](const SparseTensor& a, Iteration method, Preconditioner kind) {
     return cost_of([&] { IterativeSolver(a, {method, kind}); });

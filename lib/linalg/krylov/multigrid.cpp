@@ -77,12 +77,19 @@ Tensor phases_along(const SparseTensor& strong, const IndexArray& links) {
   return turns * gather(turns, parents, Repeats::maybe, 1);
 }
 
-/// How many terms a b has.
-double terms_in_product(const SparseTensor& a, const SparseTensor& b) {
-  const IndexArray starts = pattern_of(b)->row_starts();
+/// True if a p would have far more entries than a, and so the next matrix too. That happens around
+/// hubs and in graphs that are no meshes, where a mesh's product has at most about as many.
+bool would_fill(const SparseTensor& a, const SparseTensor& p) {
+  constexpr Index kMostTerms = 16;
+  constexpr Index kMostEntries = 2;
+  constexpr Index kRowsToASample = 61;
+  const IndexArray starts = pattern_of(p)->row_starts();
   const Tensor lengths =
-      as_tensor(starts.part(1, b.shape()[0])) - as_tensor(starts.first(b.shape()[0]));
-  return sum(gather(lengths, pattern_of(a)->axes[1], Repeats::maybe)).item<double>();
+      as_tensor(starts.part(1, p.shape()[0])) - as_tensor(starts.first(p.shape()[0]));
+  if (sum(gather(lengths, pattern_of(a)->axes[1], Repeats::maybe)) > kMostTerms * a.nnz())
+    return true;
+  const SparseTensor sample = slice(a, 0, {.start = kRowsToASample / 2, .step = kRowsToASample});
+  return matmul(sample, p).nnz() > kMostEntries * sample.nnz();
 }
 
 /// The aggregates, as a prolongation that cuts b into pieces of length 1. It puts their lengths
@@ -119,10 +126,7 @@ SparseTensor prolongation_for(const SparseTensor& a, const Tensor& pivots, doubl
   SparseTensor smoothed = matmul(std::exchange(strong, {}), tentative);
   smoothed = std::move(smoothed) * expand_dims(damping / where(filtered, filtered, 1), 1);
   smoothed = ((1 - damping) * tentative) - smoothed;
-  // Around the hubs of a graph, smoothing would fill the next matrix.
-  constexpr double kMostTerms = 16;
-  return terms_in_product(a, smoothed) > kMostTerms * static_cast<double>(a.nnz()) ? tentative
-                                                                                   : smoothed;
+  return would_fill(a, smoothed) ? tentative : smoothed;
 }
 
 /// A bound on the eigenvalues of diag(pivots)^-1 a: Gershgorin's, or an estimate if that is less.
