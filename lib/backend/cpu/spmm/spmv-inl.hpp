@@ -21,15 +21,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace sparsor::detail::HWY_NAMESPACE {
 
+/// What a block of rows reads of x stays in cache within this many columns.
+inline constexpr Index kWidestBand = 16384;
+
 /// True if most of a few rows end on a column near where the row before them does.
 inline bool follows_a_band(const std::int32_t* columns, const IndexArray& starts, Interval rows) {
   constexpr Index kSamples = 8;
-  constexpr Index kNear = 16384;  // so that what a block of rows reads of x stays in cache
   const Index step = (rows.end - rows.begin) / kSamples;
   Index near = 0;
   for (Index row = rows.begin + step - 1; step > 1 && row < rows.end; row += step) {
     if (starts[row] == 0) continue;
-    near += std::abs(columns[starts[row + 1] - 1] - columns[starts[row] - 1]) < kNear ? 1 : 0;
+    near += std::abs(columns[starts[row + 1] - 1] - columns[starts[row] - 1]) < kWidestBand ? 1 : 0;
   }
   return 2 * near > kSamples;
 }
@@ -138,17 +140,28 @@ class Spmv {
     constexpr Index kProducts = 128;
     std::array<T, kProducts + (2 * kStep)> products{};
     Interval block{entries_.begin, entries_.begin};
+    Index fetched = 0;
     for (Index row = rows_.begin, e = entries_.begin; row < rows_.end; ++row) {
       const Index stop = row_end(row);
       T total = sum_products(&products[e - block.begin], std::min(stop, block.end) - e);
       while (stop > block.end) {
         block = {block.end, std::min(block.end + kProducts, entries_.end)};
+        fetch_band_edge(columns_[stop - 1], fetched);
         multiply(block, products.data());
         total += sum_products(products.data(), std::min(stop, block.end) - block.begin);
       }
       *out++ = total;
       e = stop;
     }
+  }
+
+  /// A band's leading edge enters new lines of x in no order, which the processor cannot foresee.
+  /// This fetches them in turn, from `fetched` to a little past the last column of a row.
+  HWY_INLINE void fetch_band_edge(Index column, Index& fetched) const {
+    constexpr Index kLead = 1024;
+    constexpr Index kLine = kCacheLine / sizeof(T);
+    if (std::abs(column - fetched) > kWidestBand) fetched = column + kLead;
+    for (; fetched < column + kLead; fetched += kLine) __builtin_prefetch(x_ + fetched, 0, 2);
   }
 
   HWY_INLINE void multiply(Interval block, T* __restrict products) const {
