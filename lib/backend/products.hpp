@@ -60,9 +60,10 @@ SPARSOR_EXPORTED void require_narrow_blas(std::string_view call);
 void spmm(const Strided& values, const IndexArray& starts, std::vector<FactorRows> factors,
           const Strided& out);
 /// The same for one vector, with entry e adding to rows[e] in any order. It does nothing, and
-/// returns false, if the caller would do better to sort the entries.
+/// returns false, if the caller would do better to sort the entries. If x's rows ascend in
+/// long runs, `source_starts` says where each begins.
 bool try_unsorted_spmv(const Strided& values, const IndexArray& rows, const FactorRows& x,
-                       const Strided& out);
+                       const std::optional<IndexArray>& source_starts, const Strided& out);
 /// A matrix or its transpose times a vector. It does nothing, and returns false, unless the matrix
 /// is large and a stencil. `plans` belongs to its pattern.
 bool try_stencil_spmv(const Strided& values, const Coordinates& matrix, const PlanCache& plans,

@@ -65,6 +65,13 @@ Tensor record_with(std::span<const Factor> factors, Step step, std::vector<Tenso
   return record(step, std::move(inputs), std::move(result));
 }
 
+/// For a factor along the first axis, if the rows are long.
+std::optional<IndexArray> starts_of_long_rows(const Pattern& pattern, const AxisList& axes) {
+  constexpr Index kLongRow = 16;
+  if (axes != AxisList{0} || pattern.count / kLongRow <= pattern.shape[0]) return std::nullopt;
+  return pattern.row_starts();
+}
+
 void write_spmm(const PatternPtr& pattern, const Tensor& values, std::span<const Factor> factors,
                 const AxisList& output_axes, const Tensor& out) {
   if (!values.is_contiguous())
@@ -82,7 +89,7 @@ void write_spmm(const PatternPtr& pattern, const Tensor& values, std::span<const
   if (is_on_host && !std::ranges::is_sorted(order) && out.shape()[1] == 1 && factors.size() == 1 &&
       backend::try_unsorted_spmv(raw(values), rows_named_by(*pattern, output_axes),
                                  rows_on(*pattern, factors, axis_range(0, pattern->rank()))[0],
-                                 raw(out))) {
+                                 starts_of_long_rows(*pattern, factors[0].axes), raw(out))) {
     return;
   }
   const auto run = [&](const Pattern& sorted, const Tensor& entries) {

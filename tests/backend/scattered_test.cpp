@@ -42,7 +42,7 @@ void check_product_and_gradients(const Shape& shape, Index entries, DType dtype,
   BOOST_TEST_REQUIRE((targets.plan != nullptr) == (way == Way::blocked));
   const Tensor unused = zeros({shape[1]}, dtype);
   BOOST_TEST_REQUIRE(detail::backend::try_unsorted_spmv(
-      detail::raw(values), targets.positions, {detail::raw(y), axes[0]}, detail::raw(unused)));
+      detail::raw(values), targets.positions, {detail::raw(y), axes[0]}, {}, detail::raw(unused)));
   const auto [ax, pullback] =
       vjp([](const SparseTensor& s, const Tensor& v) { return matmul(s, v); }, a, x);
   const auto [da, dx] = pullback(y);

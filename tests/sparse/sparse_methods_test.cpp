@@ -183,6 +183,17 @@ BOOST_AUTO_TEST_CASE(plans_may_be_released_while_other_threads_use_them) {
   BOOST_TEST(wrong == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_vector_times_long_rows) {
+  for (const Index rows : {Index{40}, Index{9000}}) {
+    // A third of the rows are empty, the first and the last among them.
+    const Tensor kept = expand_dims(mod(arange(rows + 1), 3) > 0, 1);
+    const SparseTensor a = prune(round(9 * random_sparse({rows + 1, 300}, 90 * rows, 1)) * kept);
+    const Tensor v = round(9 * random_normal(rows + 1, 2));
+    for (const Tensor& x : {v, make_complex(v, flip(v, 0))})
+      BOOST_TEST(same(matmul(x, a), matmul(x, to_dense(a)) + 0));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test
