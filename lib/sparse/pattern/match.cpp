@@ -32,6 +32,40 @@ IndexArray entry_table(const Pattern& vector) {
   });
 }
 
+/// The entries that agree with each query on the first axis, if there is one.
+class RowFinder {
+ public:
+  RowFinder(const Pattern& pattern, const Coordinates& queries, bool has_table)
+      : count_(pattern.count) {
+    if (queries.axes.empty()) return;
+    rows_ = pattern.axes[0];
+    sought_ = queries.axes[0];
+    if (has_table) {
+      starts_ = pattern.row_starts();
+    } else if (queries.count > 1 && count_ > 0 && rows_->dtype() == sought_.dtype()) {
+      firsts_ = IndexArray(queries.count, INT64_MAX);
+      backend::search_sorted(raw(*rows_), raw(sought_), raw(*firsts_));  // many misses at once
+    }
+  }
+
+  /// The first axis that is left to compare.
+  int next_axis() const { return rows_ ? 1 : 0; }
+  Interval operator()(Index query) const {
+    if (!rows_) return {0, count_};
+    const Index row = sought_[query];
+    if (starts_) return {(*starts_)[row], (*starts_)[row + 1]};
+    const IndexArray& rows = *rows_;
+    const Index first = firsts_ ? (*firsts_)[query]
+                                : first_where(0, count_, [&](Index e) { return rows[e] >= row; });
+    return {first, first_near(first, count_, [&](Index e) { return rows[e] > row; })};
+  }
+
+ private:
+  Index count_;
+  IndexArray sought_;
+  std::optional<IndexArray> rows_, starts_, firsts_;
+};
+
 Index start_of(const Grouping& index, Index group) {
   return index.starts ? (*index.starts)[group] : group;
 }
@@ -71,11 +105,11 @@ IndexArray find_all(const Pattern& pattern, const Coordinates& queries) {
   const bool has_table = is_worth_a_table(pattern, queries.count);
   if (has_table && pattern.rank() == 1)
     return pick(entry_table(pattern), queries.axes[0], pattern.count);
-  const IndexArray starts = has_table ? pattern.row_starts() : IndexArray();
+  const RowFinder row_of(pattern, queries, has_table);
   return backend::tabulate(queries.count, pattern.count, [&](Index q) {
-    const auto coordinate = [&](int axis) { return queries.axes[axis][q]; };
-    if (!has_table) return pattern.find(coordinate, 0, 0, pattern.count);
-    return pattern.find(coordinate, 1, starts[coordinate(0)], starts[coordinate(0) + 1]);
+    const auto [begin, end] = row_of(q);
+    return pattern.find([&](int axis) { return queries.axes[axis][q]; }, row_of.next_axis(), begin,
+                        end);
   });
 }
 
@@ -87,26 +121,25 @@ Grouping index_on(const PatternPtr& pattern, const AxisList& axes) {
 Stretches find_stretches(const Coordinates& queries, const Grouping& index) {
   const Pattern& keys = *index.pattern;
   const bool has_table = !queries.axes.empty() && is_worth_a_table(keys, queries.count);
-  const IndexArray rows = has_table ? keys.row_starts() : IndexArray();
-  const std::size_t first_axis = has_table ? 1 : 0;
   const Index entries = start_of(index, keys.count);
   if (has_table && queries.axes.size() == 1 && !index.starts) {
+    const IndexArray rows = keys.row_starts();
     const IndexArray firsts = pick(rows, queries.axes[0], entries);
     const IndexArray ends = pick(rows.part(1, keys.shape[0]), queries.axes[0], entries);
     return {firsts, backend::tabulate(queries.count, entries,
                                       [&](Index q) { return ends[q] - firsts[q]; })};
   }
-  const auto end_of = [&](Index q) {
-    return has_table ? rows[queries.axes[0][q] + 1] : keys.count;
-  };
+  const RowFinder row_of(keys, queries, has_table);
+  const std::size_t first_axis = row_of.next_axis();
+  const IndexArray lengths(queries.count, entries);
   const IndexArray firsts = backend::tabulate(queries.count, keys.count, [&](Index q) {
-    const Index begin = has_table ? rows[queries.axes[0][q]] : 0;
-    return first_where(begin, end_of(q),
-                       [&](Index k) { return compare(queries, q, keys, k, first_axis) <= 0; });
-  });
-  const IndexArray lengths = backend::tabulate(queries.count, entries, [&](Index q) {
-    const auto is_past = [&](Index k) { return compare(queries, q, keys, k, first_axis) < 0; };
-    return start_of(index, first_near(firsts[q], end_of(q), is_past)) - start_of(index, firsts[q]);
+    const auto [begin, end] = row_of(q);
+    const Index first = first_where(
+        begin, end, [&](Index k) { return compare(queries, q, keys, k, first_axis) <= 0; });
+    const Index last = first_near(
+        first, end, [&](Index k) { return compare(queries, q, keys, k, first_axis) < 0; });
+    lengths.set(q, start_of(index, last) - start_of(index, first));
+    return first;
   });
   return {index.starts ? pick(*index.starts, firsts, entries) : firsts, lengths};
 }
