@@ -1,7 +1,8 @@
 # The code on these pages is compiled and run as tests.
 find_package(Eigen3 CONFIG REQUIRED)
 
-set(pages ../README.md ops.md sparse.md einsum.md derivatives.md fusion.md interop.md devices.md)
+set(pages ../README.md ops.md sparse.md einsum.md derivatives.md fusion.md interop.md files.md
+  devices.md)
 if(SPARSOR_WITH_SOLVE)
   list(APPEND pages tutorial.md solvers.md linalg.md)
 endif()

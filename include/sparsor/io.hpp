@@ -76,8 +76,9 @@ struct GridOptions {
   Columns columns{};
   /// How many lines lie above the first row. Left out, titles and one line of names are skipped.
   std::optional<Index> skip_lines{};
-  /// Reads an empty field, NA, N/A, NULL or a spreadsheet's error as NaN, where it would throw.
-  bool missing_as_nan = false;
+  /// What an empty field, NA, N/A, NULL or a spreadsheet's error reads as, such as NAN or -1. Left
+  /// out, each is an error.
+  std::optional<double> missing{};
 };
 /// Reads a CSV file, or other text with a row of numbers on each line, as a matrix.
 Tensor loadtxt(const std::filesystem::path& path, const GridOptions& options = {});

@@ -45,6 +45,11 @@ SparseTensor sparse_diags(std::initializer_list<T> diagonals, const std::vector<
 SparseTensor sparse_block(const std::vector<std::vector<std::optional<SparseTensor>>>& blocks);
 /// The matrix with a batch of dense blocks, of shape (count, rows, columns), along its diagonal.
 SparseTensor sparse_block_diag(const Tensor& blocks);
+/// The same for sparse blocks of any shapes.
+SparseTensor sparse_block_diag(const std::vector<SparseTensor>& blocks);
+inline SparseTensor sparse_block_diag(std::initializer_list<SparseTensor> blocks) {
+  return sparse_block_diag(std::vector(blocks));
+}
 
 }  // namespace sparsor
 #pragma GCC visibility pop

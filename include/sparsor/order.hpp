@@ -1,6 +1,8 @@
 // Elements by their order, in which NaN is the greatest. Complex numbers have none.
 #pragma once
 
+#include <optional>
+
 #include <sparsor/sparse_tensor.hpp>
 
 #pragma GCC visibility push(default)
@@ -33,6 +35,9 @@ Unique unique(const Tensor& x);
 /// For each of `values`, how many elements of an ascending vector are less. That it ascends is not
 /// checked.
 Tensor searchsorted(const Tensor& sorted, const Tensor& values);
+/// For each of `wanted`, its first position in a vector in any order: the row of each id. One that
+/// is not there gets `absent`, or without that is an IndexError.
+Tensor index_of(const Tensor& keys, const Tensor& wanted, std::optional<Index> absent = {});
 
 }  // namespace sparsor
 #pragma GCC visibility pop

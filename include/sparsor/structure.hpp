@@ -38,7 +38,8 @@ T expand_dims(const T& x, int axis);
 /// Drops these axes, which must have extent 1.
 template <AnyTensor T>
 T squeeze(const T& x, const Axes& axes);
-/// The slices at these integer positions, whose own axes replace `axis`.
+/// The slices at these integer positions, whose own axes replace `axis`. A negative one counts
+/// from the end.
 template <AnyTensor T>
 T take(const T& x, const Tensor& positions, int axis);
 template <AnyTensor T, std::integral I>
@@ -89,20 +90,20 @@ template <AnyTensor T>
 T flip(const T& x, int axis);
 
 /// Joins tensors along an axis that they have.
-Tensor concatenate(const std::vector<Tensor>& parts, int axis);
-SparseTensor concatenate(const std::vector<SparseTensor>& parts, int axis);
+Tensor concatenate(const std::vector<Tensor>& parts, int axis = 0);
+SparseTensor concatenate(const std::vector<SparseTensor>& parts, int axis = 0);
 /// Joins tensors of one shape along a new axis.
-Tensor stack(const std::vector<Tensor>& parts, int axis);
-SparseTensor stack(const std::vector<SparseTensor>& parts, int axis);
+Tensor stack(const std::vector<Tensor>& parts, int axis = 0);
+SparseTensor stack(const std::vector<SparseTensor>& parts, int axis = 0);
 
 /// `concatenate({a, b}, 0)`, which could otherwise be read as either kind of vector.
 template <AnyTensor T>
-T concatenate(std::initializer_list<T> parts, int axis) {
+T concatenate(std::initializer_list<T> parts, int axis = 0) {
   return concatenate(std::vector<T>(parts), axis);
 }
 /// `stack({a, b}, 0)`, likewise.
 template <AnyTensor T>
-T stack(std::initializer_list<T> parts, int axis) {
+T stack(std::initializer_list<T> parts, int axis = 0) {
   return stack(std::vector<T>(parts), axis);
 }
 

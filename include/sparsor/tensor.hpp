@@ -88,7 +88,7 @@ class Tensor {
                  (!std::same_as<First, Rest> || ...)
   Tensor(First, Rest...) = delete;  // give the numbers one type, as in Tensor{1.0, 0.5}
   template <std::same_as<SparseTensor> Sparse>
-  Tensor(const Sparse&) = delete;  // use to_dense; but to solve, include <sparsor/solve.hpp>
+  Tensor(const Sparse&) = delete;  // use to_dense or to_sparse; to solve, use <sparsor/solve.hpp>
 
   /// A read-only view of the caller's memory. Strides count elements and default to row-major;
   /// `owner` is kept alive. The memory must not change while a tensor made from it lives.

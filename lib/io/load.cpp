@@ -1,5 +1,6 @@
 // Recognises a file's format, and brings what it holds to the kind and dtype that were asked for.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <sparsor/convert.hpp>
@@ -175,8 +176,10 @@ Tensor loadtxt(const std::filesystem::path& path, const GridOptions& options) {
   if (!are_distinct(options.columns))
     fail<ValueError>("loadtxt", "columns must all differ, and be names or else count from 0");
   if (options.skip_lines.value_or(0) < 0) fail<ValueError>("loadtxt", "skip_lines is negative");
-  if (options.missing_as_nan && !is_inexact(options.dtype))
-    fail<DTypeError>("loadtxt", "missing_as_nan needs a dtype that has NaN, not ", options.dtype);
+  const double missing = options.missing.value_or(0);
+  if (!is_inexact(options.dtype) && !(missing == std::trunc(missing) && std::abs(missing) < 0x1p63))
+    fail<DTypeError>("loadtxt", options.dtype, " cannot hold ", missing,
+                     "; set missing to a whole number, such as -1");
   const UnpooledScope lean;
   const FloatModeScope default_mode;
   InputFile file(path, {});
@@ -244,7 +247,12 @@ SparseTensor detail::load_share(const std::filesystem::path& path, const ReadOpt
 
 Tensor load_dense(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded = read_file(path, options);
-  if (const auto* sparse = std::get_if<SparseTensor>(&loaded)) loaded = to_dense(*sparse);
+  try {
+    if (const auto* sparse = std::get_if<SparseTensor>(&loaded)) loaded = to_dense(*sparse);
+  } catch (const LimitError& error) {
+    fail<LimitError>(path.string(), "its entries are too far apart for a dense tensor (",
+                     error.what(), "); use load_sparse, or for a plain grid of numbers loadtxt");
+  }
   return finish(std::get<Tensor>(loaded), path, options);
 }
 

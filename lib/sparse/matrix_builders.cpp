@@ -146,4 +146,23 @@ SparseTensor sparse_block_diag(const Tensor& blocks) {
                      reshape(blocks, {entries}));
 }
 
+SparseTensor sparse_block_diag(const std::vector<SparseTensor>& blocks) {
+  constexpr std::string_view kCall = "sparse_block_diag";
+  if (blocks.empty()) fail<ShapeError>(kCall, "needs at least one block");
+  Placement placement(kCall);
+  Index width = 0;
+  for (const SparseTensor& block : blocks) {
+    require_matrix(kCall, block.shape());
+    placement.add(block);
+    width += block.shape()[1];
+    require_valid(kCall, {width});
+  }
+  std::vector<SparseTensor> rows;
+  for (Index before = 0; const SparseTensor& block : blocks) {
+    rows.push_back(pad(block, 1, before, width - before - block.shape()[1]));
+    before += block.shape()[1];
+  }
+  return concatenate(rows, 0);
+}
+
 }  // namespace sparsor

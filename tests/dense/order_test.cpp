@@ -171,6 +171,22 @@ BOOST_AUTO_TEST_CASE(scatter_add_sums_many_repeats_pairwise) {
                   1 + segment_sum(rows, ids, 4000)));
 }
 
+BOOST_AUTO_TEST_CASE(index_of_finds_the_first_of_each_id) {
+  constexpr Index kId = (Index{1} << 53) + 1;
+  const Tensor keys{kId, Index{7}, kId - 1, Index{7}};
+  BOOST_TEST(same(index_of(keys, Tensor({Index{7}, kId - 1, kId, Index{7}}, {2, 2})),
+                  astype(Tensor{{1, 2}, {0, 1}}, DType::int64)));
+  BOOST_TEST(index_of(keys, Tensor{kNan, 7.0, 1e30, -1.0}, 4).to_vector<int>() ==
+             std::vector({4, 1, 4, 4}));
+  BOOST_TEST(index_of(zeros(0), ones(2), -1).to_vector<int>() == std::vector({-1, -1}));
+  BOOST_TEST(index_of(zeros(0), zeros({0, 3})).shape() == Shape({0, 3}));
+  const Tensor shuffled = random_permutation(100003, 1);
+  BOOST_TEST(same(index_of(shuffled, arange(100003)), argsort(shuffled)));
+  BOOST_TEST(throws<IndexError>([&] { index_of(keys, Tensor{kId, kId + 1}); },
+                                {"index_of", "9007199254740994"}));
+  BOOST_TEST(throws<ShapeError>([] { index_of(eye(2), ones(1)); }, {"index_of", "(2, 2)"}));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

@@ -74,7 +74,7 @@ void fuzz_grid(FuzzedDataProvider& input) {
   GridOptions options{input.ConsumeBool() ? DType::float64 : DType::int32};
   if (input.ConsumeBool())
     options.columns = input.ConsumeBool() ? Columns{2, 0} : Columns{"b", "a"};
-  options.missing_as_nan = input.ConsumeBool() && options.dtype == DType::float64;
+  if (input.ConsumeBool()) options.missing = options.dtype == DType::float64 ? 0.5 : -1;
   try {
     require_sound(loadtxt(file_of(input.ConsumeRemainingBytesAsString()), options));
   } catch (const IoError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer

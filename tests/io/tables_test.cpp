@@ -76,7 +76,12 @@ BOOST_AUTO_TEST_CASE(what_could_be_misread_is_refused) {
   BOOST_TEST(refuses("user,item,rating\nann,3,4.5\n", kRatings, {"line 2", "'ann'"}));
   BOOST_TEST(refuses("1;3;1,234\n2;1;2.5\n", {}, {"line 1", "line 2", "thousands"}));
   BOOST_TEST(refuses("1,3,\"1,234\"\n", {}, {"line 1", "decimal comma"}));
-  BOOST_TEST(refuses("1,3,\"1,234\"\n", kRatings, {"line 1", "decimal comma"}));
+  BOOST_TEST(refuses("1,3,\"1,234\"\n", kRatings, {"line 1", "decimal comma", "thousands"}));
+  BOOST_TEST(refuses("1,3,4\n2,point,1\n", kRatings, {"line 2", "labels"}));
+  BOOST_TEST(refuses("1,3,4\n2,1,NA\n", kRatings, {"line 2", "loadtxt"}));
+  BOOST_TEST(throws<LimitError>(
+      [] { load_dense(Scratch().write("flow.csv", "55000100809997,55000100809997,0.5\n")); },
+      {"flow.csv", "loadtxt"}));
   BOOST_TEST(refuses("1,3,4.5,\"two\nlines\"\n", kRatings, {"line 1", "quote"}));
   BOOST_TEST(refuses("1\t3\t\t964982703\n2\t1\t2\t964981247\n", kRatings, {"line 1", "column 2"}));
   BOOST_TEST(refuses("1\t3\t1 234\n", kRatings, {"line 1", "'1 234'"}));
@@ -163,9 +168,9 @@ BOOST_AUTO_TEST_CASE(a_semicolon_may_end_each_row) {
 
 BOOST_AUTO_TEST_CASE(gaps_in_a_grid) {
   const auto grid = [](const std::string& content, std::vector<int> columns = {},
-                       bool missing_as_nan = true) {
+                       std::optional<double> missing = kNan) {
     return loadtxt(Scratch().write("visits.csv", content),
-                   {.columns = std::move(columns), .missing_as_nan = missing_as_nan});
+                   {.columns = std::move(columns), .missing = missing});
   };
   const Tensor want{{kNan, 2.5, kNan}, {kNan, kNan, kNan}, {3.0, kNan, 1.0}, {4.0, 5.0, kNan}};
   for (const char* content :
@@ -174,7 +179,7 @@ BOOST_AUTO_TEST_CASE(gaps_in_a_grid) {
         "x y z\nNA 2.5 NA\nNA null N/A\n3 nan 1\n4 5 #DIV/0!\n",
         "\"\",2.5,\"NA\"\n\"\",\"\",\"\"\n3,\"\",1\n4,5,NULL\n"}) {
     BOOST_TEST(same(grid(content), want), content);
-    BOOST_TEST(throws<IoError>([&] { grid(content, {}, false); }, {"missing_as_nan"}), content);
+    BOOST_TEST(throws<IoError>([&] { grid(content, {}, {}); }, {"set missing"}), content);
   }
   BOOST_TEST(same(grid("id,a,b\nP1,,NA\n,,\nP3,1,2\n", {2, 1}),
                   Tensor{{kNan, kNan}, {kNan, kNan}, {2.0, 1.0}}));
@@ -185,8 +190,13 @@ BOOST_AUTO_TEST_CASE(gaps_in_a_grid) {
   BOOST_TEST(sum(isnan(grid(nothing))).item<int>() == 4000);
   BOOST_TEST(throws<IoError>([&] { grid("1,2,3\n4,5\n"); }, {"line 2", "too few"}));
   BOOST_TEST(throws<IoError>([&] { grid("id,days,died\nP1,4,TRUE\n", {2}); }, {"line 2", "TRUE"}));
-  BOOST_TEST(throws<DTypeError>(
-      [] { loadtxt("a.csv", {.dtype = DType::int64, .missing_as_nan = true}); }, {"NaN"}));
+  BOOST_TEST(throws<DTypeError>([] { loadtxt("a.csv", {.dtype = DType::int64, .missing = kNan}); },
+                                {"whole number"}));
+  BOOST_TEST(same(grid("1,5;NA\n;2\n", {}, -0.1), Tensor{{1.5, -0.1}, {-0.1, 2.0}}));
+  const Index id = 27600091234567891;
+  BOOST_TEST(same(loadtxt(Scratch().write("herd.csv", "animal,sire\n27600091234567891,NA\n"),
+                          {.dtype = DType::int64, .missing = -1}),
+                  Tensor({id, Index{-1}}, {1, 2})));
 }
 
 BOOST_AUTO_TEST_CASE(a_row_of_text_is_not_taken_for_a_second_heading) {

@@ -159,6 +159,16 @@ BOOST_AUTO_TEST_CASE(a_batch_along_the_diagonal_and_back) {
   BOOST_TEST(sparse_block_diag(zeros({4, 0, 2})).shape() == Shape({0, 8}));
   BOOST_TEST(
       throws<ShapeError>([] { sparse_block_diag(eye(2)); }, {"sparse_block_diag", "(2, 2)"}));
+  const SparseTensor wide = to_sparse(Tensor({1, 2}, {1, 2}));
+  const SparseTensor tall = to_sparse(Tensor({0.5, 0.0}, {2, 1}));
+  BOOST_TEST(same(to_dense(sparse_block_diag({wide, sparse_zeros({0, 1}), tall})),
+                  Tensor{{1.0, 2.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 0.5}, {0.0, 0.0, 0.0, 0.0}}));
+  BOOST_TEST(
+      same(to_dense(sparse_block_diag({wide + 1, wide})), Tensor{{2, 3, 0, 0}, {0, 0, 1, 2}}));
+  BOOST_TEST(same_bits(concatenate({wide, wide}), concatenate({wide, wide}, 0)));
+  BOOST_TEST(throws<ShapeError>([&] { sparse_block_diag({wide, sparse_zeros({3})}); }, {"(3)"}));
+  BOOST_TEST(throws<LimitError>(
+      [] { sparse_block_diag(std::vector(4, sparse_zeros({1, Index{1} << 61}))); }));
 }
 
 BOOST_AUTO_TEST_CASE(kron_of_a_sparse_and_a_dense_operand) {

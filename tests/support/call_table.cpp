@@ -83,6 +83,7 @@ void add_calls(std::vector<Call>& calls, Index n, DType dtype) {
   CALL(concatenate({x, y}, 1));
   CALL(cross(slice(x, 1, {0, 3}), small));
   CALL(sparse_block_diag(reshape(x, {-1, 2, 2})));
+  CALL(sparse_block_diag({s, t}));
   CALL(matmul(x, v) + matmul(v, x) + matmul(x, y));
   CALL(matmul(reshape(x, {-1, 2, 2}), reshape(x, {-1, 2, 2})));
   CALL(solve(x + (n * eye(n, dtype)), v));
@@ -120,6 +121,7 @@ void add_calls(std::vector<Call>& calls, Index n, DType dtype) {
     CALL(through_grid(x));
     CALL(argsort(x) + argmax(x, 0) + to_dense(argmin(filled, 0)));
     CALL(argmax(x) + argmin(filled));
+    CALL(index_of(v, x, -1));
     CALL(softmax(x, 1));
     CALL(stored_softmax(s, 0));
     CALL(through_file("a.tns", s));

@@ -1,5 +1,8 @@
-// The elements of a dense tensor by their order: sort, median, top_k, unique and searchsorted.
+// The elements of a dense tensor by their order: sort, median, top_k, unique and searches.
+#include <iomanip>
+
 #include <sparsor/binary.hpp>
+#include <sparsor/choose.hpp>
 #include <sparsor/factories.hpp>
 #include <sparsor/order.hpp>
 #include <sparsor/reductions.hpp>
@@ -120,6 +123,33 @@ Tensor searchsorted(const Tensor& sorted, const Tensor& values) {
   const FloatModeScope default_mode;
   backend::search_sorted(raw(ready(sorted)), raw(ready(values)), raw(found));
   return found;
+}
+
+Tensor index_of(const Tensor& keys, const Tensor& wanted, std::optional<Index> absent) {
+  constexpr std::string_view kCall = "index_of";
+  if (keys.rank() != 1) fail<ShapeError>(kCall, "needs a vector of keys, not shape ", keys.shape());
+  const DType dtype = promote(keys.dtype(), wanted.dtype());
+  require_ordered(kCall, dtype);
+  for (const Tensor* x : {&keys, &wanted}) require_host(kCall, x->device());
+  const Tensor sought = flattened(untraced(wanted));
+  Tensor positions = broadcasted(scalar(Index{-1}), sought.shape());
+  if (keys.size() > 0) {
+    const Tensor promoted = astype(untraced(keys), dtype);
+    const Tensor order = argsort(promoted);
+    const Tensor sorted = gather(promoted, as_positions(order), Repeats::no);
+    const IndexArray places = as_positions(minimum(searchsorted(sorted, sought), keys.size() - 1));
+    positions = where(equal(gather(sorted, places, Repeats::maybe), sought),
+                      gather(order, places, Repeats::maybe), -1);
+  }
+  const Tensor lacking = positions < 0;
+  if (!absent && any(lacking)) {
+    const Tensor first = sliced(sought, 0, {argmax(lacking).item<Index>(), 1, 1});
+    fail<IndexError>(kCall,
+                     is_inexact(first.dtype()) ? text(std::setprecision(17), first.item<double>())
+                                               : text(first.item<Index>()),
+                     " is not among the keys; to allow that, give a position for it, such as -1");
+  }
+  return reshaped(where(lacking, absent.value_or(-1), positions), wanted.shape());
 }
 
 }  // namespace sparsor

@@ -75,7 +75,8 @@ bool LineRewriter::is_needed(std::string_view lines) const {
 void LineRewriter::fill_gaps() {
   for (Index k = 0; k < dialect_.gap_width; ++k) {
     const Index column = dialect_.columns.empty() ? k : dialect_.columns[k];
-    if (column < std::ssize(cells_) && is_missing(cells_[column])) cells_[column] = "nan";
+    if (column < std::ssize(cells_) && is_missing(cells_[column]))
+      cells_[column] = dialect_.gap_filler;
   }
 }
 
@@ -120,8 +121,11 @@ std::string_view LineRewriter::plain(std::string_view line) {
   }
   plain_.pop_back();
   if (dialect_.separator == ';') {
+    const auto filled =
+        std::ranges::count(cells_, dialect_.gap_filler.data(), &std::string_view::data);
     had_comma_ = plain_.find(',') != std::string::npos;
-    had_point_ = plain_.find('.') != std::string::npos;
+    had_point_ =
+        std::ranges::count(plain_, '.') > filled * std::ranges::count(dialect_.gap_filler, '.');
     std::ranges::replace(plain_, ',', '.');
   }
   if (end < line.size()) plain_.append(is_blank(line[end - 1]) ? " " : "").append(line.substr(end));

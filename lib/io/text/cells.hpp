@@ -24,8 +24,9 @@ struct Dialect {
   std::vector<int> columns{};
   /// If some are skipped, how many cells a line must have for the others to be in their places.
   std::optional<Index> cell_count{};
-  /// How many of the first cells that are read stand for NaN if they are missing.
+  /// How many of the first cells that are read stand for `gap_filler` if they are missing.
   Index gap_width = 0;
+  std::string gap_filler{};
 };
 
 /// Turns such a line into one that `Fields` reads, with the same separator.

@@ -65,8 +65,8 @@ double parse_real(std::string_view field) {
   }
   if (field.find(',') != std::string_view::npos && field.find_first_of("+-,.0123456789") == 0) {
     throw NotANumber(excerpt(field) +
-                     " is not a number; a decimal comma must be written as a point, unless "
-                     "semicolons part the fields");
+                     " is not a number; remove a comma that parts thousands, and write a decimal "
+                     "comma as a point, unless semicolons part the fields");
   }
   if (is_missing(field)) throw MissingValue(excerpt(field) + " is not a number");
   throw NotANumber(excerpt(field) + " is not a number");

@@ -1,4 +1,6 @@
 // Plain grids of numbers, as spreadsheets and numpy.savetxt write them.
+#include <iomanip>
+
 #include "core/fail.hpp"
 #include "dense/views.hpp"
 #include "io/formats.hpp"
@@ -36,15 +38,15 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
   layout.values = column_for(ValueColumn::real, {.dtype = options.dtype});
   layout.dialect.columns = columns;
   layout.width = std::ssize(columns);
-  layout.number_advice =
-      columns.empty() ? "; to pass over text, set columns or skip_lines"
-                      : "; only numbers are read, so write labels, flags and dates as numbers and "
-                        "a missing value as nan, or set skip_lines if the line is a heading";
-  if (!options.missing_as_nan)
-    layout.gap_advice = "; to read what is missing as NaN, set missing_as_nan";
+  layout.number_advice = columns.empty()
+                             ? "; to pass over text, set columns or skip_lines"
+                             : "; only numbers are read, so write labels, flags and dates as "
+                               "numbers, or set skip_lines if the line is a heading";
+  const bool keeps_gaps = options.missing.has_value();
+  if (!keeps_gaps) layout.gap_advice = "; to read on, set missing to NAN or another number";
   layout.surplus_advice = "; each line needs as many as the first";
   while (lines.number() <= options.skip_lines.value_or(0) && lines.peek()) lines.skip();
-  Opening opening(lines, columns, options.missing_as_nan);
+  Opening opening(lines, columns, keeps_gaps);
   // A second line of text could be units, or a row of results such as "<0.5".
   if (!options.skip_lines && !is_named) opening.drop_headings(Opening::Names::one_line);
   if (opening.size() == 0)
@@ -52,7 +54,7 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
   // As blanks, tabs would close up an empty cell.
   layout.dialect.separator = has_tabs_alone(opening.line(0)) ? '\t' : opening.separator(0);
   if (columns.empty()) {
-    layout.width = width_of_grid(opening, layout.dialect.separator, options.missing_as_nan);
+    layout.width = width_of_grid(opening, layout.dialect.separator, keeps_gaps);
   } else {
     opening.parse_cells(0, [&](const Words& cells) {
       if (std::ranges::max(columns) >= std::ssize(cells))
@@ -62,7 +64,8 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
       if (std::ranges::max(columns) >= layout.width) layout.dialect.cell_count = std::ssize(cells);
     });
   }
-  layout.dialect.gap_width = options.missing_as_nan ? layout.width : 0;
+  layout.dialect.gap_width = keeps_gaps ? layout.width : 0;
+  layout.dialect.gap_filler = text(std::setprecision(19), options.missing.value_or(0));
   opening.put_back_from(0);
   const Table table = read_table(lines, layout);
   return reshaped(table.values, {table.coordinates.count, layout.width});

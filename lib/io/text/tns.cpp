@@ -126,6 +126,7 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
   layout.shape = notes.shape ? notes.shape : options.shape;
   layout.index_base = options.index_base;
   layout.is_square = options.square;
+  layout.gap_advice = "; drop the line, or read the columns with loadtxt, which can fill gaps";
 
   Opening opening(lines, named_columns(options));
   if (!notes.shape) opening.drop_headings(Opening::Names::any_lines);
@@ -137,6 +138,8 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
     if (names_columns(options)) {
       opening.parse_cells(
           first, [&](const Words& cells) { choose_columns(std::ssize(cells), options, layout); });
+      layout.number_advice =
+          "; an index must be a whole number and a value a number, so write labels as numbers";
     } else {
       if ((names_graph || options.square) && !notes.shape && opening.width(first) == 2)
         read_values(layout, false);
