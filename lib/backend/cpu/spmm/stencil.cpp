@@ -132,6 +132,9 @@ void write_part(const Runs& runs, const std::int32_t* columns, const Value* valu
   const Index count = run_count(runs.rows);
   for (Index s = first_where(0, count, [&](Index k) { return runs.rows[k + 1] > rows.begin; });
        s < count && runs.rows[s] < rows.end; ++s) {
+    // Only a run's first row of columns is read, so the processor sees no stream in them.
+    constexpr Index kRunsAhead = 8;
+    __builtin_prefetch(columns + runs.entries[std::min(s + kRunsAhead, count)]);
     const Index top = runs.rows[s];
     const Index entry = runs.entries[s];
     const Index height = runs.rows[s + 1] - top;
