@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import jax.scipy.special
 import numpy as np
 
-from calls.numpy_like import index_of, names_in, reaction_in
+from calls.numpy_like import slices_for, names_in, reaction_in
 
 jax.config.update("jax_enable_x64", True)
 
@@ -19,7 +19,7 @@ NAMES = (
     | {"copy": jnp.copy, "make_complex": jax.lax.complex, "rsqrt": jax.lax.rsqrt}
     | reaction_in(jnp.roll)
     | {
-        "with_slice": lambda x, ranges, values: x.at[index_of(ranges)].set(values),
+        "with_slice": lambda x, ranges, values: x.at[slices_for(ranges)].set(values),
         "put": lambda x, rows, _, values: x.at[rows].set(values),
         "scatter_add": lambda x, rows, _, values: x.at[rows].add(values),
         "top_k": lambda x, k: SimpleNamespace(values=jax.lax.top_k(x, k)[0]),

@@ -11,7 +11,7 @@ import numpy as np
 import scipy.sparse
 import scipy.special
 
-from calls.numpy_like import index_of, names_in, reaction_in
+from calls.numpy_like import slices_for, names_in, reaction_in
 
 
 def either(dense: Callable[..., Any], sparse: Callable[..., Any]) -> Callable[..., Any]:
@@ -98,6 +98,26 @@ def padded(s: Any, _axis: int, before: int, after: int) -> Any:
     return scipy.sparse.csr_array((s.data, s.indices + before, s.indptr), shape)
 
 
+def where(mask: Any, x: Any, other: Any) -> Any:
+    """A sparse mask is x > 0, and a dense one beside a sparse x is a column."""
+    if not scipy.sparse.issparse(x):
+        return np.where(mask, x, other)
+    kept = x.data > 0 if scipy.sparse.issparse(mask) else mask.repeat(np.diff(x.indptr))
+    return on_pattern(x, np.where(kept, x.data, other))
+
+
+def sparse_block_diag(blocks: Any) -> Any:
+    if isinstance(blocks, list):
+        return scipy.sparse.block_diag(blocks, format="csr")
+    places = np.arange(len(blocks) + 1)
+    return scipy.sparse.bsr_array((blocks, places[:-1], places)).tocsr()
+
+
+def index_of(keys: Any, wanted: Any) -> Any:
+    order = np.argsort(keys)
+    return order[np.searchsorted(keys[order], wanted)]
+
+
 def top_k(x: Any, k: int) -> Any:
     return SimpleNamespace(values=np.sort(np.partition(x, -k)[..., -k:])[..., ::-1])
 
@@ -121,16 +141,14 @@ NAMES = (
     | reaction_in(np.roll)
     | {
         "with_slice": either(
-            lambda x, ranges, v: assigned(x, index_of(ranges), v), with_corner_set
+            lambda x, ranges, v: assigned(x, slices_for(ranges), v), with_corner_set
         ),
         "put": either(lambda x, rows, _, v: assigned(x, rows, v), with_rows_set),
         "scatter_add": scatter_add,
         "compress": either(
             lambda x, keep, axis: x.compress(keep, axis), lambda s, keep, _: s[keep]
         ),
-        "where": either(
-            np.where, lambda _, s, number: on_pattern(s, np.where(s.data > 0, s.data, number))
-        ),
+        "where": where,
         "pad": either(DENSE["pad"], padded),
         "roll": either(DENSE["roll"], lambda s, _, by: concatenated([s[-by:], s[:-by]], 0)),
         "flip": either(np.flip, lambda s, _: s[:, ::-1]),
@@ -142,9 +160,8 @@ NAMES = (
             rows, offsets=offsets, shape=shape, format="csr"
         ),
         "sparse_block": partial(scipy.sparse.block_array, format="csr"),
-        "sparse_block_diag": lambda x: scipy.sparse.bsr_array(
-            (x, np.arange(len(x)), np.arange(len(x) + 1))
-        ).tocsr(),
+        "sparse_block_diag": sparse_block_diag,
+        "index_of": index_of,
         "top_k": top_k,
         "stored_top_k": stored_top_k,
         "unique": lambda x: SimpleNamespace(inverse=np.unique_all(x).inverse_indices),

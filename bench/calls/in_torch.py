@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.utils.checkpoint import checkpoint
 
-from calls.numpy_like import SHARED, factorisations_in, index_of, reaction_in
+from calls.numpy_like import SHARED, factorisations_in, slices_for, reaction_in
 
 warnings.simplefilter("ignore")  # that index_reduce is in beta
 torch.set_default_dtype(torch.float64)
@@ -76,8 +76,8 @@ NAMES = (
         "expand_dims": torch.unsqueeze,
         "random_uniform": lambda shape, _: torch.rand(shape),
         "random_normal": lambda shape, _: torch.randn(shape),
-        "slice": lambda x, *where: x[index_of(*where)],
-        "with_slice": lambda x, ranges, values: assigned(x, index_of(ranges), values),
+        "slice": lambda x, *where: x[slices_for(*where)],
+        "with_slice": lambda x, ranges, values: assigned(x, slices_for(ranges), values),
         "put": lambda x, rows, _, values: assigned(x, rows, values),
         "scatter_add": lambda x, rows, axis, values: x.index_add(axis, rows, values),
         "minibatch_step": minibatch_step,

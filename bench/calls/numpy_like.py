@@ -12,7 +12,7 @@ concatenate broadcast_to diagonal reshape log2 log10 hypot logaddexp logical_xor
 zeros_like ones_like searchsorted count_nonzero dot vdot""".split()  # noqa: SIM905
 
 
-def index_of(*where: Any) -> tuple[slice, ...]:
+def slices_for(*where: Any) -> tuple[slice, ...]:
     """For the arguments of `slice`: a list of ranges, or an axis and one range."""
     ranges = where[0] if len(where) == 1 else [[None]] * where[0] + [where[1]]
     return tuple(slice(*bounds) for bounds in ranges)
@@ -64,7 +64,7 @@ def names_in(xp: Any, special: Any) -> dict[str, Any]:
         "norm": lambda x, axis=None: xp.linalg.norm(x, axis=axis),
         "select": lambda x, axis, at: x[(slice(None),) * axis + (at,)],
         "len": len,
-        "slice": lambda x, *where: x[index_of(*where)],
+        "slice": lambda x, *where: x[slices_for(*where)],
         "erfc": special.erfc,
         "lgamma": special.gammaln,
         "softplus": lambda x: xp.logaddexp(x, 0),

@@ -89,6 +89,7 @@ void add_reductions() {
     CALL(inputs, logsumexp(x));
     CALL(inputs, argmax(x, 0));
   }
+  CALL("x = real(S, S)", argmax(x));
   for (const char* inputs : {"x = real(S, S)", "x = real(L // 3, 3)", "x = real(L // 32, 32)"}) {
     CALL(inputs, sum(x, 0));
     CALL(inputs, sum(x, 1));
@@ -287,6 +288,7 @@ void add_edits() {
   CALL("s = scattered(L); x = half_of(s.shape[0])", put(s, x, 0, 0));
   CALL("s = scattered(L); x = real(s.shape[0]) > 0", compress(s, x, 0));
   CALL(scattered, where(s > 0, s, 0));
+  CALL("s = scattered(L); x = real(s.shape[0], 1) > 0", where(x, s, 0));
   CALL(scattered, stored_cubes(s));
   CALL("s = few_in_a_row(L, L // 3)", nonzero(select(s, 0, 0)));
   CALL(scattered, pad(s, 1, 2, 2));
@@ -298,6 +300,7 @@ void add_edits() {
   CALL("x = real(3, L // 3)", sparse_diags(x, {-1, 0, 1}, {x.shape()[1], x.shape()[1]}));
   CALL("s = scattered(L // 3); t = scattered(L // 3)", sparse_block({{s, t}, {t, std::nullopt}}));
   CALL("x = real(L // 9, 3, 3)", sparse_block_diag(x));
+  CALL("s = scattered(L // 2); t = scattered(L // 3)", sparse_block_diag({s, t}));
   CALL("s = stencil(L // 9); x = real(3, 3)", kron(s, x));
   CALL("s = scattered(L // 2); t = scattered(L // 2)", dot(s, t));
   CALL(scattered, stored_top_k(s, 5));
@@ -315,6 +318,7 @@ void add_order() {
   CALL("x = single(real(L))", top_k(x, 1000).values);
   CALL("x = whole(L // 10, L)", unique(x).inverse);
   CALL("x = positive(L // 10).cumsum(); y = positive(L) * L / 20", searchsorted(x, y));
+  CALL("x = real(L // 3); y = x[::-1].copy()", index_of(x, y));
   CALL("x = real(L); y = real(L)", dot(x, y));
   CALL("x = complex(L // 2); y = complex(L // 2)", vdot(x, y));
   CALL("x = real(L // 32, 32)", log_softmax(x, 1));
