@@ -77,7 +77,8 @@ class Spmv {
       // Evenly spaced samples could all fall on the edge of a grid.
       const Index row =
           rows_.begin + (static_cast<std::uint32_t>((k + 1) * 0x9e3779b9) * (rows - 1) >> 32);
-      equal += starts_[row + 2] - starts_[row + 1] == starts_[row + 1] - starts_[row] ? 1 : 0;
+      const Index length = starts_[row + 1] - starts_[row];
+      equal += length > 0 && starts_[row + 2] - starts_[row + 1] == length ? 1 : 0;
     }
     return 2 * equal > kSamples && starts_.dtype() == DType::int32;
   }
