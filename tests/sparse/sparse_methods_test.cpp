@@ -194,6 +194,14 @@ BOOST_AUTO_TEST_CASE(a_vector_times_long_rows) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(many_lookups_on_several_axes) {
+  const SparseTensor cube = random_sparse({9, 40, 30, 20}, 30000, 1);
+  const SparseTensor totals = sum(random_sparse(cube.shape(), 20000, 2), 0, KeepDims::yes);
+  BOOST_TEST(same(to_dense(cube * totals), to_dense(cube * to_dense(totals)) + 0));
+  BOOST_TEST(same_bits(cube / totals, cube / to_dense(totals)));
+  BOOST_TEST(same(locate(cube, cube.indices()), arange(cube.nnz())));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

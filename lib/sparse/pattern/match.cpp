@@ -23,11 +23,11 @@ bool is_worth_an_index(const Pattern& pattern, const AxisList& axes, Index coord
   return coordinates <= all / 64 && pattern.was_searched(axes);
 }
 
-/// For a vector: the entry at each coordinate, or -1.
-IndexArray entry_table(const Pattern& vector) {
-  return vector.cached_array<struct EntryTable>({}, [&] {
-    IndexArray table = backend::tabulate(vector.shape[0], vector.count, [](Index) { return -1; });
-    backend::scatter(raw(counting(vector.count)), vector.axes[0], raw(table));
+/// The entry at each flat position, or -1.
+IndexArray entry_table(const Pattern& pattern, Index size) {
+  return pattern.cached_array<struct EntryTable>({}, [&] {
+    IndexArray table = backend::tabulate(size, pattern.count, [](Index) { return -1; });
+    backend::scatter(raw(counting(pattern.count)), flat_positions("locate", pattern), raw(table));
     return table;
   });
 }
@@ -103,8 +103,12 @@ void require_room_for_entries(std::string_view call, double entries, int rank) {
 IndexArray find_all(const Pattern& pattern, const Coordinates& queries) {
   if (pattern.rank() == 1 && pattern.is_full()) return queries.axes[0];
   const bool has_table = is_worth_a_table(pattern, queries.count);
-  if (has_table && pattern.rank() == 1)
-    return pick(entry_table(pattern), queries.axes[0], pattern.count);
+  const Index size = try_element_count(pattern.shape).value_or(INT64_MAX);
+  if (has_table && is_listable(size, pattern.count + queries.count) &&
+      (pattern.rank() == 1 || !are_rare(queries.count, pattern.count))) {
+    const Coordinates within{pattern.shape, queries.count, queries.axes};
+    return pick(entry_table(pattern, size), flat_positions("locate", within), pattern.count);
+  }
   const RowFinder row_of(pattern, queries, has_table);
   return backend::tabulate(queries.count, pattern.count, [&](Index q) {
     const auto [begin, end] = row_of(q);
@@ -180,7 +184,7 @@ IndexArray entries_at(const PatternPtr& pattern, const AxisList& axes, const Pat
   if (!are_leading(axes) && !is_worth_an_index(*pattern, axes, keys.count)) {
     if (keys.rank() == 1 && is_worth_a_table(keys, pattern->count)) {
       return positions_in(pattern->axes[axes[0]],
-                          [table = entry_table(keys)](Index at) { return table[at] >= 0; });
+                          [table = entry_table(keys, keys.shape[0])](Index at) { return table[at] >= 0; });
     }
     return positions_in(find_all(keys, on_axes(*pattern, axes)), [](auto key) { return key >= 0; });
   }
