@@ -49,22 +49,37 @@ std::vector<Reals> jacobian_by_pullback(const Tape& tape) {
   return rows;
 }
 
-/// The central difference of f along one real number of one input.
+/// The central difference of f along one real number of one input. Where f bends too sharply at a
+/// small number for the usual step, as `log` does, the step shrinks with that number.
 Reals difference(const LeafFunction& f, Leaves inputs, std::size_t input, std::size_t position) {
   constexpr double kStep = 0x1p-18;  // near the cube root of epsilon, where the error is least
+  constexpr double kSmall = 0x1p-4;
+  constexpr double kRounding = 0x1p-30;
   const Callback callback;
   const FloatModeScope default_mode;
   const double centre = reals_in(inputs[input])[position];
-  const double step = kStep * std::max(1.0, std::abs(centre));
   const auto at = [&](double value) {
     inputs[input] = in_double(inputs[input]);
     reals_in(inputs[input])[position] = value;
     return reals_of(
         Callback::passing_exceptions([&] { return callback.run([&] { return f(inputs); }); }));
   };
-  Reals slopes = at(centre + step);
-  const Reals below = at(centre - step);
-  for (std::size_t i = 0; i < slopes.size(); ++i) slopes[i] = (slopes[i] - below[i]) / (2 * step);
+  const auto slopes_over = [&](double step) {
+    Reals slopes = at(centre + step);
+    const Reals below = at(centre - step);
+    for (std::size_t i = 0; i < slopes.size(); ++i)
+      slopes[i] = (slopes[i] - below.at(i)) / (2 * step);
+    return slopes;
+  };
+  Reals slopes = slopes_over(kStep * std::max(1.0, std::abs(centre)));
+  if (!std::isnormal(kStep * centre) || std::abs(centre) >= kSmall) return slopes;
+  const Reals values = at(centre);
+  const Reals halved = slopes_over(kStep / 2);
+  const Reals close = slopes_over(kStep * std::abs(centre));
+  for (std::size_t i = 0; i < slopes.size(); ++i) {
+    const double noise = kRounding * std::max({1.0, std::abs(values.at(i)), std::abs(slopes[i])});
+    if (!(std::abs(slopes[i] - halved.at(i)) <= noise)) slopes[i] = close.at(i);
+  }
   return slopes;
 }
 

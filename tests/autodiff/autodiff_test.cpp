@@ -146,6 +146,19 @@ BOOST_AUTO_TEST_CASE(misuse_throws_and_says_what_to_do) {
   })(ones({1, 1}));
 }
 
+BOOST_AUTO_TEST_CASE(gradient_error_at_small_numbers) {
+  for (const double small : {1e-2, 1e-4, 1e-6, 1e-20}) {
+    BOOST_TEST_INFO_SCOPE(small);
+    const Tensor at{small, 0.5};
+    BOOST_TEST(gradient_error([](const Tensor& x) { return sum(log(x)); }, at) < 1e-8 / small);
+    BOOST_TEST(gradient_error([](const Tensor& x) { return exp(x) - 1; }, at) < 1e-9);
+    const auto cut = [](const Tensor& x) {
+      return 0 * x + exp(stop_gradient(slice(x, 0, {0, 1})));
+    };
+    BOOST_TEST(gradient_error(cut, at) > 0.99);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test
