@@ -1,5 +1,6 @@
 #include "commands.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include <sparsor/sparsor.hpp>
@@ -9,11 +10,37 @@
 namespace sparsor::tool {
 namespace {
 
+ReadOptions options_of(const Input& input) {
+  const auto are_positions = [](const std::vector<std::string>& words) {
+    return std::ranges::all_of(words, [](const std::string& word) {
+      return !word.empty() && word.size() < 10 &&
+             word.find_first_not_of("0123456789") == std::string::npos;
+    });
+  };
+  ReadOptions options = input.options;
+  if (are_positions(input.index_columns) && are_positions(input.value_column)) {
+    for (const std::string& word : input.index_columns)
+      options.index_columns.push_back(std::stoi(word));
+    if (!input.value_column.empty()) options.value_column = std::stoi(input.value_column[0]);
+  } else {
+    options.index_columns = input.index_columns;
+    if (!input.value_column.empty()) options.value_column = input.value_column[0];
+  }
+  return options;
+}
+
+template <AnyTensor T>
+void write(const std::filesystem::path& path, const T& x) {
+  const std::filesystem::path extension =
+      (path.extension() == ".gz" ? path.stem() : path).extension();
+  extension == ".csv" || extension == ".tsv" ? savetxt(path, x) : save(path, x);
+}
+
 /// Calls `load` or one of its kin, with a progress bar that is gone before anything else prints.
 template <class Load>
 auto read(const Input& input, Load load_file) {
   ProgressBar bar;
-  ReadOptions options = input.options;
+  ReadOptions options = options_of(input);
   options.progress = [&](double fraction) { bar.show(fraction); };
   return load_file(input.path, options);
 }
@@ -72,11 +99,11 @@ void show_info(const Input& input, std::ostream& out) {
 
 void apply_op(const std::string& op, const Input& input, const std::string& output) {
   const UnaryOp chosen = unary_op(op);
-  std::visit([&](auto x) { save(output, apply(chosen, std::move(x))); }, read(input, load));
+  std::visit([&](auto x) { write(output, apply(chosen, std::move(x))); }, read(input, load));
 }
 
 void convert(const Input& input, const std::string& output) {
-  std::visit([&](const auto& x) { save(output, x); }, read(input, load));
+  std::visit([&](const auto& x) { write(output, x); }, read(input, load));
 }
 
 void draw_pattern(const Input& input, const std::string& output) {

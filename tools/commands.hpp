@@ -11,6 +11,8 @@ namespace sparsor::tool {
 struct Input {
   std::string path;
   ReadOptions options;
+  /// As they were typed: positions, unless some column is no number.
+  std::vector<std::string> index_columns, value_column;
 };
 
 void show_info(const Input& input, std::ostream& out);

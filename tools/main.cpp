@@ -41,12 +41,15 @@ void add_input(CLI::App& command, Input& input) {
   command.add_option("--has-values", options.has_values,
                      "For a table: false when every column is an index");
   command
-      .add_option("--index-columns", static_cast<std::vector<int>&>(options.index_columns),
-                  "Which columns of a table are indices, from 0: 0,1")
+      .add_option("--index-columns", input.index_columns,
+                  "Which columns of a table are indices, from 0 or by name: 0,1")
       ->delimiter(',')
       ->allow_extra_args(false);
-  command.add_option("--value-column", static_cast<std::optional<int>&>(options.value_column),
-                     "Which column is the value; the rest are skipped");
+  command
+      .add_option("--value-column", input.value_column,
+                  "Which column is the value; the rest are skipped")
+      ->expected(1)
+      ->allow_extra_args(false);
   command.add_flag("--square", options.square,
                    "Give every axis the largest extent, as a graph needs");
 }

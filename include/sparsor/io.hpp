@@ -86,6 +86,9 @@ Tensor loadtxt(const std::filesystem::path& path, const GridOptions& options = {
 /// Commas part the numbers in a .csv file, tabs in a .tsv file, and blanks in any other.
 void savetxt(const std::filesystem::path& path, const Tensor& x,
              const std::vector<std::string>& names = {});
+/// The same with a row for each entry: its indices, from 1, and its value. The shape is not kept.
+void savetxt(const std::filesystem::path& path, const SparseTensor& x,
+             const std::vector<std::string>& names = {});
 
 /// Reads every array of a .npz archive, by name.
 std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz);

@@ -62,6 +62,8 @@ void write_tns_entries(OutputFile& file, const SparseTensor& x);
 Tensor read_grid(LineReader& lines, const GridOptions& options);
 void write_grid(OutputFile& file, const Tensor& x, const std::vector<std::string>& names,
                 std::string_view extension);
+void write_grid(OutputFile& file, const SparseTensor& x, const std::vector<std::string>& names,
+                std::string_view extension);
 
 /// True if the members are named as SciPy or pydata/sparse names them.
 bool holds_sparse(const Archive& archive);

@@ -73,6 +73,19 @@ void save_any(const std::filesystem::path& path, const T& x) {
   file.commit();
 }
 
+template <AnyTensor T>
+void save_grid(const std::filesystem::path& path, const T& x,
+               const std::vector<std::string>& names) {
+  if (format_named_by(path) != Format::none)
+    fail<IoError>(path.string(),
+                  "the extension names a format of save, and savetxt writes a plain grid");
+  OutputFile file(path);
+  reporting_exhaustion("savetxt", [&] {
+    write_grid(file, to_device(x, Device::cpu), names, format_extension(path));
+  });
+  file.commit();
+}
+
 }  // namespace
 
 void detail::save_in_pieces(const std::filesystem::path& path, const EntrySummary& summary,
@@ -94,14 +107,12 @@ void save(const std::filesystem::path& path, const SparseTensor& x) { save_any(p
 
 void savetxt(const std::filesystem::path& path, const Tensor& x,
              const std::vector<std::string>& names) {
-  if (format_named_by(path) != Format::none)
-    fail<IoError>(path.string(),
-                  "the extension names a format of save, and savetxt writes a plain grid");
-  OutputFile file(path);
-  reporting_exhaustion("savetxt", [&] {
-    write_grid(file, to_device(x, Device::cpu), names, format_extension(path));
-  });
-  file.commit();
+  save_grid(path, x, names);
+}
+
+void savetxt(const std::filesystem::path& path, const SparseTensor& x,
+             const std::vector<std::string>& names) {
+  save_grid(path, x, names);
 }
 
 void save_arrays(const std::filesystem::path& npz, const std::map<std::string, Tensor>& arrays) {

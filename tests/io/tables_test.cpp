@@ -285,6 +285,19 @@ BOOST_AUTO_TEST_CASE(saved_names_stay_text) {
   BOOST_TEST(same_bits(loadtxt(files.path("a.csv"), {.columns = names}), x));
 }
 
+BOOST_AUTO_TEST_CASE(entries_are_saved_as_rows) {
+  const Scratch files;
+  savetxt(files.path("a.csv"), ratings(), {"user", "item", "2020"});
+  BOOST_TEST(files.read("a.csv") == "user,item,2020\n1,3,4.5\n2,1,2\n");
+  BOOST_TEST(throws<IoError>([&] { load_sparse(files.path("a.csv")); }, {"by name"}));
+  BOOST_TEST(throws<IoError>([&] { load_sparse(files.path("a.csv"), kRatings); }, {"by name"}));
+  BOOST_TEST(same_bits(load_sparse(files.path("a.csv"), {.value_column = "2020"}), ratings()));
+  BOOST_TEST(throws<ValueError>([&] { savetxt(files.path("a.csv"), sparse_eye(2) + 1); },
+                                {"fill", "sparse_eye"}));
+  BOOST_TEST(
+      throws<ShapeError>([&] { savetxt(files.path("a.csv"), ratings(), {"a"}); }, {"3 columns"}));
+}
+
 BOOST_AUTO_TEST_CASE(grids_read_back_exactly) {
   const Scratch files;
   const Tensor x = transpose(exp(100 * random_normal({7, 30011}, 1)));

@@ -7,6 +7,7 @@
 #include "io/text/column_names.hpp"
 #include "io/text/opening.hpp"
 #include "io/text/table.hpp"
+#include "sparse/access.hpp"
 
 namespace sparsor::detail {
 
@@ -25,6 +26,19 @@ Index width_of_grid(const Opening& opening, char separator, bool keeps_gaps) {
     most_filled = std::max(most_filled, std::ssize(cells));
   }
   return keeps_gaps ? first : std::min(first, most_filled);
+}
+
+/// Writes any names for so many columns, and returns the separator.
+char begin_grid(OutputFile& file, const Shape& shape, DType dtype, Index width,
+                const std::vector<std::string>& names, std::string_view extension) {
+  if (is_complex(dtype)) fail<DTypeError>("savetxt", "a grid cannot hold ", dtype, "; use save");
+  if (!names.empty() && std::ssize(names) != width)
+    fail<ShapeError>("savetxt", "shape ", shape, " makes ", width,
+                     " columns, and so needs as many names, not ", names.size());
+  const char blank = extension == ".tsv" ? '\t' : ' ';
+  const char separator = extension == ".csv" ? ',' : blank;
+  file.write(line_of_names(names, separator));
+  return separator;
 }
 
 }  // namespace
@@ -76,16 +90,15 @@ void write_grid(OutputFile& file, const Tensor& x, const std::vector<std::string
   if (x.rank() != 1 && x.rank() != 2)
     fail<ShapeError>("savetxt", "needs a vector or a matrix, not shape ", x.shape(),
                      "; save writes any");
-  if (is_complex(x.dtype()))
-    fail<DTypeError>("savetxt", "a grid cannot hold ", x.dtype(), "; use save");
   const Index width = x.rank() == 1 ? 1 : x.shape()[1];
-  if (!names.empty() && std::ssize(names) != width)
-    fail<ShapeError>("savetxt", "needs a name for each column of shape ", x.shape(), ", not ",
-                     names.size());
-  const char blank = extension == ".tsv" ? '\t' : ' ';
-  const char separator = extension == ".csv" ? ',' : blank;
-  file.write(line_of_names(names, separator));
-  write_table(file, {}, x, width, separator);
+  write_table(file, {}, x, width, begin_grid(file, x.shape(), x.dtype(), width, names, extension));
+}
+
+void write_grid(OutputFile& file, const SparseTensor& x, const std::vector<std::string>& names,
+                std::string_view extension) {
+  require_zero_fill("savetxt", x);
+  write_table(file, pattern_of(x)->axes, x.values(), 1,
+              begin_grid(file, x.shape(), x.dtype(), x.rank() + 1, names, extension));
 }
 
 }  // namespace sparsor::detail

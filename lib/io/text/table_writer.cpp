@@ -45,7 +45,10 @@ void format_lines(std::string& lines, const std::vector<IndexArray>& axes, const
   making_room("save: out of memory", [&] { lines.resize(most); });
   char* out = lines.data();
   for (Index entry = begin; entry < end; ++entry) {
-    for (const IndexArray& axis : axes) out = put(out, axis[entry] + 1);
+    for (const IndexArray& axis : axes) {
+      out = put(out, axis[entry] + 1);
+      out[-1] = separator;
+    }
     out = put(out, numbers[entry - begin]);
     out[-1] = width == 1 || (entry + 1) % width == 0 ? '\n' : separator;
   }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view kColumnAdvice =
     "; if the table has other columns than indices and then a value, set index_columns and "
-    "value_column; for a plain grid of numbers, use loadtxt";
+    "value_column, by name if the heading has a number; for a plain grid of numbers, use loadtxt";
 
 /// A rank line has one or two fields and is followed by as many extents as it says.
 bool starts_with_rank_line(Opening& opening, bool has_values) {
@@ -139,7 +139,8 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
       opening.parse_cells(
           first, [&](const Words& cells) { choose_columns(std::ssize(cells), options, layout); });
       layout.number_advice =
-          "; an index must be a whole number and a value a number, so write labels as numbers";
+          "; only numbers are read, so write labels as numbers, or if the line is a heading give "
+          "the columns by name";
     } else {
       if ((names_graph || options.square) && !notes.shape && opening.width(first) == 2)
         read_values(layout, false);
