@@ -135,15 +135,15 @@ Stretches find_stretches(const Coordinates& queries, const Grouping& index) {
   }
   const RowFinder row_of(keys, queries, has_table);
   const std::size_t first_axis = row_of.next_axis();
-  const IndexArray lengths(queries.count, entries);
   const IndexArray firsts = backend::tabulate(queries.count, keys.count, [&](Index q) {
     const auto [begin, end] = row_of(q);
-    const Index first = first_where(
-        begin, end, [&](Index k) { return compare(queries, q, keys, k, first_axis) <= 0; });
-    const Index last = first_near(
-        first, end, [&](Index k) { return compare(queries, q, keys, k, first_axis) < 0; });
-    lengths.set(q, start_of(index, last) - start_of(index, first));
-    return first;
+    return first_where(begin, end,
+                       [&](Index k) { return compare(queries, q, keys, k, first_axis) <= 0; });
+  });
+  const IndexArray lengths = backend::tabulate(queries.count, entries, [&](Index q) {
+    const auto is_past = [&](Index k) { return compare(queries, q, keys, k, first_axis) < 0; };
+    return start_of(index, first_near(firsts[q], row_of(q).end, is_past)) -
+           start_of(index, firsts[q]);
   });
   return {index.starts ? pick(*index.starts, firsts, entries) : firsts, lengths};
 }
@@ -183,8 +183,8 @@ Matches match(std::string_view call, const PatternPtr& a, const AxisList& a_axes
 IndexArray entries_at(const PatternPtr& pattern, const AxisList& axes, const Pattern& keys) {
   if (!are_leading(axes) && !is_worth_an_index(*pattern, axes, keys.count)) {
     if (keys.rank() == 1 && is_worth_a_table(keys, pattern->count)) {
-      return positions_in(pattern->axes[axes[0]],
-                          [table = entry_table(keys, keys.shape[0])](Index at) { return table[at] >= 0; });
+      return positions_in(pattern->axes[axes[0]], [table = entry_table(keys, keys.shape[0])](
+                                                      Index at) { return table[at] >= 0; });
     }
     return positions_in(find_all(keys, on_axes(*pattern, axes)), [](auto key) { return key >= 0; });
   }
