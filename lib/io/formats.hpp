@@ -50,6 +50,8 @@ struct TnsNotes {
   std::optional<Index> entries;
   /// It tells a last line that has only lost its line end from one that has lost digits.
   std::optional<double> last_value;
+  /// What parts a line of names that was read in their place.
+  std::optional<char> separator;
 };
 /// Starts after those comments.
 SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options,

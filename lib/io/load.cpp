@@ -31,9 +31,9 @@ Columns chosen_columns(const ReadOptions& options) {
   return columns;
 }
 
-/// Takes the lines down to the names, and puts positions in their place.
-ReadOptions with_names_found(LineReader& lines, ReadOptions options) {
-  std::vector<int> positions = find_columns(lines, chosen_columns(options).names, {});
+/// Takes the lines down to the names, and reads on with positions in their place.
+SparseTensor read_by_names(LineReader& lines, ReadOptions options, std::string_view extension) {
+  auto [positions, separator] = find_columns(lines, chosen_columns(options).names, {});
   if (has_value_column(options)) {
     options.value_column = positions.back();
     positions.pop_back();
@@ -41,7 +41,9 @@ ReadOptions with_names_found(LineReader& lines, ReadOptions options) {
   if (positions.empty() && options.value_column == 0)
     throw BadLine("no column stands before the value; set index_columns");
   options.index_columns = std::move(positions);
-  return options;
+  TnsNotes notes;
+  notes.separator = separator;
+  return read_tns(lines, notes, options, extension);
 }
 
 void require_no_columns(const InputFile& file, const ReadOptions& options) {
@@ -55,9 +57,9 @@ Loaded read_text(InputFile& file, const std::filesystem::path& path, const ReadO
                  const FileShare* share) {
   LineReader lines(file, share);
   try {
-    TnsNotes notes;
     if (!chosen_columns(options).names.empty() && !is_banner(lines.peek().value_or("")))
-      return read_tns(lines, notes, with_names_found(lines, options), format_extension(path));
+      return read_by_names(lines, options, format_extension(path));
+    TnsNotes notes;
     for (auto line = lines.peek(); line && Fields(*line).at_end();
          lines.skip(), line = lines.peek()) {
       if (is_banner(*line)) {

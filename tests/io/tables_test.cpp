@@ -251,6 +251,26 @@ BOOST_AUTO_TEST_CASE(columns_by_name) {
   BOOST_TEST(throws<ValueError>([] { loadtxt("a.csv", {.columns = {"a", "a"}}); }, {"differ"}));
 }
 
+BOOST_AUTO_TEST_CASE(one_row_does_not_decide_the_separator) {
+  const auto column = [](const std::string& content, const Columns& columns) {
+    return reshape(loadtxt(Scratch().write("roads.csv", content), {.columns = columns}), {-1});
+  };
+  for (const Columns& columns : {Columns{"len"}, Columns{0}}) {
+    for (const char* content :
+         {"len,lanes\n120,2;3\n85,1\n", "len,lanes,id\n120,2;3,8\n85,1;2,7\n",
+          "len,speed\n120,30 mph\n85,50 km/h\n", "len;note\n120;a,b\n85;c,d\n"})
+      BOOST_TEST(same(column(content, columns), {120.0, 85.0}), content);
+  }
+  BOOST_TEST(same(column("120,2;3\n85,1\n", {0}), {120.0, 85.0}));
+  BOOST_TEST(same(column("120,5;3\n85,5;1\n", {0}), {120.5, 85.5}));
+  BOOST_TEST(same_bits(
+      read("a.csv", "user,item,rating,tags\n1,3,4.5,2;3\n2,1,2,1;2\n", {.value_column = "rating"}),
+      ratings()));
+  BOOST_TEST(
+      throws<IoError>([&] { column("id,speed\n1,30 mph\n2,30\n", {}); }, {"line 2", "'mph'"}));
+  BOOST_TEST(throws<IoError>([&] { column("id,len\r\n1,2\r\n", {"length"}); }, {"'id,len'"}));
+}
+
 BOOST_AUTO_TEST_CASE(entries_by_name) {
   const ReadOptions named{.index_columns = {"user", "item"}, .value_column = "rating"};
   for (const char* content : {"note,rating,item,user\ngood,4.5,3,1\n,2,1,2\n",

@@ -58,7 +58,7 @@ struct Heading {
       if (count > 0) columns.push_back(places[0]);
       if (count != 1 && fault.empty())
         fault = text(count == 0 ? "no column is named " : "several columns are named ",
-                     excerpt(name), " in ", excerpt(line, kMostShown));
+                     excerpt(name), " in ", excerpt(trimmed(line), kMostShown));
     }
   }
 
@@ -83,8 +83,8 @@ struct Heading {
 
 }  // namespace
 
-std::vector<int> find_columns(LineReader& lines, const std::vector<std::string>& names,
-                              std::optional<Index> skip_lines) {
+NamedColumns find_columns(LineReader& lines, const std::vector<std::string>& names,
+                          std::optional<Index> skip_lines) {
   std::vector<Heading> waiting;
   std::optional<Heading> nearest;
   const auto keep_if_nearer = [&](Heading&& heading) {
@@ -95,7 +95,7 @@ std::vector<int> find_columns(LineReader& lines, const std::vector<std::string>&
     const bool is_row = !is_no_row(line, separator_of(line), false);
     if (is_row) {
       for (Heading& heading : std::exchange(waiting, {})) {
-        if (heading.is_as_wide_as(line)) return heading.columns;
+        if (heading.is_as_wide_as(line)) return {heading.columns, heading.separator};
         heading.fault =
             text("the line has ", heading.widths.begin,
                  " names, but the next has another number of fields; give the columns by position");
@@ -114,7 +114,7 @@ std::vector<int> find_columns(LineReader& lines, const std::vector<std::string>&
       }
     }
   }
-  if (!waiting.empty()) return waiting.front().columns;
+  if (!waiting.empty()) return {waiting.front().columns};
   if (nearest) lines.fail_at(nearest->number, nearest->fault);
   lines.fail_at(1, "there is no line of names",
                 skip_lines ? " among those that skip_lines skips" : "");

@@ -45,9 +45,10 @@ char begin_grid(OutputFile& file, const Shape& shape, DType dtype, Index width,
 
 Tensor read_grid(LineReader& lines, const GridOptions& options) {
   const bool is_named = !options.columns.names.empty();
-  const std::vector<int> columns =
-      is_named ? find_columns(lines, options.columns.names, options.skip_lines)
-               : std::vector<int>(options.columns);
+  const NamedColumns found = is_named
+                                 ? find_columns(lines, options.columns.names, options.skip_lines)
+                                 : NamedColumns{options.columns};
+  const std::vector<int>& columns = found.positions;
   TableLayout layout;
   layout.values = column_for(ValueColumn::real, {.dtype = options.dtype});
   layout.dialect.columns = columns;
@@ -60,7 +61,7 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
   if (!keeps_gaps) layout.gap_advice = "; to read on, set missing to NAN or another number";
   layout.surplus_advice = "; each line needs as many as the first";
   while (lines.number() <= options.skip_lines.value_or(0) && lines.peek()) lines.skip();
-  Opening opening(lines, columns, keeps_gaps);
+  Opening opening(lines, columns, found.separator, keeps_gaps);
   // A second line of text could be units, or a row of results such as "<0.5".
   if (!options.skip_lines && !is_named) opening.drop_headings(Opening::Names::one_line);
   if (opening.size() == 0)

@@ -1,6 +1,8 @@
 #include "io/text/opening.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 namespace sparsor::detail {
 namespace {
@@ -46,7 +48,8 @@ bool has_tabs_alone(std::string_view line) {
          trimmed(line).find_first_of(" ,;") == std::string_view::npos;
 }
 
-Opening::Opening(LineReader& lines, std::vector<int> columns, bool keeps_gaps)
+Opening::Opening(LineReader& lines, std::vector<int> columns, std::optional<char> above,
+                 bool keeps_gaps)
     : lines_(lines), columns_(std::move(columns)) {
   for (auto line = lines.peek(); line && size() < kMostHeadings + kLongestHeaderAndOneEntry;
        lines.skip(), line = lines.peek()) {
@@ -63,6 +66,33 @@ Opening::Opening(LineReader& lines, std::vector<int> columns, bool keeps_gaps)
       if (other.numbers >= least && other.cells > 1) best = std::move(other);
     }
     rows_.push_back(std::move(best));
+  }
+  agree_on_separator(above);
+}
+
+// One line can mislead, as `120,2;3` does. So a comma or a semicolon parts every row that it can if
+// it makes more rows equally wide than any other separator does.
+void Opening::agree_on_separator(std::optional<char> above) {
+  struct Tally {
+    char separator;
+    Index width = 0, rows = 0;
+  };
+  std::array<Tally, 4> tallies{{{','}, {';'}, {'\t'}, {' '}}};
+  for (Tally& tally : tallies) {
+    std::map<Index, Index> rows_of_width;
+    for (const Row& row : rows_) {
+      const Index width = surveyed({row.number, row.line}, tally.separator).padded_cells;
+      if (width > 1 && ++rows_of_width[width] >= tally.rows)
+        tally = {tally.separator, width, rows_of_width[width]};
+    }
+    tally.rows += above == tally.separator ? 1 : 0;
+  }
+  std::ranges::sort(tallies, std::greater(), &Tally::rows);
+  const auto [separator, width, rows] = tallies[0];
+  if (is_blank(separator) || rows < 2 || rows == tallies[1].rows) return;
+  for (Row& row : rows_) {
+    Row agreed = surveyed({row.number, row.line}, separator);
+    if (agreed.padded_cells == width) row = std::move(agreed);
   }
 }
 

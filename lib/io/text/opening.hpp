@@ -23,8 +23,9 @@ bool has_tabs_alone(std::string_view line);
 class Opening {
  public:
   /// Only these columns must hold numbers, or all if none is named. A line of separators alone is
-  /// padding, unless it keeps gaps.
-  Opening(LineReader& lines, std::vector<int> columns, bool keeps_gaps = false);
+  /// padding, unless it keeps gaps. `above` parts the names in a line that was already taken.
+  Opening(LineReader& lines, std::vector<int> columns, std::optional<char> above,
+          bool keeps_gaps = false);
 
   /// How many lines as wide as an entry may be headings.
   enum class Names { one_line, any_lines };
@@ -82,6 +83,7 @@ class Opening {
   };
 
   Row surveyed(Row row, char separator) const;
+  void agree_on_separator(std::optional<char> above);
 
   template <class Use>
   std::invoke_result_t<const Use&, const Row&> at_row(std::size_t r, const Use& use) const {

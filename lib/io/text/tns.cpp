@@ -128,7 +128,7 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
   layout.is_square = options.square;
   layout.gap_advice = "; drop the line, or read the columns with loadtxt, which can fill gaps";
 
-  Opening opening(lines, named_columns(options));
+  Opening opening(lines, named_columns(options), notes.separator);
   if (!notes.shape) opening.drop_headings(Opening::Names::any_lines);
   const bool names_graph = extension == ".edges" || extension == ".el";
   const bool has_header = !notes.shape && !names_graph && !names_columns(options);
