@@ -280,6 +280,10 @@ BOOST_AUTO_TEST_CASE(entries_by_name) {
   BOOST_TEST(same_bits(read("a.csv", plain, {.value_column = "rating"}), ratings()));
   BOOST_TEST(
       same_bits(read("a.csv", plain, {.index_columns = {"item", "user"}}), transpose(ratings())));
+  for (const ReadOptions& options :
+       {named, ReadOptions{.index_columns = {0, 2}, .value_column = 3}})
+    BOOST_TEST(refuses("user,note,item,rating\n1,\"so\nso\",3,4.5\n2,,1,2\n", options,
+                       {"line 2", "quote"}));
   BOOST_TEST(refuses(plain, {.value_column = "user"}, {"index_columns"}));
   BOOST_TEST(refuses("1,3,4.5\n", named, {"line 1", "no column is named 'user'"}));
   BOOST_TEST(

@@ -101,7 +101,8 @@ Opening::Row Opening::surveyed(Row row, char separator) const {
   Words cells;
   try {
     split_cells(columns_.empty() ? without_comment(row.line) : row.line, separator, cells);
-  } catch (const BadLine&) {  // NOLINT(bugprone-empty-catch): it is refused if it is read
+  } catch (const BadLine&) {
+    row.has_open_quote = true;  // it is refused if it is read
   }
   row.is_long_enough = columns_.empty() || std::ranges::max(columns_) < std::ssize(cells);
   const auto holds_number = [&](std::string_view cell) { return is_number(cell, separator); };
@@ -144,7 +145,7 @@ void Opening::drop_headings(Names names) {
            (tabs > 0 && tabs == std::ranges::count(first->line, '\t'));
   };
   const auto is_heading = [&](const Row& row) {
-    if (is_as_wide(row, &Row::cells)) return !row.has_number;
+    if (is_as_wide(row, &Row::cells) || row.has_open_quote) return !row.has_number;
     return !row.starts_with_number || 2 * row.numbers < row.wanted;
   };
   auto kept = std::find_if_not(rows_.begin(), first, is_heading);

@@ -80,6 +80,7 @@ class Opening {
     bool could_be_entry = false;
     /// True if it has text, after an empty first cell.
     bool has_unnamed_first = false;
+    bool has_open_quote = false;
   };
 
   Row surveyed(Row row, char separator) const;
