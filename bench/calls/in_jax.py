@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import jax.scipy.special
 import numpy as np
 
-from calls.numpy_like import slices_for, names_in, reaction_in
+from calls.numpy_like import names_in, reaction_in, slices_for
 
 jax.config.update("jax_enable_x64", True)
 

@@ -11,7 +11,7 @@ import numpy as np
 import scipy.sparse
 import scipy.special
 
-from calls.numpy_like import slices_for, names_in, reaction_in
+from calls.numpy_like import names_in, reaction_in, slices_for
 
 
 def either(dense: Callable[..., Any], sparse: Callable[..., Any]) -> Callable[..., Any]:

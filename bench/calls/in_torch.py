@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.utils.checkpoint import checkpoint
 
-from calls.numpy_like import SHARED, factorisations_in, slices_for, reaction_in
+from calls.numpy_like import SHARED, factorisations_in, reaction_in, slices_for
 
 warnings.simplefilter("ignore")  # that index_reduce is in beta
 torch.set_default_dtype(torch.float64)
