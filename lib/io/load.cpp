@@ -179,7 +179,8 @@ Tensor loadtxt(const std::filesystem::path& path, const GridOptions& options) {
     fail<ValueError>("loadtxt", "columns must all differ, and be names or else count from 0");
   if (options.skip_lines.value_or(0) < 0) fail<ValueError>("loadtxt", "skip_lines is negative");
   const double missing = options.missing.value_or(0);
-  if (!is_inexact(options.dtype) && !(missing == std::trunc(missing) && std::abs(missing) < 0x1p63))
+  const bool is_whole = missing == std::trunc(missing) && std::abs(missing) < 0x1p63;
+  if (!is_inexact(options.dtype) && !is_whole)
     fail<DTypeError>("loadtxt", options.dtype, " cannot hold ", missing,
                      "; set missing to a whole number, such as -1");
   const UnpooledScope lean;

@@ -75,14 +75,13 @@ void require_zero_fill(std::string_view call, const SparseTensor& x) {
   if (has_zero_fill(x)) return;
   const bool subtracts =
       x.dtype() != DType::boolean && is_finite(x.fill().as<std::complex<double>>());
-  fail<ValueError>(
-      call, "needs a fill of 0, but the sparse tensor of shape ", x.shape(), " has the fill ",
-      x.fill(), "; ", subtracts ? "subtract its fill() first, " : "",
-      "keep its entries alone with SparseTensor(x.indices(), x.values(), x.shape()), "
-      "or use to_dense",
-      x.rank() == 2 && x.shape()[0] == x.shape()[1] && x.fill().as<std::complex<double>>() == 1.0
-          ? "; the identity matrix is sparse_eye, not 1"
-          : "");
+  fail<ValueError>(call, "needs a fill of 0, but the sparse tensor of shape ", x.shape(),
+                   " has the fill ", x.fill(), "; ", subtracts ? "subtract its fill() first, " : "",
+                   "keep its entries alone with SparseTensor(x.indices(), x.values(), x.shape()), "
+                   "or use to_dense",
+                   subtracts && x.rank() == 2 && x.shape()[0] == x.shape()[1]
+                       ? "; to shift the diagonal, add a multiple of sparse_eye"
+                       : "");
 }
 
 void require_matrix(std::string_view call, const Shape& shape) {

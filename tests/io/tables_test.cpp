@@ -193,6 +193,7 @@ BOOST_AUTO_TEST_CASE(gaps_in_a_grid) {
   BOOST_TEST(throws<DTypeError>([] { loadtxt("a.csv", {.dtype = DType::int64, .missing = kNan}); },
                                 {"whole number"}));
   BOOST_TEST(same(grid("1,5;NA\n;2\n", {}, -0.1), Tensor{{1.5, -0.1}, {-0.1, 2.0}}));
+  BOOST_TEST(throws<IoError>([&] { grid("1,0.5\n2,<0.01\n", {}); }, {"line 2", "N/A"}));
   const Index id = 27600091234567891;
   BOOST_TEST(same(loadtxt(Scratch().write("herd.csv", "animal,sire\n27600091234567891,NA\n"),
                           {.dtype = DType::int64, .missing = -1}),
