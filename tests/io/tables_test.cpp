@@ -232,8 +232,7 @@ BOOST_AUTO_TEST_CASE(columns_by_name) {
         "The rate by depth\n\n\"depth\";\"rate\";2020\n10;0,5;1\n20;1,5;2\n",
         "DEPTH,Rate,rate\n10,7,0.5\n20,7,1.5\n", "# made on 5 May\n# depth rate\n10,0.5\n20,1.5\n",
         "%rate depth\n0.5 10 # a\n1.5 20\n",
-        "\xef\xbb\xbf"
-        "depth\twell name\trate\r\n10\tA 1\t0.5\r\n20\t\t1.5\r\n"}) {
+        "\357\273\277depth\twell name\trate\r\n10\tA 1\t0.5\r\n20\t\t1.5\r\n"}) {
     BOOST_TEST_INFO_SCOPE(content);
     BOOST_TEST(same(grid(content), expected));
   }
