@@ -49,7 +49,9 @@ SparseTensor where(const SparseTensor& condition, const SparseTensor& if_true,
   const SparseTensor& other = is_zero(condition.fill()) ? a : b;
   PatternPtr chosen = pattern_of(condition);
   // With equal fills, a condition matters only at entries, and so is never broadcast in full.
-  if (same_fill(a, b)) {
+  if (same_fill(a, b) && chosen->is_full() && other.shape() == shape) {
+    chosen = pattern_of(other);
+  } else if (same_fill(a, b)) {
     chosen = other.nnz() == 0 ? empty_pattern(shape)
                               : align_intersection("where", pattern_of(other), chosen).pattern;
   }
