@@ -160,9 +160,12 @@ class Spmv {
   /// This fetches them in turn, from `fetched` to a little past the last column of a row.
   HWY_INLINE void fetch_band_edge(Index column, Index& fetched) const {
     constexpr Index kLead = 1024;
+    constexpr Index kMostLines = 16;
     constexpr Index kLine = kCacheLine / sizeof(T);
     if (std::abs(column - fetched) > kWidestBand) fetched = column + kLead;
-    for (; fetched < column + kLead; fetched += kLine) __builtin_prefetch(x_ + fetched, 0, 2);
+    // Columns that only wander would have it sweep the same lines again and again.
+    const Index stop = std::min(column + kLead, fetched + (kMostLines * kLine));
+    for (; fetched < stop; fetched += kLine) __builtin_prefetch(x_ + fetched, 0, 2);
   }
 
   HWY_INLINE void multiply(Interval block, T* __restrict products) const {
