@@ -58,11 +58,13 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
                              : "; only numbers are read, so write labels, flags and dates as "
                                "numbers, or set skip_lines if the line is a heading";
   const bool keeps_gaps = options.missing.has_value();
-  if (!keeps_gaps) layout.gap_advice = "; to read on, set missing to NAN or another number";
-  if (keeps_gaps)
+  if (keeps_gaps) {
     layout.number_advice =
         "; missing stands only for an empty field, NA, N/A, NULL or a spreadsheet's error, so "
         "write this as one of those or as a number, or leave it out with columns or skip_lines";
+  } else {
+    layout.gap_advice = "; to read on, set missing to NAN or another number";
+  }
   layout.surplus_advice = "; each line needs as many as the first";
   while (lines.number() <= options.skip_lines.value_or(0) && lines.peek()) lines.skip();
   Opening opening(lines, columns, found.separator, keeps_gaps);

@@ -91,6 +91,7 @@ void Opening::agree_on_separator(std::optional<char> above) {
   const auto [separator, width, rows] = tallies[0];
   if (is_blank(separator) || rows < 2 || rows == tallies[1].rows) return;
   for (Row& row : rows_) {
+    if (row.separator == separator) continue;
     Row agreed = surveyed({row.number, row.line}, separator);
     if (agreed.padded_cells == width) row = std::move(agreed);
   }

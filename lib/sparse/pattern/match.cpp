@@ -24,8 +24,9 @@ bool is_worth_an_index(const Pattern& pattern, const AxisList& axes, Index coord
 }
 
 /// The entry at each flat position, or -1.
-IndexArray entry_table(const Pattern& pattern, Index size) {
+IndexArray entry_table(const Pattern& pattern) {
   return pattern.cached_array<struct EntryTable>({}, [&] {
+    const Index size = element_count("locate", pattern.shape);
     IndexArray table = backend::tabulate(size, pattern.count, [](Index) { return -1; });
     backend::scatter(raw(counting(pattern.count)), flat_positions("locate", pattern), raw(table));
     return table;
@@ -107,7 +108,7 @@ IndexArray find_all(const Pattern& pattern, const Coordinates& queries) {
   if (has_table && is_listable(size, pattern.count + queries.count) &&
       (pattern.rank() == 1 || !are_rare(queries.count, pattern.count))) {
     const Coordinates within{pattern.shape, queries.count, queries.axes};
-    return pick(entry_table(pattern, size), flat_positions("locate", within), pattern.count);
+    return pick(entry_table(pattern), flat_positions("locate", within), pattern.count);
   }
   const RowFinder row_of(pattern, queries, has_table);
   return backend::tabulate(queries.count, pattern.count, [&](Index q) {
@@ -183,8 +184,8 @@ Matches match(std::string_view call, const PatternPtr& a, const AxisList& a_axes
 IndexArray entries_at(const PatternPtr& pattern, const AxisList& axes, const Pattern& keys) {
   if (!are_leading(axes) && !is_worth_an_index(*pattern, axes, keys.count)) {
     if (keys.rank() == 1 && is_worth_a_table(keys, pattern->count)) {
-      return positions_in(pattern->axes[axes[0]], [table = entry_table(keys, keys.shape[0])](
-                                                      Index at) { return table[at] >= 0; });
+      return positions_in(pattern->axes[axes[0]],
+                          [table = entry_table(keys)](Index at) { return table[at] >= 0; });
     }
     return positions_in(find_all(keys, on_axes(*pattern, axes)), [](auto key) { return key >= 0; });
   }
