@@ -7,7 +7,7 @@
 #include <sparsor/structure.hpp>
 
 #include "autodiff/batched.hpp"
-#include "autodiff/tape.hpp"
+#include "autodiff/forward.hpp"
 #include "core/fail.hpp"
 #include "dense/indexing.hpp"
 #include "dense/record.hpp"
@@ -24,7 +24,9 @@ namespace {
 class Linearised {
  public:
   Linearised(std::string_view call, const DenseFunction& f, const Tensor& x)
-      : x_(x), tape_(call, [&](const Leaves& at) { return Leaves{f(at[0])}; }, {x}) {
+      : x_(x),
+        tape_(call, [&](const Leaves& at) { return Leaves{f(at[0])}; }, {x}),
+        forward_(call, tape_) {
     for (const DType dtype : {x.dtype(), y().dtype()}) {
       if (kind(dtype) != Kind::real)
         fail<DTypeError>(call, "needs a function from real floats to real floats, not ", dtype,
@@ -36,8 +38,7 @@ class Linearised {
 
   /// The sum of the rows (axis 0) or columns (axis 1) of the matrix, with these weights.
   Tensor combined(int axis, const Tensor& weights) {
-    if (axis == 0) return flattened(tape_.pull({reshaped(weights, y().shape())})[0]);
-    return flattened(forward().pull({reshaped(weights, x_.shape())})[0]);
+    return each_combined(axis, expand_dims(weights, 0))[0];
   }
 
   /// All the rows or all the columns, stacked along that axis.
@@ -47,7 +48,7 @@ class Linearised {
     const Tensor single = to_device(equal(arange(2 * count), count), side.device());
     const Tensor unit = view(astype(single, side.dtype()), {count, count}, {-1, 1}, count);
     std::vector<Tensor> parts;
-    if (count > 2 && !tape_.has_own_rules()) {
+    if (count > 2 && !tape_.has_own_rules() && !forward_.has_stages()) {
       const BatchedMap all([&](const Tensor& weights) { return combined(axis, weights); },
                            select(unit, 0, 0));
       for (Index first = 0, some = all.best_count(); some > 0 && first < count; first += some) {
@@ -57,23 +58,30 @@ class Linearised {
       }
       if (!parts.empty()) return concatenate(parts, axis);
     }
-    for (Index k = 0; k < count; ++k) parts.push_back(combined(axis, select(unit, 0, k)));
+    constexpr Index kAtOnce = 16;
+    for (Index first = 0; first < count; first += kAtOnce) {
+      const Tensor weights = sliced(unit, 0, {first, std::min(kAtOnce, count - first), 1});
+      std::ranges::move(each_combined(axis, weights), std::back_inserter(parts));
+    }
     return stack(parts, axis);
   }
 
  private:
-  /// The pullback is linear, so its own pullback goes forward.
-  const Tape& forward() {
-    if (!forward_) {
-      forward_.emplace(
-          "jacobian", [&](const Leaves& u) { return tape_.pull(u); }, Leaves{zeros_like(y())});
-    }
-    return *forward_;
+  /// `combined`, for each row of the weights.
+  Leaves each_combined(int axis, const Tensor& weights) {
+    std::vector<Leaves> lines;
+    for (Index k = 0; k < weights.shape()[0]; ++k)
+      lines.push_back({reshaped(select(weights, 0, k), (axis == 0 ? y() : x_).shape())});
+    if (axis == 1) lines = forward_.push(lines);
+    Leaves flat;
+    for (const Leaves& line : lines)
+      flat.push_back(flattened((axis == 0 ? tape_.pull(line) : line)[0]));
+    return flat;
   }
 
   const Tensor& x_;
   Tape tape_;
-  std::optional<Tape> forward_;
+  Forward forward_;
 };
 
 /// Colours for the rows or the columns of a pattern, such that those of one colour never overlap.

@@ -12,6 +12,8 @@ class Segment {
  public:
   /// Steps come in the order of their slots.
   void add(const std::any& step, const Context& context, Slot first_output);
+  /// The first output of the last step.
+  Slot last_step() const { return steps_.back().first_output; }
   /// The backward function of each step up to the one with this first output, by that slot.
   std::map<Slot, Backward> replay(Slot last) const;
 

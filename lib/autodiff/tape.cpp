@@ -141,7 +141,7 @@ Tensor followed_by_every_tape(const Tensor& x) {
 }
 
 Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
-    : input_count_(std::ssize(inputs)) {
+    : whole_{std::ssize(inputs), {}, {}} {
   const auto recorder = std::make_shared<NodeRecorder>();
   Leaves followed = inputs;
   for (Tensor& x : followed) {
@@ -150,7 +150,7 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
                        " has no gradient; convert it with astype, or capture it in the function "
                        "rather than passing it");
     }
-    follow(x, recorder, recorder->add({&x, 1}));
+    follow(x, recorder, whole_.sources.emplace_back(recorder->add({&x, 1})));
   }
   try {
     const Recording recording(recorder);
@@ -162,7 +162,7 @@ Tape::Tape(std::string_view call, const LeafFunction& f, const Leaves& inputs)
   nodes_ = recorder->finish();
   joints_ = std::move(recorder->joints);
   has_own_rules_ = recorder->saw_own_rule;
-  for (Tensor& output : outputs_) output_slots_.push_back(peel(output, *recorder));
+  for (Tensor& output : outputs_) whole_.results.push_back(peel(output, *recorder));
 }
 
 // Every backward pass is fused. A rule of the user's may run out of memory too.
@@ -179,26 +179,39 @@ Leaves Tape::run_pass(std::string_view call, FunctionRef<Leaves()> backward) con
   return gradients;
 }
 
+void Tape::require_suited(const Leaves& cotangents) const {
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
+    if (whole_.results[k] == kConstant) continue;
+    require_convertible("pullback", cotangents[k].dtype(), outputs_[k].dtype());
+    common_device("pullback", cotangents[k], outputs_[k]);
+  }
+}
+
 Leaves Tape::pull(const Leaves& cotangents) const {
-  return run_pass("pullback", [&] { return run_backward(cotangents, [](Slot) {}); });
+  return run_pass("pullback", [&] {
+    require_suited(cotangents);
+    return run_backward(whole_, cotangents, [](Slot) {});
+  });
+}
+
+Leaves Tape::pull(const Stage& stage, const Leaves& cotangents) const {
+  return run_pass("pullback", [&] { return run_backward(stage, cotangents, [](Slot) {}); });
 }
 
 Leaves Tape::pull_once(const Leaves& cotangents) && {
   const auto release = [this](Slot slot) { nodes_.resize(slot); };
-  return run_pass("grad", [&] { return run_backward(cotangents, release); });
+  return run_pass("grad", [&] { return run_backward(whole_, cotangents, release); });
 }
 
 // A step's inputs have lower slots than its outputs, so one sweep down the slots visits each step
 // after everything that used it, with no recursion.
-Leaves Tape::run_backward(const Leaves& cotangents, FunctionRef<void(Slot)> release) const {
+Leaves Tape::run_backward(const Stage& stage, const Leaves& cotangents,
+                          FunctionRef<void(Slot)> release) const {
   std::map<Slot, std::optional<Tensor>> pending;
   for (const auto& [slot, partners] : joints_) pending[slot];
-  for (std::size_t k = 0; k < outputs_.size(); ++k) {
-    const Slot slot = output_slots_[k];
-    if (slot == kConstant) continue;
-    require_convertible("pullback", cotangents[k].dtype(), outputs_[k].dtype());
-    common_device("pullback", cotangents[k], outputs_[k]);
-    accumulate(pending[slot], cotangents[k], nullptr, nodes_[slot]);
+  for (std::size_t k = 0; k < stage.results.size(); ++k) {
+    const Slot slot = stage.results[k];
+    if (slot != kConstant) accumulate(pending[slot], cotangents[k], nullptr, nodes_[slot]);
   }
   std::map<Slot, Backward> replayed;
   const auto backward_at = [&](Slot slot) -> const Backward& {
@@ -214,7 +227,7 @@ Leaves Tape::run_backward(const Leaves& cotangents, FunctionRef<void(Slot)> rele
                : broadcasted(filled("grad", {}, 0, nodes_[slot].dtype, nodes_[slot].device),
                              nodes_[slot].shape);
   };
-  for (Leaves taken; !pending.empty() && pending.rbegin()->first >= input_count_;) {
+  for (Leaves taken; !pending.empty() && pending.rbegin()->first >= stage.start;) {
     const auto [first, last] = nodes_[pending.rbegin()->first].outputs;
     if (joints_.contains(first) && !joints_.at(first)->any(pending[first].has_value())) {
       pending.erase(first);
@@ -233,7 +246,7 @@ Leaves Tape::run_backward(const Leaves& cotangents, FunctionRef<void(Slot)> rele
     }
   }
   Leaves gradients;
-  for (Slot slot = 0; slot < input_count_; ++slot) gradients.push_back(contiguous(take(slot)));
+  for (const Slot slot : stage.sources) gradients.push_back(contiguous(take(slot)));
   return gradients;
 }
 

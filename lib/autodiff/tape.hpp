@@ -21,10 +21,21 @@ class Tape {
   /// True if a step brought its own rule, which may read the cotangent's numbers.
   bool has_own_rules() const { return has_own_rules_; }
 
+  bool has_joints() const { return !joints_.empty(); }
+
   /// The inputs' gradients. Several threads may call this at once.
   Leaves pull(const Leaves& cotangents) const;
   /// The same, freeing each step's saved tensors once they are used.
   Leaves pull_once(const Leaves& cotangents) &&;
+
+  /// The steps from a slot on, as a function from some earlier values to some results.
+  struct Stage {
+    Slot start;
+    std::vector<Slot> sources, results;
+  };
+  const Stage& whole() const { return whole_; }
+  /// The sources' gradients, from the results' cotangents.
+  Leaves pull(const Stage& stage, const Leaves& cotangents) const;
 
   /// One value that the tape follows: an input, or an output of a step. The first output's node
   /// holds the step.
@@ -39,19 +50,22 @@ class Tape {
     std::shared_ptr<const Segment> segment{};
   };
 
+  const std::deque<Node>& nodes() const { return nodes_; }
+
   /// The joint steps, by the slot of their output.
   using Joints = std::map<Slot, std::shared_ptr<Partners>>;
 
  private:
+  void require_suited(const Leaves& cotangents) const;
   Leaves run_pass(std::string_view call, FunctionRef<Leaves()> backward) const;
-  Leaves run_backward(const Leaves& cotangents, FunctionRef<void(Slot)> release) const;
+  Leaves run_backward(const Stage& stage, const Leaves& cotangents,
+                      FunctionRef<void(Slot)> release) const;
 
   std::deque<Node> nodes_;  // by slot, the inputs first
   Joints joints_;
-  Index input_count_;
+  Stage whole_;
   Leaves outputs_;
   bool has_own_rules_ = false;
-  SmallVector<Slot> output_slots_;
 };
 
 }  // namespace sparsor::detail

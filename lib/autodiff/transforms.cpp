@@ -3,7 +3,7 @@
 #include <sparsor/factories.hpp>
 #include <sparsor/reductions.hpp>
 
-#include "autodiff/tape.hpp"
+#include "autodiff/forward.hpp"
 #include "core/fail.hpp"
 #include "dense/record.hpp"
 #include "sparse/access.hpp"
@@ -79,26 +79,15 @@ std::pair<Leaves, LeafFunction> leaf_vjp(const LeafFunction& f, const Leaves& in
   return {tape->outputs(), [tape](const Leaves& cotangents) { return tape->pull(cotangents); }};
 }
 
-// The pullback is linear, so the gradient of <pullback(u), tangent> by u is the forward derivative.
 std::pair<Leaves, Leaves> leaf_jvp(const LeafFunction& f, const Leaves& inputs,
                                    const Leaves& tangents) {
   Tape tape("jvp", f, inputs);
   const Leaves y = tape.outputs();
-  Leaves origins;
-  for (const Tensor& output : y)
-    origins.push_back(
-        filled("jvp", output.shape(), 0, inexact_dtype(output.dtype()), output.device()));
-  const auto pairing = [&](const Leaves& cotangents) {
-    const Leaves gradients = std::move(tape).pull_once(cotangents);
-    Tensor total = zeros({});
-    for (std::size_t k = 0; k < gradients.size(); ++k) {
-      require_convertible("jvp", tangents[k].dtype(), gradients[k].dtype());
-      common_device("jvp", gradients[k], tangents[k]);
-      total += real(sum(gradients[k] * conjugate(tangents[k])));
-    }
-    return Leaves{total};
-  };
-  Leaves changes = leaf_gradients(pairing, origins).second;
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    require_convertible("jvp", tangents[k].dtype(), inputs[k].dtype());
+    common_device("jvp", inputs[k], tangents[k]);
+  }
+  Leaves changes = push_once("jvp", std::move(tape), tangents);
   for (std::size_t k = 0; k < y.size(); ++k)
     changes[k] = astype(std::move(changes[k]), y[k].dtype());
   return {y, changes};

@@ -159,6 +159,28 @@ BOOST_AUTO_TEST_CASE(checkpoints_bound_the_memory_of_a_long_gradient) {
   BOOST_TEST(allclose(std::get<0>(grad(loss)(start, 0.5)), ones_like(start)));
 }
 
+BOOST_AUTO_TEST_CASE(checkpoints_bound_the_memory_of_forward_derivatives_and_jacobians) {
+  const Tensor start = random_uniform(kMiB / 32, 1);
+  const auto first = [&](Index count) {
+    return [&start, count](const Tensor& rates) {
+      const auto advance = checkpoint([&](Tensor u) {
+        for (int step = 0; step < 20; ++step) u = u * sum(rates);
+        return u;
+      });
+      Tensor u = start;
+      for (int block = 0; block < 40; ++block) u = advance(u);
+      return slice(u, {{0, count}});
+    };
+  };
+  const Tensor rates{0.5, 0.25, 0.25};
+  const Cap cap(100 * kMiB);  // all 800 steps would take 200
+  BOOST_TEST(allclose(jvp(first(9), rates, ones(3)).second, 2400 * slice(start, {{0, 9}})));
+  for (const Index count : {3, 9}) {
+    BOOST_TEST(allclose(jacobian(first(count), rates),
+                        800 * expand_dims(slice(start, {{0, count}}), 1) * ones(3)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_long_loop_of_varied_sizes_holds_steady) {
   Rng rng(1);
   const auto churn = [&] {
