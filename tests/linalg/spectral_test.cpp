@@ -121,6 +121,39 @@ BOOST_AUTO_TEST_CASE(expm_multiply_has_gradients_by_time_and_by_any_operator) {
   BOOST_TEST(costs_at_most(4, stiff_cost(1e2), stiff_cost(1e6)));
 }
 
+// The exponential of [a 0; change a] holds the derivative below its diagonal.
+BOOST_AUTO_TEST_CASE(expm_multiply_has_the_derivative_of_the_block_matrix_on_any_field_of_values) {
+  const Index n = 2100;  // past the dense exponential
+  const SparseTensor line = poisson({n});
+  const SparseTensor change = random_sparse({n, n}, 2 * n, 1) / 10;
+  const Tensor b = random_normal(n, 2);
+  const auto banded = [&](const Tensor& values) {
+    return sparse_diags(values, {-1, 0, 1}, {n, n});
+  };
+  const SparseTensor spike = line + sparse_diag(put(zeros(n), {7}, 0, 20.0));
+  for (const auto& [a, t] : std::vector<std::pair<SparseTensor, Scalar>>{
+           {line, -50},
+           {line, 1e-9},
+           {line, 3},
+           {line + (3 * sparse_eye(n)), -20},
+           {line + (100 * sparse_eye(n)), Complex(-0.01, 20)},
+           {spike, Complex(0, 4)},
+           {banded({1.0, -1.0, 0.0}), 30},
+           {banded({1.0, 0.0, -1.0}), 20},
+           {banded({0.0, 0.0, 1.0}) * Complex(0.6, 0.8), 8},
+           {0 * line, 1}}) {
+    BOOST_TEST_INFO_SCOPE("t = " << t);
+    const Tensor want =
+        expm_multiply(sparse_block({{a, std::nullopt}, {change, a}}), pad(b, 0, 0, n), t);
+    const auto moved = [&, &a = a, &t = t](const Tensor& p) {
+      return expm_multiply(a + (change * p), b, t);
+    };
+    const auto [y, slope] = jvp(moved, scalar(0.0), scalar(1.0));
+    BOOST_TEST(near(y, slice(want, {{0, n}}), 1e-11, largest(y)));
+    BOOST_TEST(near(slope, slice(want, {{n}}), 1e-11, largest(slope)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(svds_agrees_with_svd) {
   for (const DType dtype : kDoubles) {
     for (const Shape& shape : {Shape{120, 70}, Shape{70, 120}, Shape{300, 5}})

@@ -8,7 +8,7 @@
 
 #include "dense/views.hpp"
 #include "linalg/dense/matrices.hpp"
-#include "linalg/krylov/lanczos.hpp"
+#include "linalg/krylov/faber_series.hpp"
 #include "linalg/linear_system.hpp"
 
 namespace sparsor {
@@ -123,52 +123,45 @@ Tensor propagated(const Map& a, Complex t, Tensor y) {
   return y;
 }
 
-/// About |t| times the operator's 2-norm.
-double reach_of(const Operator& a, Complex t) {
-  const IterationScope scope;
-  const Linear pair = a.constant_pair();
-  const auto gram = [&](const Tensor& x) { return pair.adjoint(pair.times(x)); };
-  return 1.1 * std::abs(t) / a.unit() *
-         std::sqrt(std::max(largest_ritz_value(gram, a.shape()[0], a.dtype(), 16), 0.0));
-}
-
 /// Compares rough nanoseconds, for a gradient through the series and through the dense exponential.
-bool is_quicker_dense(double order, double reach) {
-  return order <= 2048 && order * order * order * (std::log2(reach + 1) + 10) / 8 <
-                              reach * (100'000 + (100 * order));
+bool is_quicker_dense(double order, double products) {
+  return order <= 2048 && !(order * order * order * (std::log2(products) + 8) / 8 >=
+                            products * (20'000 + (20 * order)));
 }
 
-/// Taylor's series in short steps, recorded, for gradients by the operator. Each step is a
-/// checkpoint, so a tape holds one vector for it, and notes.
-Tensor by_recorded_series(const Operator& a, Complex t, double reach, Tensor y) {
-  constexpr double kLongestStep = 4;
-  constexpr double kNoteBytes = 100'000;
-  if (!(reach < kLongestStep * kMostSteps)) refuse_long_run();
-  const Index steps = static_cast<Index>(reach / kLongestStep) + 1;
-  require_memory(kCall, static_cast<double>(steps) *
-                            (kNoteBytes + static_cast<double>(y.size() * item_bytes(y.dtype()))));
-  int terms = 4;  // a few more than the value needs, since each derivative uses one up
-  for (double next = 1, k = 1; next > kEpsilon / 8; ++terms)
-    next *= reach / static_cast<double>(steps) / k++;
-  for (Index step = 0; step < steps; ++step) {
+/// For gradients by the operator. Each step is a checkpoint, so a tape holds one vector for it, and
+/// notes.
+Tensor by_recorded_series(const Operator& a, Complex t, const FieldOfValues& field, Tensor y) {
+  constexpr double kNoteBytes = 5000;
+  const Tensor start = untraced(y);
+  const double growth =
+      std::log(length(propagated(a.constant(), t / a.unit(), start)) / length(start));
+  const FaberSeries series(field, std::isfinite(growth) ? std::optional(growth) : std::nullopt);
+  if (!(series.steps() < kMostSteps)) refuse_long_run();
+  require_memory(kCall,
+                 (series.products() * kNoteBytes) +
+                     (series.steps() * static_cast<double>(y.size() * item_bytes(y.dtype()))));
+  for (auto left = static_cast<Index>(series.steps()); left > 0; --left) {
     const CheckpointScope one_step;
-    Tensor term = y;
-    for (int k = 1; k < terms; ++k) {
-      term = multiple(t / static_cast<double>(steps * k), a.times(term));
-      y = y + term;
-    }
+    y = series.advanced(a, t, y);
   }
   return y;
 }
 
 /// These two move each row of a matrix.
 Tensor with_operator_traced(const Operator& a, Complex t, const Tensor& rows) {
-  const double reach = reach_of(a, t);
   const Index n = a.shape()[0];
-  if (!is_quicker_dense(static_cast<double>(n), reach))
-    return on_rows([&](const Tensor& row) { return by_recorded_series(a, t, reach, row); }, rows);
-  const Tensor transposed = on_rows([&](const Tensor& x) { return a.times(x); }, eye(n, a.dtype()));
-  return matmul(rows, expm(t.imag() == 0 ? t.real() * transposed : t * transposed));
+  FieldOfValues field(a, t, 12);
+  // A closer look takes 200 products, and can save three quarters of the series.
+  const double rough = FaberSeries(field).products();
+  const bool deserves_closer_look = rough > 150;
+  if (is_quicker_dense(static_cast<double>(n), deserves_closer_look ? rough / 4 : rough)) {
+    const Tensor transposed =
+        on_rows([&](const Tensor& x) { return a.times(x); }, eye(n, a.dtype()));
+    return matmul(rows, expm(t.imag() == 0 ? t.real() * transposed : t * transposed));
+  }
+  if (deserves_closer_look) field = FieldOfValues(a, t, 48);
+  return on_rows([&](const Tensor& row) { return by_recorded_series(a, t, field, row); }, rows);
 }
 
 Tensor with_operator_constant(const Operator& a, Complex t, const Tensor& rows) {

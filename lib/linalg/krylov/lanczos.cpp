@@ -363,7 +363,7 @@ EigenRows find_eigenpairs(const EigenProblem& problem, Index k) {
   return Search(problem, k).run();
 }
 
-double largest_ritz_value(const Map& a, Index order, DType dtype, Index steps) {
+RitzRange ritz_range(const Map& a, Index order, DType dtype, Index steps) {
   const Tensor start = random_normal({order}, 0, dtype);
   Projection projection(steps);
   for (Recurrence line{start / length(start)}; projection.size() < steps; line.advance()) {
@@ -371,7 +371,8 @@ double largest_ritz_value(const Map& a, Index order, DType dtype, Index steps) {
     projection.append(line.alpha, line.beta);
     if (line.beta <= 16 * kEpsilon * std::abs(line.alpha)) break;
   }
-  return projection.pairs().values.at<double>({-1});
+  const Tensor values = projection.pairs().values;
+  return {values.at<double>({0}), values.at<double>({-1})};
 }
 
 }  // namespace sparsor::detail

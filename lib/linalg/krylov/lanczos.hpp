@@ -33,7 +33,10 @@ bool needs_whole_matrix(Index order, Index k);
 /// ConvergenceError if the products run out. k is 1 or more.
 EigenRows find_eigenpairs(const EigenProblem& problem, Index k);
 
-/// An estimate of the greatest eigenvalue from below, after so many products.
-double largest_ritz_value(const Map& a, Index order, DType dtype, Index steps);
+struct RitzRange {
+  double least, greatest;
+};
+/// Estimates of the extreme eigenvalues from inside, after so many products.
+RitzRange ritz_range(const Map& a, Index order, DType dtype, Index steps);
 
 }  // namespace sparsor::detail

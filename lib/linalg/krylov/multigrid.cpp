@@ -136,7 +136,7 @@ double spectral_bound(const SparseTensor& a, const Tensor& pivots) {
                               max(matmul(abs(a), ones_like(pivots)) / pivots).item<double>());
   if (bound <= 2 + 1e-9) return bound;
   const auto scaled = [&](const Tensor& x) { return matmul(a, x * scales) * scales; };
-  return std::min(bound, 1.1 * largest_ritz_value(scaled, a.shape()[0], a.dtype(), 12));
+  return std::min(bound, 1.1 * ritz_range(scaled, a.shape()[0], a.dtype(), 12).greatest);
 }
 
 /// The polynomial is least on the upper part of the spectrum, which the next level cannot see.
