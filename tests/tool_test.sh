@@ -33,8 +33,8 @@ expect 1 'index_columns' "$sparsor" info ratings.csv
 expect 0 '(3, 3)' "$sparsor" info --index-columns 0,1 ratings.csv --value-column 2 --square
 printf 'from,to,2020\n1,3,4.5\n2,1,2\n' >trade.csv
 expect 1 'by name' "$sparsor" info trade.csv
-expect 0 '' "$sparsor" convert --value-column 2020 trade.csv turned.tsv --index-columns to,from
-expect 0 '(3, 2)' "$sparsor" info turned.tsv
+expect 0 '' "$sparsor" convert --value-column 2020 trade.csv turned.TSV --index-columns to,from
+expect 0 '(3, 2)' "$sparsor" info turned.TSV
 expect 2 'float128' "$sparsor" info in.mtx --dtype float128
 expect 0 'sparsor 0.' "$sparsor" --version
 expect 0 'BLAS: /' "$sparsor" --version

@@ -1,5 +1,7 @@
 #include "commands.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -31,9 +33,10 @@ ReadOptions options_of(const Input& input) {
 
 template <AnyTensor T>
 void write(const std::filesystem::path& path, const T& x) {
-  const std::filesystem::path extension =
-      (path.extension() == ".gz" ? path.stem() : path).extension();
-  extension == ".csv" || extension == ".tsv" ? savetxt(path, x) : save(path, x);
+  const auto is_named = [&](const char* glob) {
+    return fnmatch(glob, path.c_str(), FNM_CASEFOLD) == 0;
+  };
+  is_named("*.[ct]sv") || is_named("*.[ct]sv.gz") ? savetxt(path, x) : save(path, x);
 }
 
 /// Calls `load` or one of its kin, with a progress bar that is gone before anything else prints.

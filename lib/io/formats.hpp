@@ -50,12 +50,10 @@ struct TnsNotes {
   std::optional<Index> entries;
   /// It tells a last line that has only lost its line end from one that has lost digits.
   std::optional<double> last_value;
-  /// What parts a line of names that was read in their place.
-  std::optional<char> separator;
 };
-/// Starts after those comments.
+/// Starts after those comments, or after a line of names that this separator parts.
 SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options,
-                      std::string_view extension);
+                      std::string_view extension, std::optional<char> names_separator = {});
 void write_tns_header(OutputFile& file, const EntrySummary& x);
 void write_tns_entries(OutputFile& file, const SparseTensor& x);
 

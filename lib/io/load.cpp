@@ -41,9 +41,7 @@ SparseTensor read_by_names(LineReader& lines, ReadOptions options, std::string_v
   if (positions.empty() && options.value_column == 0)
     throw BadLine("no column stands before the value; set index_columns");
   options.index_columns = std::move(positions);
-  TnsNotes notes;
-  notes.separator = separator;
-  return read_tns(lines, notes, options, extension);
+  return read_tns(lines, {}, options, extension, separator);
 }
 
 void require_no_columns(const InputFile& file, const ReadOptions& options) {
@@ -215,9 +213,13 @@ std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz,
 }
 
 std::map<std::string, Tensor> load_arrays(const std::filesystem::path& npz) {
-  const std::vector<std::string> names = array_names(npz);
+  Archive archive(npz, {});
+  archive.require_arrays();
   try {
-    return load_arrays(npz, names);
+    std::map<std::string, Tensor> arrays;
+    for (const auto& [name, place] : archive.members())
+      arrays[name] = contiguous(archive.array(name));
+    return arrays;
   } catch (const IoError& error) {
     throw IoError(
         text(error.what(), "; load_arrays(path, names) reads only the members that it is given"));

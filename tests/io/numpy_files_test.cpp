@@ -87,8 +87,14 @@ BOOST_AUTO_TEST_CASE(archives_with_zip64_fields_stored_or_deflated) {
   BOOST_TEST(throws<IoError>([&] { load_arrays(pickled); }, {"'labels'", "pickled", "names"}));
   BOOST_TEST((array_names(pickled) == std::vector<std::string>{"fine", "labels"}));
   BOOST_TEST(same(load_arrays(pickled, {"fine"}).at("fine"), {1}));
-  BOOST_TEST(
-      throws<IoError>([&] { load_arrays(pickled, {"fine", "other"}); }, {"'other' is missing"}));
+  BOOST_TEST(throws<IoError>([&] { load_arrays(pickled, {"fine", "other"}); },
+                             {"'other' is missing from 'fine, "}));
+  for (const Members& others :
+       {Members{{"a.csv", "1,2\n"}}, Members{{"w/data.pkl", ""}, {"w/0", ""}}}) {
+    const auto zipped = files.write("other.zip", npz(others));
+    BOOST_TEST(throws<IoError>([&] { load(zipped); }, {"no NumPy arrays", others[0].first}));
+    BOOST_TEST(throws<IoError>([&] { load_arrays(zipped); }, {"no NumPy arrays"}));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(sparse_layouts_of_scipy_and_pydata) {

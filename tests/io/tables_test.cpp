@@ -247,7 +247,7 @@ BOOST_AUTO_TEST_CASE(columns_by_name) {
   BOOST_TEST(throws<IoError>([&] { grid("depth rate\n1 10 0.5\n"); }, {"line 1", "2 names"}));
   BOOST_TEST(
       throws<IoError>([&] { grid("well,depth,rate\n\"A\n1\",1,2\n"); }, {"line 2", "quote"}));
-  BOOST_TEST(throws<IoError>([&] { grid("depth,rate\n"); }, {"no numbers"}));
+  BOOST_TEST(grid("depth,rate\n").shape() == Shape({0, 2}));
   BOOST_TEST(throws<ValueError>([] { loadtxt("a.csv", {.columns = {"a", "a"}}); }, {"differ"}));
 }
 
@@ -320,6 +320,29 @@ BOOST_AUTO_TEST_CASE(entries_are_saved_as_rows) {
                                 {"fill", "sparse_eye"}));
   BOOST_TEST(
       throws<ShapeError>([&] { savetxt(files.path("a.csv"), ratings(), {"a"}); }, {"3 columns"}));
+}
+
+BOOST_AUTO_TEST_CASE(names_with_no_rows_are_empty_only_if_they_are_asked_for) {
+  const Scratch files;
+  const auto path = files.path("a.csv");
+  savetxt(path, sparse_zeros({5, 5}), {"i", "j", "x"});
+  BOOST_TEST(throws<IoError>([&] { loadtxt(path); }, {"no rows below 'i,j,x'", "by name"}));
+  BOOST_TEST(throws<IoError>([&] { loadtxt(path, {.columns = {0, 2}}); }, {"no rows"}));
+  BOOST_TEST(throws<IoError>([&] { load_sparse(path, {.shape = Shape{5, 5}}); }, {"no rows"}));
+  BOOST_TEST(same(loadtxt(path, {DType::int32, {"x", "i"}}), zeros({0, 2}, DType::int32)));
+  BOOST_TEST(same_bits(load_sparse(path, {.shape = Shape{5, 5}, .value_column = "x"}),
+                       sparse_zeros({5, 5})));
+}
+
+BOOST_AUTO_TEST_CASE(a_binary_file_that_opens_with_text_is_called_binary) {
+  std::string matlab = "MATLAB 5.0 MAT-file, Platform: GLNXA64";
+  matlab.resize(124, ' ');
+  matlab += std::string("\0\1IM\16\0\0\0", 8);
+  BOOST_TEST(refuses(matlab, {}, {"neither text", "save_npz"}));
+  BOOST_TEST(refuses(matlab, {.value_column = "x"}, {"neither text"}));
+  BOOST_TEST(throws<IoError>([&] { loadtxt(Scratch().write("a.mat", matlab), {.skip_lines = 1}); },
+                             {"neither text"}));
+  BOOST_TEST(refuses(std::string(99, '\n') + "1,2,3\n" + std::string(9, '\0'), {}, {"line 101"}));
 }
 
 BOOST_AUTO_TEST_CASE(grids_read_back_exactly) {

@@ -52,8 +52,30 @@ Archive::Archive(const std::filesystem::path& path, std::function<void(double)> 
   }
 }
 
+std::string Archive::listing() const {
+  constexpr std::size_t kMostShown = 200;
+  std::string names;
+  for (auto member = members_.begin(); member != members_.end() && names.size() <= kMostShown;
+       ++member)
+    names += (names.empty() ? "" : ", ") + member->first;
+  return excerpt(names, kMostShown);
+}
+
+void Archive::require_arrays() {
+  const auto is_array = [&](const auto& member) {
+    std::string head(kNpyMagic.size(), ' ');
+    open(member.first,
+         [&](const ByteSource& source) { source.read(head.data(), std::ssize(head)); });
+    return head == kNpyMagic;
+  };
+  if (!members_.empty() && std::ranges::none_of(members_, is_array))
+    fail<IoError>(name_, "this zip file holds no NumPy arrays, but ", listing(),
+                  "; unzip it, or save its numbers with NumPy");
+}
+
 void Archive::open(const std::string& member, FunctionRef<void(const ByteSource&)> use) {
-  if (!has(member)) fail<IoError>(name_, "the member ", excerpt(member), " is missing");
+  if (!has(member))
+    fail<IoError>(name_, "the member ", excerpt(member), " is missing from ", listing());
   const std::string name = text(name_, ", member ", excerpt(member));
   zip_stat_t entry;
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(

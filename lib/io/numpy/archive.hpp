@@ -26,10 +26,13 @@ class Archive {
   const std::map<std::string, std::uint64_t>& members() const { return members_; }
   bool has(const std::string& member) const { return members_.contains(member); }
 
+  /// IoError for a zip file of other things, such as PyTorch's or a spreadsheet.
+  void require_arrays();
   Tensor array(const std::string& member);
   std::string word(const std::string& member);
 
  private:
+  std::string listing() const;
   void open(const std::string& member, FunctionRef<void(const ByteSource&)> use);
 
   std::string name_;

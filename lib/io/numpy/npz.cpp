@@ -152,6 +152,7 @@ bool holds_sparse(const Archive& archive) {
 
 Loaded read_npz(Archive& archive) {
   if (!holds_sparse(archive)) {
+    archive.require_arrays();
     if (archive.members().size() == 1) return archive.array(archive.members().begin()->first);
     fail<IoError>(archive.name(), "the archive holds ", archive.members().size(),
                   " arrays, not one tensor; load_arrays reads them all");

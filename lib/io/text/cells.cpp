@@ -40,6 +40,19 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
   }
 }
 
+std::vector<std::string_view> cells_of(std::string_view line, char separator) try {
+  std::vector<std::string_view> cells;
+  split_cells(line, separator, cells);
+  return cells;
+} catch (const BadLine&) {
+  return {};
+}
+
+Index unpadded_width(const std::vector<std::string_view>& cells) {
+  return cells.rend() - std::find_if(cells.rbegin(), cells.rend(),
+                                     [](std::string_view cell) { return !cell.empty(); });
+}
+
 bool is_number(std::string_view cell, char separator) {
   std::string spelling(cell);
   if (separator == ';') std::ranges::replace(spelling, ',', '.');

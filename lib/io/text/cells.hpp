@@ -10,6 +10,11 @@ namespace sparsor::detail {
 /// The cells of a line, without their quotes. Blanks part them only if they are the separator.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
+/// The same for a line that may not be read at all. One with an open quote has none.
+std::vector<std::string_view> cells_of(std::string_view line, char separator);
+/// How many there are without the empty ones at the end.
+Index unpadded_width(const std::vector<std::string_view>& cells);
+
 /// Beside semicolons, a comma may stand for the point.
 bool is_number(std::string_view cell, char separator);
 

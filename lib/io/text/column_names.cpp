@@ -16,23 +16,8 @@ std::string with_quotes_doubled(std::string_view name) {
   return spelling;
 }
 
-/// A line as one separator splits it. One with a stray quote has no cells.
-Words cells_of(std::string_view line, char separator) {
-  Words cells;
-  try {
-    split_cells(line, separator, cells);
-  } catch (const BadLine&) {
-    cells.clear();
-  }
-  return cells;
-}
-
 /// How many cells a line has, without and with the empty ones at its end.
-Interval widths_of(const Words& cells) {
-  const auto last = std::find_if_not(cells.rbegin(), cells.rend(),
-                                     [](std::string_view cell) { return cell.empty(); });
-  return {cells.rend() - last, std::ssize(cells)};
-}
+Interval widths_of(const Words& cells) { return {unpadded_width(cells), std::ssize(cells)}; }
 
 /// Where a name stands. Letter case counts only if some cell matches with it.
 std::vector<int> places_of(std::string_view name, const Words& cells) {

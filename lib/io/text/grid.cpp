@@ -22,8 +22,7 @@ Index width_of_grid(const Opening& opening, char separator, bool keeps_gaps) {
     opening.parse_cells(
         r, [&](const Words&) { split_cells(without_comment(opening.line(r)), separator, cells); });
     first = std::ssize(cells);
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    most_filled = std::max(most_filled, std::ssize(cells));
+    most_filled = std::max(most_filled, unpadded_width(cells));
   }
   return keeps_gaps ? first : std::min(first, most_filled);
 }
@@ -70,6 +69,7 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
   Opening opening(lines, columns, found.separator, keeps_gaps);
   // A second line of text could be units, or a row of results such as "<0.5".
   if (!options.skip_lines && !is_named) opening.drop_headings(Opening::Names::one_line);
+  if (opening.size() == 0 && is_named) return allocate("loadtxt", {0, layout.width}, options.dtype);
   if (opening.size() == 0)
     lines.fail_at(std::max<Index>(lines.number() - 1, 1), "the file has no numbers");
   // As blanks, tabs would close up an empty cell.

@@ -39,11 +39,16 @@ LineReader::LineReader(InputFile& file, const FileShare* share) : file_(file), s
   if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
     fail_at(1, "the text is UTF-16; save it as UTF-8 or ASCII");
   }
-  if (head.find('\0') != std::string_view::npos) {
-    fail_at(1, "this is neither text nor a binary format that Sparsor reads");
-  }
+  if (head.find('\0') != std::string_view::npos) refuse_binary();
   std::array<char, 3> mark{};
   if (head.starts_with("\xef\xbb\xbf")) file.read(mark.data(), mark.size());
+}
+
+void LineReader::refuse_binary() const {
+  fail<IoError>(
+      file_.name(),
+      "this is neither text nor a binary format that Sparsor reads; convert it to .npy or "
+      ".npz, with NumPy's save or SciPy's save_npz");
 }
 
 void LineReader::refill() {
@@ -55,6 +60,9 @@ void LineReader::refill() {
     making_room("load: out of memory", [&] { buffer_.resize(kept + read_size_); });
     const Index got = file_.read(buffer_.data() + kept, read_size_);
     buffer_.resize(kept + got);
+    // Zeros alone may be the damaged end of a text.
+    if (number_ == 1 && buffer_.find('\0') != std::string::npos)
+      has_binary_part_ = buffer_.find_first_of("\1\2\3\4\5\6") != std::string::npos;
     exhausted_ = got < read_size_;
     read_size_ = std::min(2 * read_size_, kLargestRead);
     if (exhausted_ && !buffer_.empty() && buffer_.back() != '\n') {

@@ -48,10 +48,12 @@ class LineReader {
 
   template <class... Parts>
   [[noreturn]] void fail_at(Index line, const Parts&... parts) const {
+    if (has_binary_part_) refuse_binary();
     fail<IoError>(text(file_.name(), ", line ", line), parts...);
   }
 
  private:
+  [[noreturn]] void refuse_binary() const;
   void refill();
   Index count_lines_in(Index begin, Index end) const;
 
@@ -62,6 +64,8 @@ class LineReader {
   std::size_t whole_ = 0;  // the end of the last whole line
   bool exhausted_ = false;
   bool ends_inside_line_ = false;
+  /// Near the start. Many binary formats open with text, and no advice about that would help.
+  bool has_binary_part_ = false;
   Index read_size_ = Index{1} << 14;
   Index number_ = 1;
   Index header_bytes_ = 0;

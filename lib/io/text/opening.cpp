@@ -81,7 +81,7 @@ void Opening::agree_on_separator(std::optional<char> above) {
   for (Tally& tally : tallies) {
     std::map<Index, Index> rows_of_width;
     for (const Row& row : rows_) {
-      const Index width = surveyed({row.number, row.line}, tally.separator).padded_cells;
+      const Index width = std::ssize(cells_of(readable(row), tally.separator));
       if (width > 1 && ++rows_of_width[width] >= tally.rows)
         tally = {tally.separator, width, rows_of_width[width]};
     }
@@ -97,11 +97,22 @@ void Opening::agree_on_separator(std::optional<char> above) {
   }
 }
 
+// A text column may hold what would start a comment.
+std::string_view Opening::readable(const Row& row) const {
+  return columns_.empty() ? without_comment(row.line) : row.line;
+}
+
+void Opening::refuse_names_alone() const {
+  if (size() != 1 || rows_[0].has_number || rows_[0].could_be_entry) return;
+  lines_.fail_at(rows_[0].number, "the file has no rows below ", excerpt(trimmed(rows_[0].line)),
+                 "; to read it as empty, give the columns by name");
+}
+
 Opening::Row Opening::surveyed(Row row, char separator) const {
   row.separator = separator;
   Words cells;
   try {
-    split_cells(columns_.empty() ? without_comment(row.line) : row.line, separator, cells);
+    split_cells(readable(row), separator, cells);
   } catch (const BadLine&) {
     row.has_open_quote = true;  // it is refused if it is read
   }
@@ -119,8 +130,7 @@ Opening::Row Opening::surveyed(Row row, char separator) const {
   row.has_unnamed_first =
       !cells.empty() && cells[0].empty() && !std::ranges::all_of(cells, could_be_value);
   row.padded_cells = std::ssize(cells);
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  row.cells = std::ssize(cells);
+  row.cells = unpadded_width(cells);
   row.wanted = columns_.empty() ? row.cells : std::ssize(columns_);
   for (Index k = 0; k < row.wanted; ++k) {
     const Index column = columns_.empty() ? k : columns_[k];
@@ -133,6 +143,7 @@ Opening::Row Opening::surveyed(Row row, char separator) const {
 }
 
 void Opening::drop_headings(Names names) {
+  refuse_names_alone();
   auto first = std::ranges::find_if(
       rows_, [](const Row& row) { return row.numbers == std::max<Index>(row.wanted, 1); });
   if (first == rows_.end())

@@ -83,6 +83,9 @@ class Opening {
     bool has_open_quote = false;
   };
 
+  std::string_view readable(const Row& row) const;
+  /// A failed download may be one line of text too.
+  void refuse_names_alone() const;
   Row surveyed(Row row, char separator) const;
   void agree_on_separator(std::optional<char> above);
 

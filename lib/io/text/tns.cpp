@@ -117,7 +117,7 @@ void refuse_unnamed_graph(const LineReader& lines, const Tensor& listed,
 }  // namespace
 
 SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOptions& options,
-                      std::string_view extension) {
+                      std::string_view extension, std::optional<char> names_separator) {
   const auto read_values = [&](TableLayout& layout, bool has_values) {
     layout.values = column_for(has_values ? ValueColumn::real : ValueColumn::none, options);
   };
@@ -128,7 +128,7 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
   layout.is_square = options.square;
   layout.gap_advice = "; drop the line, or read the columns with loadtxt, which can fill gaps";
 
-  Opening opening(lines, named_columns(options), notes.separator);
+  Opening opening(lines, named_columns(options), names_separator);
   if (!notes.shape) opening.drop_headings(Opening::Names::any_lines);
   const bool names_graph = extension == ".edges" || extension == ".el";
   const bool has_header = !notes.shape && !names_graph && !names_columns(options);
