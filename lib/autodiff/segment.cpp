@@ -57,6 +57,11 @@ void Segment::add(const std::any& step, const Context& context, Slot first_outpu
   }
 }
 
+bool Segment::is_followed() const {
+  return std::ranges::any_of(
+      steps_, [](const Step& step) { return std::ranges::any_of(step.held, is_traced); });
+}
+
 std::map<Slot, Backward> Segment::replay(Slot last) const {
   std::map<Slot, Backward> backwards;
   std::map<Slot, Tensor> values;

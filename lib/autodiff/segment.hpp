@@ -14,6 +14,8 @@ class Segment {
   void add(const std::any& step, const Context& context, Slot first_output);
   /// The first output of the last step.
   Slot last_step() const { return steps_.back().first_output; }
+  /// True if an outer tape follows something that it holds.
+  bool is_followed() const;
   /// The backward function of each step up to the one with this first output, by that slot.
   std::map<Slot, Backward> replay(Slot last) const;
 

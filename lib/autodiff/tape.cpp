@@ -214,10 +214,15 @@ Leaves Tape::run_backward(const Stage& stage, const Leaves& cotangents,
     if (slot != kConstant) accumulate(pending[slot], cotangents[k], nullptr, nodes_[slot]);
   }
   std::map<Slot, Backward> replayed;
+  // To outer tapes, the way back through a checkpoint is one too.
+  std::optional<CheckpointScope> for_outer_tapes;
   const auto backward_at = [&](Slot slot) -> const Backward& {
     const Node& node = nodes_[slot];
+    if (replayed.contains(slot)) return replayed.at(slot);
+    for_outer_tapes.reset();
     if (node.segment == nullptr) return node.backward;
-    if (!replayed.contains(slot)) replayed.merge(node.segment->replay(slot));
+    if (node.segment->is_followed()) for_outer_tapes.emplace();
+    replayed.merge(node.segment->replay(slot));
     return replayed.at(slot);
   };
   const auto take = [&](Slot slot) {

@@ -159,7 +159,7 @@ BOOST_AUTO_TEST_CASE(checkpoints_bound_the_memory_of_a_long_gradient) {
   BOOST_TEST(allclose(std::get<0>(grad(loss)(start, 0.5)), ones_like(start)));
 }
 
-BOOST_AUTO_TEST_CASE(checkpoints_bound_the_memory_of_forward_derivatives_and_jacobians) {
+BOOST_AUTO_TEST_CASE(checkpoints_bound_the_memory_of_other_derivatives) {
   const Tensor start = random_uniform(kMiB / 32, 1);
   const auto first = [&](Index count) {
     return [&start, count](const Tensor& rates) {
@@ -175,6 +175,8 @@ BOOST_AUTO_TEST_CASE(checkpoints_bound_the_memory_of_forward_derivatives_and_jac
   const Tensor rates{0.5, 0.25, 0.25};
   const Cap cap(100 * kMiB);  // all 800 steps would take 200
   BOOST_TEST(allclose(jvp(first(9), rates, ones(3)).second, 2400 * slice(start, {{0, 9}})));
+  const auto gradient = grad([&](const Tensor& x) { return sum(first(1)(x)); });
+  BOOST_TEST(allclose(jacobian(gradient, rates), 800 * 799 * select(start, 0, 0) * ones({3, 3})));
   for (const Index count : {3, 9}) {
     BOOST_TEST(allclose(jacobian(first(count), rates),
                         800 * expand_dims(slice(start, {{0, count}}), 1) * ones(3)));

@@ -54,7 +54,9 @@ BOOST_AUTO_TEST_CASE(named_columns_in_every_dialect) {
       same_bits(read("a.csv", titled, {.index_columns = {3, 2}, .value_column = 1}), ratings()));
   BOOST_TEST(same(read("a.csv", titled, {.has_values = false, .index_columns = {3, 2}}).values(),
                   ones(2)));
-  BOOST_TEST(same_bits(read("a.csv", "4.5,1,3\n2,2,1\n", {.index_columns = {1, 2}}), ratings()));
+  BOOST_TEST(same_bits(read("a.csv", "3,1,4.5\n1,2,2\n", {.index_columns = {1, 0}}), ratings()));
+  BOOST_TEST(refuses("101,1,3\n102,2,1\n", {.index_columns = {1, 2}}, {"an id", "has_values"}));
+  BOOST_TEST(refuses("1,3,Heat\n", {.index_columns = {0, 1}}, {"'Heat'", "has_values"}));
 }
 
 BOOST_AUTO_TEST_CASE(headings_quotes_and_decimal_commas_need_no_option) {

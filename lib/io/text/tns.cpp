@@ -92,9 +92,14 @@ void choose_columns(Index cells, const ReadOptions& options, TableLayout& layout
   if (!options.value_column && options.has_values && spare > 0) {
     if (spare > 1)
       throw BadLine("several columns could be the value; set value_column, or has_values to false");
-    int column = 0;
-    while (std::ranges::count(columns, column) > 0) ++column;
-    columns.push_back(column);
+    if (std::ranges::max(columns) >= layout.rank)
+      throw BadLine(
+          "the one other column is not the last, and could be the value or an id; set "
+          "value_column, or has_values to false");
+    columns.push_back(layout.rank);
+    layout.number_advice =
+        "; only numbers are read, and the last column is taken for the value unless has_values is "
+        "false";
   }
   if (std::ssize(columns) == layout.rank) layout.values = ValueColumn::none;
   if (std::ranges::max(columns) >= std::ssize(columns)) layout.dialect.cell_count = cells;
@@ -136,11 +141,12 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
   if (first < opening.size()) {
     layout.dialect.separator = opening.separator(first);
     if (names_columns(options)) {
+      layout.number_advice = names_separator ? "; only numbers are read, so write labels as numbers"
+                                             : "; only numbers are read, so write labels as "
+                                               "numbers, or if the line is a heading give "
+                                               "the columns by name";
       opening.parse_cells(
           first, [&](const Words& cells) { choose_columns(std::ssize(cells), options, layout); });
-      layout.number_advice =
-          "; only numbers are read, so write labels as numbers, or if the line is a heading give "
-          "the columns by name";
     } else {
       if ((names_graph || options.square) && !notes.shape && opening.width(first) == 2)
         read_values(layout, false);
