@@ -49,7 +49,8 @@ struct ReadOptions {
   std::function<void(double fraction)> progress{};
   /// Which columns of a table are coordinates. Left out, those before the value.
   Columns index_columns{};
-  /// Which column is the value. If either is given, the rest are skipped, text included.
+  /// Which is the value; the rest are skipped, text included. Left out, a last column that is
+  /// spare.
   Column value_column{};
   /// Gives every axis of a table the largest extent, as a graph needs. Other files must agree.
   bool square = false;
