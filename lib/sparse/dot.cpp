@@ -4,8 +4,10 @@
 #include <sparsor/reductions.hpp>
 #include <sparsor/unary.hpp>
 
+#include "backend/products.hpp"
 #include "core/fail.hpp"
 #include "dense/fusion/defer.hpp"
+#include "dense/record.hpp"
 #include "dense/views.hpp"
 #include "sparse/access.hpp"
 
@@ -25,6 +27,8 @@ Tensor total_of_products(const A& a, const B& b) {
   return sum(a * b);
 }
 
+bool is_host_constant(const Tensor& x) { return x.device() == Device::cpu && !is_traced(x); }
+
 template <AnyTensor A, AnyTensor B>
 Tensor inner(std::string_view call, bool conjugates, const A& a, const B& b) {
   if (a.shape() != b.shape())
@@ -33,12 +37,19 @@ Tensor inner(std::string_view call, bool conjugates, const A& a, const B& b) {
   common_device(call, a, b);
   const DType dtype = total_dtype(promote(a.dtype(), b.dtype()));
   if constexpr (std::same_as<A, Tensor> && std::same_as<B, Tensor>) {
-    // Special case: elements that are ready are multiplied 1.25 times as fast without a program.
+    // Special case: elements that are ready are multiplied 1.25 to 2.5 times as fast without a
+    // program.
     const auto is_ready = [&](const Tensor& x) {
       return x.dtype() == dtype && x.is_contiguous() && !is_deferred(x);
     };
-    if (is_inexact(dtype) && !(conjugates && is_complex(dtype)) && is_ready(a) && is_ready(b))
-      return matmul(flattened(a), flattened(b));
+    if (is_inexact(dtype) && is_ready(a) && is_ready(b)) {
+      if (!conjugates || !is_complex(dtype)) return matmul(flattened(a), flattened(b));
+      if (is_host_constant(a) && is_host_constant(b) && a.size() > 0) {
+        Tensor total = allocate(call, {}, dtype);
+        backend::conjugate_dot(raw(a), raw(b), raw(total));
+        return total;
+      }
+    }
   }
   return fusing([&] {
     const A left = astype(conjugates && is_complex(a.dtype()) ? conj(a) : a,

@@ -84,6 +84,8 @@ struct Interleaved {
     }
   }
 
+  HWY_INLINE void conjugate_factors() { by_imaginary = hn::Neg(by_imaginary); }
+
   HWY_INLINE V total() const {
     if constexpr (ComplexNumber<T>) {
       const V crossed = hn::Reverse2(Tag<T>(), by_imaginary);

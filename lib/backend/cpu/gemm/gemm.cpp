@@ -93,6 +93,12 @@ void multiply_in_parts(const Product& p, void* out) {
 
 bool backend::suits_gemm(const Strided& x) { return x.size == 0 || matrix_at(x, 0); }
 
+void backend::conjugate_dot(const Strided& a, const Strided& b, const Strided& out) {
+  Meter::add_steps(a.size);
+  multiply_in_parts(
+      {a.dtype, 1, a.size, 1, {a.data, a.size, false, 0, true}, {b.data, b.size, true}}, out.data);
+}
+
 void backend::gemm(const Strided& a, const Strided& b, const Strided& out) {
   const Index m = a.shape.end()[-2];
   const Index k = a.shape.back();

@@ -11,7 +11,8 @@ struct MatrixRef {
   const void* data;
   Index leading;
   bool transposed;
-  Index batch_step = 0;  ///< to the next matrix of a batch
+  Index batch_step = 0;     ///< to the next matrix of a batch
+  bool conjugated = false;  ///< only for the first of two vectors, in `tiled_product`
 };
 
 /// The m x n product of an m x k and a k x n matrix. No extent is 0.

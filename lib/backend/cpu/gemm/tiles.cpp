@@ -97,13 +97,16 @@ HWY_INLINE void multiply_panel(const Panel<T>& x) {
 }
 
 template <class T>
-HWY_INLINE T dot(const T* a, const T* b, Index count) {
-  return std::inner_product(a, a + count, b, T{}, plus<T>, times<T>);
+HWY_INLINE T dot(const T* a, const T* b, Index count, bool conjugates) {
+  return std::inner_product(a, a + count, b, T{}, plus<T>, [conjugates](T x, T y) {
+    if constexpr (ComplexNumber<T>) x = conjugates ? std::conj(x) : x;
+    return times(x, y);
+  });
 }
 
 template <class T>
   requires kUsesVectors<T>
-HWY_INLINE T dot(const T* a, const T* b, Index count) {
+HWY_INLINE T dot(const T* a, const T* b, Index count, bool conjugates) {
   constexpr Index kStep = Interleaved<T>::kItems;
   std::array<Interleaved<T>, 4> totals{};
   for_each_below<4>([&](auto v) { totals[v].clear(); });
@@ -115,6 +118,7 @@ HWY_INLINE T dot(const T* a, const T* b, Index count) {
     for_each_below<4>([&](auto v) { add(totals[v], p + (v * kStep), kStep); });
   }
   for (; p < count; p += kStep) add(totals[0], p, std::min(kStep, count - p));
+  if (conjugates) for_each_below<4>([&](auto v) { totals[v].conjugate_factors(); });
   return Interleaved<T>::sum((totals[0].total() + totals[1].total()) +
                              (totals[2].total() + totals[3].total()));
 }
@@ -170,7 +174,7 @@ void multiply(const Product& product, Index batches, void* out, Index out_row_st
   // Rows that lie far apart compete for the same places in the caches.
   const bool is_reused = std::min({m, k, n}) > 32 && right.leading > 64;
   const bool packs = is_reused || b_step != 1;
-  const bool takes_dots = n == 1 && a_step == 1 && b_row_step == 1 && k > 8;
+  const bool takes_dots = n == 1 && a_step == 1 && b_row_step == 1 && (k > 8 || left.conjugated);
   // A b that is read only once comes from memory, which is fastest in a few streams.
   const Index most_depth = m <= 4 && n > 64 && !packs ? 8 : kDepth;
   const Index at_once = kUsesVectors<T> && !packs && !takes_dots && k * n <= 64 ? batches : 1;
@@ -180,7 +184,7 @@ void multiply(const Product& product, Index batches, void* out, Index out_row_st
     const T* b = static_cast<const T*>(right.data) + (batch * right.batch_step);
     T* c = static_cast<T*>(out) + (batch * m * out_row_step);
     for (Index i = 0; takes_dots && i < m; ++i)
-      c[i * out_row_step] = dot(a + (i * a_row_step), b, k);
+      c[i * out_row_step] = dot(a + (i * a_row_step), b, k, left.conjugated);
     for (Index first = 0; !takes_dots && first < k; first += most_depth) {
       Panel<T> panel{a + (first * a_step),
                      b + (first * b_row_step),
