@@ -19,5 +19,8 @@ void map(LoopRef loop, DType input, const Strided& x, const Strided& out);
 /// Fills `to`, in any layout and dtype, with the elements of `from` in row-major order, starting
 /// with number `first`. Numbers convert as `convert_number` says. The two must not overlap.
 void copy(const Strided& from, const Strided& to, Index first = 0);
+/// On the CPU, the same for several pairs whose targets share so many rows of one array. It goes
+/// down them together, so that each cache line is fetched once.
+void copy_side_by_side(std::span<const Strided> from, std::span<const Strided> to, Index rows);
 
 }  // namespace sparsor::detail::backend

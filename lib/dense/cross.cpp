@@ -19,11 +19,14 @@ Tensor cross(const Tensor& a, const Tensor& b) {
   common_device("cross", a, b);
   const DType dtype = promote(a.dtype(), b.dtype());
   if (dtype == DType::boolean) fail<DTypeError>("cross", "not defined for ", dtype);
-  const Tensor left = astype(a, compute_dtype(dtype));
-  const Tensor right = astype(b, compute_dtype(dtype));
-  const auto term = [&](Index i, Index j) {
-    return sliced(left, a.rank() - 1, {i, 1, 1}) * sliced(right, b.rank() - 1, {j, 1, 1});
+  const auto components = [&](const Tensor& x) {
+    const Tensor whole = astype(x, compute_dtype(dtype));
+    const auto at = [&](Index i) { return sliced(whole, x.rank() - 1, {i, 1, 1}); };
+    return std::array{at(0), at(1), at(2)};
   };
+  const auto left = components(a);
+  const auto right = components(b);
+  const auto term = [&](Index i, Index j) { return left[i] * right[j]; };
   const std::vector<Tensor> parts = fusing([&] {
     return std::vector{term(1, 2) - term(2, 1), term(2, 0) - term(0, 2), term(0, 1) - term(1, 0)};
   });

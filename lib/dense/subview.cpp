@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/elementwise.hpp"
+#include "core/parallel/parallel.hpp"
 #include "dense/device.hpp"
 #include "dense/record.hpp"
 #include "dense/steps.hpp"
@@ -26,6 +28,12 @@ Tensor subview(const Tensor& x, FunctionRef<Layout(Layout)> change) {
   if (!is_traced(x)) return result;
   const auto [base, layout] = view_of(x);
   return record_piece(std::move(result), base, {change(layout)});
+}
+
+std::vector<Strided> all_placed(const std::vector<Tensor>& tensors) {
+  std::vector<Strided> all(tensors.size());
+  std::ranges::transform(tensors, all.begin(), [](const Tensor& x) { return placed(x); });
+  return all;
 }
 
 }  // namespace
@@ -63,11 +71,19 @@ Tensor on_diagonal(const Tensor& x, const AxisList& targets) {
 Tensor joined(const std::vector<Tensor>& parts, int axis, const Shape& shape) {
   Tensor result =
       allocate("concatenate", shape, parts[0].dtype(), common_device("concatenate", parts));
-  Index start = 0;
-  for (const Tensor& part : parts) {
-    const Index count = part.shape()[axis];
-    on(result.device()).copy(placed(part), placed(sliced(result, axis, {start, count, 1})));
-    start += count;
+  std::vector<Tensor> places;
+  for (Index start = 0; const Tensor& part : parts) {
+    places.push_back(sliced(result, axis, {start, part.shape()[axis], 1}));
+    start += part.shape()[axis];
+  }
+  const Index rows = result.size() > kGrain
+                         ? element_count("concatenate", extents_of(shape, axis_range(0, axis)))
+                         : 1;
+  if (rows > 1 && result.device() == Device::cpu) {
+    backend::copy_side_by_side(all_placed(parts), all_placed(places), rows);
+  } else {
+    for (std::size_t k = 0; k < parts.size(); ++k)
+      on(result.device()).copy(placed(parts[k]), placed(places[k]));
   }
   if (std::ranges::none_of(parts, is_traced)) return result;
   return record(step::Join{axis}, parts, std::move(result));

@@ -116,6 +116,38 @@ BOOST_AUTO_TEST_CASE(rows_and_columns_of_every_length_are_repeated) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(parts_of_any_width_and_layout_are_joined_side_by_side) {
+  for (const Index width : {3, 9, 301, 40001}) {
+    for (const DType dtype : {DType::int32, DType::float64, DType::complex128}) {
+      BOOST_TEST_INFO_SCOPE(width << ' ' << dtype);
+      const Index rows = 200000 / width;
+      const Tensor x = astype(reshape(arange(rows * width), {rows, width}), dtype);
+      const Tensor by_columns = transpose(copy(transpose(x)));
+      BOOST_TEST(same(concatenate({slice(x, 1, {0, 1}), slice(x, 1, {1, 1}),
+                                   slice(by_columns, 1, {1, -1}), slice(x, 1, {-1})},
+                                  1),
+                      x));
+      BOOST_TEST(same(roll(x, 1, 1), take(x, mod(arange(width) - 1, width), 1)));
+      BOOST_TEST(same(select(stack({x, -x, x}, 2), 2, 1), -x));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(vdot_conjugates_at_every_length) {
+  Rng rng(1);
+  for (const Index length : {1, 2, 8, 9, 37, 100003}) {
+    for (const DType dtype : {DType::complex64, DType::complex128}) {
+      const auto whole_numbers = [&] {
+        const auto part = [&] { return random_integers({length}, -3, 4, rng()); };
+        return astype(make_complex(part(), part()), dtype);
+      };
+      const Tensor a = whole_numbers();
+      const Tensor b = whole_numbers();
+      BOOST_TEST(same(vdot(a, b), sum(conj(a) * b)), length << ' ' << dtype);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(generated_numbers_match_their_scalar_definitions) {
   constexpr Index kCount = 5003;
   const Tensor steps = tabulate({kCount}, DType::float64, [](const auto& at) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backend/cpu/copy_items.hpp"
 #include "core/parallel/parallel.hpp"
 
 namespace sparsor::detail {
@@ -81,6 +82,22 @@ void fill_rows(Item* __restrict out, const Item* __restrict in, Tile tile) {
   }
 }
 
+/// A block's run is too short for the processor to start fetching ahead by itself.
+template <class Item>
+[[gnu::always_inline]] inline void copy_spaced(Item* __restrict out, Index out_step,
+                                               const Item* __restrict in, Index in_step,
+                                               Index count) {
+  constexpr Index kAtOnce = 4;
+  constexpr Index kAhead = 256;
+  for (; count >= 2 * kAtOnce;
+       count -= kAtOnce, out += kAtOnce * out_step, in += kAtOnce * in_step) {
+    __builtin_prefetch(in + (kAhead * in_step));
+    __builtin_prefetch(out + (kAhead * out_step));
+    for (Index k = 0; k < kAtOnce; ++k) out[k * out_step] = in[k * in_step];
+  }
+  for (Index k = 0; k < count; ++k) out[k * out_step] = in[k * in_step];
+}
+
 template <class Item>
 void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
   if (tile.row_stride == 1 && tile.rows > 1 && tile.column_stride != 0)
@@ -97,11 +114,11 @@ void copy_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
         const Item item = *in;
         for (Index c = 0; c < columns; ++c) out[c] = item;
       } else if (tile.column_stride == 1 && columns >= 16) {
-        std::copy_n(in, Index{columns}, out);
+        copy_items(in, Index{columns}, out);
       } else if (tile.column_stride == -1) {
         for (Index c = 0; c < columns; ++c) out[c] = in[-c];
       } else {
-        for (Index c = 0; c < columns; ++c) out[c] = in[c * tile.column_stride];
+        copy_spaced(out, 1, in, tile.column_stride, columns);
       }
     }
   });
@@ -112,9 +129,9 @@ void paste_tile(Item* __restrict out, const Item* __restrict in, Tile tile) {
   with_count(tile.columns, [=](auto columns) mutable {
     for (Index r = 0; r < tile.rows; ++r, in += columns, out += tile.row_stride) {
       if (tile.column_stride == 1 && columns >= 16) {
-        std::copy_n(in, Index{columns}, out);
+        copy_items(in, Index{columns}, out);
       } else {
-        for (Index c = 0; c < columns; ++c) out[c * tile.column_stride] = in[c];
+        copy_spaced(out, tile.column_stride, in, 1, columns);
       }
     }
   });
@@ -166,6 +183,8 @@ Index BlockReader::offset_of(Index position) const {
 const std::byte* BlockReader::address_of(Index position) const {
   return data_ + (offset_of(position) * item_bytes(stored_));
 }
+
+bool BlockReader::has_long_rows() const { return strides_[0] == 1 && extents_[0] >= kLongRow; }
 
 bool BlockReader::has_constant_rows() const {
   return strides_[0] == 0 && extents_[0] >= kLongRow && cast_ == nullptr;

@@ -56,6 +56,8 @@ class BlockReader {
   /// How many elements from `begin` on are best read in one call.
   Index best_count(Index begin) const;
   Index rest_of_row(Index position) const;
+  /// True if its rows are long, and have no gaps.
+  bool has_long_rows() const;
   /// True if its rows are long, and each repeats one element that needs no conversion.
   bool has_constant_rows() const;
   const std::byte* address_of(Index position) const;

@@ -40,6 +40,13 @@ Index grain_of(Loop streamed, Index size) {
   return streamed != nullptr && size > kGrain / 2 && size < 4 * kGrain ? kGrain / 4 : kGrain;
 }
 
+std::vector<BlockReader> readers_for(const Signature& op, Operands operands, const Strided& out) {
+  std::vector<BlockReader> readers;
+  readers.reserve(op.arity);
+  for (std::size_t k = 0; k < op.arity; ++k) readers.emplace_back(operands[k], out, op.inputs[k]);
+  return readers;
+}
+
 template <class L>
 [[gnu::noinline]] void run(const Signature& op, const L& loop, Loop streamed, Operands operands,
                            const Strided& out) {
@@ -49,9 +56,7 @@ template <class L>
   const bool uses_block = op.output != out.dtype || StreamingWriter::streams(streamed_bytes);
   parallel_for(out.size, grain_of(streamed, out.size), [&](Index begin, Index end) {
     Pointers in{};
-    std::vector<BlockReader> readers;
-    readers.reserve(op.arity);
-    for (std::size_t k = 0; k < op.arity; ++k) readers.emplace_back(operands[k], out, op.inputs[k]);
+    std::vector<BlockReader> readers = readers_for(op, operands, out);
     const StreamingWriter writer(streamed_bytes);
     for (Index count = 0; begin < end; begin += count) {
       count = end - begin;
@@ -73,9 +78,7 @@ template <class L>
 void run_into_view(const Signature& op, Loop loop, Operands operands, const Strided& out) {
   parallel_for(out.size, kGrain, [&](Index begin, Index end) {
     Pointers in{};
-    std::vector<BlockReader> readers;
-    readers.reserve(op.arity);
-    for (std::size_t k = 0; k < op.arity; ++k) readers.emplace_back(operands[k], out, op.inputs[k]);
+    std::vector<BlockReader> readers = readers_for(op, operands, out);
     const BlockReader target(out, out.dtype);
     const Array<std::byte> block(std::min(kBlock, end - begin) * item_bytes(out.dtype));
     for (Index count = 0; begin < end; begin += count) {
@@ -125,19 +128,6 @@ void backend::elementwise(const Signature& op, Operands operands, const Strided&
 void backend::map(LoopRef loop, DType input, const Strided& x, const Strided& out) {
   run({.name = "map", .arity = 1, .inputs = {input}, .output = out.dtype}, loop, nullptr, {&x, 1},
       out);
-}
-
-void backend::copy(const Strided& from, const Strided& to, Index first) {
-  const bool is_large_whole = to.size > kGrain && to.size == from.size && to.is_contiguous;
-  if (is_large_whole && BlockReader(from, to.dtype).try_copy_transposed(to.data)) return;
-  parallel_for(to.size, kGrain, [&](Index begin, Index end) {
-    // Special case: reading one element takes 1.4 to 2.2 times as long through a reader.
-    if (from.size == 1 && to.size == 1 && from.data != nullptr)
-      return cast_loop(from.dtype, to.dtype)(to.data, &from.data, 1);
-    BlockReader reader(from, to.dtype);
-    if (to.is_contiguous) return reader.copy(first + begin, end - begin, to.at(begin));
-    BlockReader(to, to.dtype).write(begin, end - begin, reader.read(first + begin, end - begin));
-  });
 }
 
 }  // namespace sparsor::detail

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backend/cpu/copy_items.hpp"
 #include "backend/cpu/index/blocked_positions.hpp"
 #include "backend/cpu/streaming.hpp"
 
@@ -140,8 +141,8 @@ void backend::gather_runs(const Strided& x, const IndexArray& firsts, const Inde
           __builtin_prefetch(coming);
           __builtin_prefetch(coming + kCacheLine);
           const Index stop = std::min(starts[run + 1], end);
-          std::memcpy(to + (begin * item), in + ((firsts[run] + begin - starts[run]) * item),
-                      (stop - begin) * item);
+          copy_items(in + ((firsts[run] + begin - starts[run]) * item), (stop - begin) * item,
+                     to + (begin * item));
           begin = stop;
         }
       });
