@@ -161,8 +161,10 @@ T compress(const T& x, const Mask& keep, int axis) {
   axis = resolve_axis("compress", axis, x.shape());
   require_mask("compress", keep.dtype());
   if (keep.shape() != Shape{x.shape()[axis]})
-    fail<ShapeError>("compress", "a mask of shape ", keep.shape(), " does not fit axis ", axis,
-                     " of shape ", x.shape());
+    fail<ShapeError>(
+        "compress", "a mask of shape ", keep.shape(), " does not fit axis ", axis, " of shape ",
+        x.shape(), ", which needs a vector of ", x.shape()[axis],
+        keep.rank() > 1 ? "; to pick elements, reshape both to {-1}, or use where" : "");
   if constexpr (std::same_as<Mask, Tensor>) {
     return taken(x, nonzero_positions(keep), axis);
   } else {

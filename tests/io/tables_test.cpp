@@ -336,6 +336,16 @@ BOOST_AUTO_TEST_CASE(names_with_no_rows_are_empty_only_if_they_are_asked_for) {
                        sparse_zeros({5, 5})));
 }
 
+BOOST_AUTO_TEST_CASE(row_numbers_do_not_pass_for_an_axis) {
+  const std::string numbered = ",user,item,rating\n0,1,3,4.5\n1,2,1,2\n";
+  BOOST_TEST(refuses(numbered, {}, {"line 1", "no name", "index_columns"}));
+  BOOST_TEST(
+      same_bits(read("a.csv", numbered, {.index_columns = {1, 2}, .value_column = 3}), ratings()));
+  BOOST_TEST(same_bits(read("a.csv", ",,rating\n1,3,4.5\n2,1,2\n"), ratings()));
+  BOOST_TEST(same(to_dense(read("a.csv", ",rating\n0,4.5\n1,2\n")), {4.5, 2.0}));
+  BOOST_TEST(refuses("0,1,3,4.5\n", {.shape = Shape{2, 3}}, {"4 fields", "index_columns"}));
+}
+
 BOOST_AUTO_TEST_CASE(a_binary_file_that_opens_with_text_is_called_binary) {
   std::string matlab = "MATLAB 5.0 MAT-file, Platform: GLNXA64";
   matlab.resize(124, ' ');

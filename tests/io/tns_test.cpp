@@ -68,7 +68,8 @@ BOOST_AUTO_TEST_CASE(a_bad_file_names_its_line_and_cause) {
   BOOST_TEST(refuses("1 1 1,5\n", {"line 1", "decimal comma"}));
   BOOST_TEST(refuses("1,,1\n", {"line 1", "empty"}));
   BOOST_TEST(refuses("1 -1 1\n", {"line 1", "index -1"}));
-  BOOST_TEST(refuses("2\n3 3\n0 0 1\n3 1 1\n", {"line 4", "line 3", "0-based"}));
+  BOOST_TEST(refuses("2\n3 3\n0 0 1\n3 1 1\n",
+                     {"line 4: index 3 on axis 0 is outside shape (3, 3)", "line 3", "0-based"}));
   BOOST_TEST(refuses("3\n3 3 3\n1 1 1\n", {"line 3", "has_values"}));
   BOOST_TEST(refuses("sptensor\n2\n3 3\n2\n1 1 1\n", {"1 of the 2"}));
   BOOST_TEST(refuses("sptensor\n2\n", {"inside its header"}));

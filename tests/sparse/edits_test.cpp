@@ -199,6 +199,7 @@ BOOST_AUTO_TEST_CASE(compress_and_nonzero_take_masks_of_either_kind) {
   BOOST_TEST(throws<DTypeError>([] { take(ones(2), ones(2) > 0, 0); }, {"take", "compress"}));
   BOOST_TEST(throws<DTypeError>([] { compress(ones(2), Tensor{0, 1}, 0); }, {"compress", "bool"}));
   BOOST_TEST(throws<ShapeError>([] { compress(ones(2), Tensor{true}, 0); }, {"(1)", "(2)"}));
+  BOOST_TEST(throws<ShapeError>([] { compress(eye(2), eye(2) > 0, 0); }, {"vector", "reshape"}));
   BOOST_TEST(same(segment_max(Tensor{1, 5, 3}, std::vector<std::size_t>{1, 0, 1}, 2), {5, 3}));
 }
 

@@ -108,6 +108,16 @@ void Opening::refuse_names_alone() const {
                  "; to read it as empty, give the columns by name");
 }
 
+void Opening::refuse_row_numbers() const {
+  if (size() < 2 || !rows_[0].has_unnamed_first || rows_[0].has_number || rows_[0].cells < 3 ||
+      rows_[0].cells != rows_[1].cells)
+    return;
+  if (cells_of(rows_[0].line, rows_[0].separator)[1].empty()) return;
+  lines_.fail_at(rows_[0].number,
+                 "the first column has no name, and could be an index or only number the rows; set "
+                 "index_columns and value_column");
+}
+
 Opening::Row Opening::surveyed(Row row, char separator) const {
   row.separator = separator;
   Words cells;

@@ -31,6 +31,8 @@ class Opening {
   enum class Names { one_line, any_lines };
   /// Drops the titles and the columns' names, but nothing that could be a damaged entry.
   void drop_headings(Names names);
+  /// pandas numbers the rows in a column with no name, which would pass for one more axis.
+  void refuse_row_numbers() const;
   void put_back_from(std::size_t first);
 
   std::size_t size() const { return rows_.size(); }

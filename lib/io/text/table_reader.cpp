@@ -24,6 +24,15 @@ DType dtype_for(ValueColumn column) {
   return column == ValueColumn::complex ? DType::complex128 : DType::float64;
 }
 
+Index extent_for(const TableLayout& layout, int axis) {
+  return layout.shape ? layout.shape->begin()[axis] : kExtentLimit - 2;
+}
+
+std::string outside(const TableLayout& layout, int axis, Index index) {
+  return text("index ", index, " on axis ", axis, " is outside ",
+              layout.shape ? text("shape ", *layout.shape) : "the range 0 to 2^62");
+}
+
 /// The entries of some whole lines, with their indices as the file spells them.
 class Piece {
  public:
@@ -81,7 +90,7 @@ class Piece {
   Tensor values;
   Dims largest;
   Index first_line_with_zero = kNoLine;
-  Index first_line_at_extent = kNoLine;
+  Index first_place_at_extent = kNoLine;  ///< its line times `kMaxRank`, plus its axis
   Index first_line_with_comma = kNoLine;
   Index first_line_with_point = kNoLine;
 
@@ -96,7 +105,7 @@ class Piece {
   void parse_entry(Fields& fields, const TableLayout& layout, Index* indices, Index line) {
     for (int axis = 0; axis < layout.rank; ++axis) {
       const Index index = fields.integer();
-      const Index extent = layout.shape ? layout.shape->begin()[axis] : kExtentLimit - 2;
+      const Index extent = extent_for(layout, axis);
       if (index <= 0 || index >= extent) check_edge(layout, axis, index, extent, line);
       largest[axis] = std::max(largest[axis], index);
       indices[axis] = index;
@@ -117,11 +126,13 @@ class Piece {
       throw BadLine("index 0 in a 1-based file; if it counts from 0, set index_base to 0");
     }
     if (index < 0 || index > extent || extent == 0 || (index == extent && layout.index_base == 0)) {
-      throw BadLine(text("index ", index, " on axis ", axis, " is outside ",
-                         layout.shape ? text("shape ", *layout.shape) : "the range 0 to 2^62"));
+      throw BadLine(outside(layout, axis, index));
     }
-    Index& first = index == 0 ? first_line_with_zero : first_line_at_extent;
-    first = std::min(first, line);
+    if (index == 0) {
+      first_line_with_zero = std::min(first_line_with_zero, line);
+    } else {
+      first_place_at_extent = std::min(first_place_at_extent, (line * kMaxRank) + axis);
+    }
   }
 
   /// Returns whether the value is zero.
@@ -212,11 +223,12 @@ int decide_base(const LineReader& lines, const TableLayout& layout,
                 const std::vector<Piece>& pieces) {
   if (layout.index_base) return *layout.index_base;
   const Index zero_line = earliest(lines, pieces, &Piece::first_line_with_zero);
-  const Index extent_line = earliest(lines, pieces, &Piece::first_line_at_extent);
+  const Index place = earliest(lines, pieces, &Piece::first_place_at_extent);
   if (zero_line == kNoLine) return 1;
-  if (extent_line != kNoLine) {
-    lines.fail_at(extent_line, "an index is outside the shape, since the index 0 on line ",
-                  zero_line, " makes the whole file 0-based");
+  if (place != kNoLine) {
+    const auto axis = static_cast<int>(place % kMaxRank);
+    lines.fail_at(place / kMaxRank, outside(layout, axis, extent_for(layout, axis)),
+                  ", since the index 0 on line ", zero_line, " makes the whole file 0-based");
   }
   return 0;
 }

@@ -59,7 +59,9 @@ int rank_from_entry(const Words& words, const TableLayout& layout, bool has_valu
     const bool lacks_value = has_values && rank + 1 == rank_of(*layout.shape);
     throw BadLine(text("an entry of shape ", *layout.shape, " cannot have ", words.size(),
                        " fields",
-                       lacks_value ? "; if the file has no values, set has_values to false" : ""));
+                       lacks_value ? "; if the file has no values, set has_values to false"
+                       : rank > rank_of(*layout.shape) ? kColumnAdvice
+                                                       : ""));
   }
   if (rank > kMaxRank && !layout.shape)
     throw BadLine(text("rank ", rank, " is past the limit of ", kMaxRank, kColumnAdvice));
@@ -134,6 +136,7 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
   layout.gap_advice = "; drop the line, or read the columns with loadtxt, which can fill gaps";
 
   Opening opening(lines, named_columns(options), names_separator);
+  if (!notes.shape && !names_columns(options)) opening.refuse_row_numbers();
   if (!notes.shape) opening.drop_headings(Opening::Names::any_lines);
   const bool names_graph = extension == ".edges" || extension == ".el";
   const bool has_header = !notes.shape && !names_graph && !names_columns(options);
