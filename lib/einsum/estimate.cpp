@@ -22,8 +22,9 @@ struct Surveyed {
   static std::vector<IndexArray> arrays() { return {}; }
 };
 
-Surveyed survey_axis(const Pattern& pattern, int axis) {
-  const Lines lines(pattern, {axis});
+/// With several axes, a coordinate is one on each.
+Surveyed survey_axes(const Pattern& pattern, const AxisList& axes) {
+  const Lines lines(pattern, axes);
   const IndexArray starts = lines.starts();
   const IndexArray& coordinates = lines.pattern()->axes[0];
   std::array<double, Degrees::kBuckets> squares{};
@@ -55,6 +56,9 @@ double combinations(const Estimate& term, const LabelSet& labels) {
 double fan_out(const Estimate& term, const LabelSet& labels) {
   double most = combinations(term, term.labels & ~labels);
   for (const int label : listed(labels)) most = std::min(most, degrees_on(term, label).greatest);
+  for (const JointDegree& joint : term.joint_degrees) {
+    if ((joint.labels & ~labels).none()) most = std::min(most, joint.greatest);
+  }
   return most;
 }
 
@@ -73,15 +77,24 @@ Estimate dense_estimate(const LabelSet& labels, const Subscripts& subscripts) {
   return {labels, subscripts.size_of(labels)};
 }
 
-Estimate sparse_estimate(const SparseTerm& term, Survey survey) {
+Estimate sparse_estimate(const SparseTerm& term, Survey survey,
+                         const std::vector<LabelSet>& neighbours) {
   const Pattern& pattern = *pattern_of(term.tensor);
+  const bool counts = survey == Survey::degrees && pattern.count > 0;
+  const auto degrees_of = [&](const AxisList& axes) {
+    return pattern.cached<Surveyed>(axes, [&] { return survey_axes(pattern, axes); }).degrees;
+  };
   Estimate estimate{set_of(term.labels), std::max(static_cast<double>(pattern.count), 1.0), true};
   for (const int axis : axes_of(listed(estimate.labels), term.labels)) {
-    const auto build = [&] { return survey_axis(pattern, axis); };
     estimate.degrees.push_back(
-        survey == Survey::degrees && pattern.count > 0
-            ? pattern.cached<Surveyed>({axis}, build).degrees
-            : even_degrees(estimate.entries, static_cast<double>(pattern.shape[axis])));
+        counts ? degrees_of({axis})
+               : even_degrees(estimate.entries, static_cast<double>(pattern.shape[axis])));
+  }
+  for (const LabelSet& neighbour : neighbours) {
+    const LabelSet met = estimate.labels & neighbour;
+    if (!counts || met.count() < 2 || met == estimate.labels) continue;
+    estimate.joint_degrees.push_back(
+        {met, degrees_of(axes_of(among(term.labels, met), term.labels)).greatest});
   }
   return estimate;
 }
@@ -131,6 +144,7 @@ Estimate projected(const Estimate& term, const LabelSet& needed, double most_ent
   const LabelSet kept = term.labels & needed;
   Estimate result{kept, std::min(combinations(term, kept), most_entries), true};
   for (const int label : listed(kept)) result.degrees.push_back(degrees_on(term, label));
+  result.joint_degrees = term.joint_degrees;
   tighten(result);
   return result;
 }

@@ -20,18 +20,27 @@ struct Degrees {
   std::array<float, kBuckets> profile;
 };
 
+/// The most entries that agree on all of several labels, which their own degrees cannot show.
+struct JointDegree {
+  LabelSet labels;
+  double greatest;
+};
+
 struct Estimate {
   LabelSet labels;
   double entries = 1;
   bool is_sparse = false;
   /// For each label of a sparse term, in ascending order of labels.
   std::vector<Degrees> degrees{};
+  std::vector<JointDegree> joint_degrees{};
 };
 
 Estimate dense_estimate(const LabelSet& labels, const Subscripts& subscripts);
 /// From the pattern's degrees, which are cached on it; or as if its entries were spread evenly.
 enum class Survey { degrees, count_alone };
-Estimate sparse_estimate(const SparseTerm& term, Survey survey);
+/// It may meet another term on all the labels of a `neighbours` set at once.
+Estimate sparse_estimate(const SparseTerm& term, Survey survey,
+                         const std::vector<LabelSet>& neighbours = {});
 /// A sparse term that stores every element.
 Estimate full_estimate(const LabelSet& labels, const Subscripts& subscripts);
 

@@ -94,6 +94,21 @@ std::vector<Term> terms_of(Operands operands, const Summation& summation) {
   return terms;
 }
 
+/// The labels of each connected group of the sparse terms, without one of them.
+std::vector<LabelSet> linked_labels(const std::vector<Term>& terms, const Term& left_out) {
+  std::vector<LabelSet> groups;
+  for (const Term& term : terms) {
+    const auto* sparse = std::get_if<SparseTerm>(&term);
+    if (sparse == nullptr || &term == &left_out) continue;
+    LabelSet linked = set_of(sparse->labels);
+    const auto is_linked = [&](const LabelSet& group) { return (group & linked).any(); };
+    for (const LabelSet& group : groups) linked |= is_linked(group) ? group : LabelSet();
+    std::erase_if(groups, is_linked);
+    groups.push_back(linked);
+  }
+  return groups;
+}
+
 Plan plan_for(const std::vector<Term>& terms, Survey survey, PlanGoal goal,
               const Subscripts& subscripts) {
   const FloatModeScope default_mode;
@@ -102,7 +117,7 @@ Plan plan_for(const std::vector<Term>& terms, Survey survey, PlanGoal goal,
   for (const Term& term : terms) {
     const auto* sparse = std::get_if<SparseTerm>(&term);
     estimates.push_back(sparse != nullptr
-                            ? sparse_estimate(*sparse, survey)
+                            ? sparse_estimate(*sparse, survey, linked_labels(terms, term))
                             : dense_estimate(set_of(std::get<DenseTerm>(term).labels), subscripts));
   }
   return plan_summation(std::move(estimates), goal, subscripts);
@@ -140,7 +155,14 @@ AnyOperand run(const Plan& plan, std::vector<Term> terms, const Summation& summa
                       "a product of two sparse tensors needs them on the cpu, not on cuda; call "
                       "to_device(x, Device::cpu) first");
   }
-  for (const PlannedStep& step : plan.steps) terms.push_back(take_step(step, terms, summation));
+  const bool has_order = terms.size() > 2;
+  try {
+    for (const PlannedStep& step : plan.steps) terms.push_back(take_step(step, terms, summation));
+  } catch (const LimitError& error) {
+    if (!has_order) throw;
+    fail<LimitError>(summation.call, "the product of some operands is too large (", error.what(),
+                     "); if you know a better order, take it in several calls");
+  }
   const Subscripts& subscripts = summation.subscripts;
   if (auto* dense = std::get_if<DenseTerm>(&terms.back()))
     return contiguous(aligned(std::move(*dense), subscripts.output, subscripts));

@@ -173,6 +173,31 @@ BOOST_AUTO_TEST_CASE(estimates_bound_a_product_and_tell_hubs_at_different_places
   BOOST_TEST(bound(with_column(5), with_column(9)) < bound(with_column(5), with_column(5)) / 100);
 }
 
+BOOST_AUTO_TEST_CASE(terms_that_meet_on_two_labels_are_not_joined_on_one) {
+  const Index side = 40;
+  const Index atoms = 2 * side * side;
+  const SparseTensor cells(
+      concatenate({expand_dims(arange(atoms), 1), random_integers({atoms, 2}, 0, side, 1)}, 1),
+      ones(atoms), {atoms, side, side});
+  const SparseTensor near = sparse_diags(ones(3), {-1, 0, 1}, {side, side});
+  const SparseTensor kinds = random_sparse({4, atoms}, atoms, 2);
+  const auto by_hand = cost_of([&] {
+    sparse_einsum("icd,jcd->ij", sparse_einsum("iab,ac,bd->icd", cells, near, near), cells);
+  });
+  BOOST_TEST(costs_at_most(
+      2, by_hand, cost_of([&] { sparse_einsum("iab,ac,bd,jcd->ij", cells, near, near, cells); })));
+  BOOST_TEST(costs_at_most(5, by_hand, cost_of([&] {
+                             sparse_einsum("ti,iab,ac,bd,jcd,uj->tiju", kinds, cells, near, near,
+                                           cells, kinds);
+                           })));
+}
+
+BOOST_AUTO_TEST_CASE(a_step_that_is_too_large_names_the_call) {
+  const SparseTensor v = to_sparse(ones(1 << 20));
+  BOOST_TEST(throws<LimitError>([&] { sparse_einsum("i,j,k->ijk", v, v, v); },
+                                {"sparse_einsum", "several calls"}));
+}
+
 BOOST_AUTO_TEST_CASE(an_unstored_zero_beats_an_infinity_in_any_order) {
   const Index n = 2000;
   const SparseTensor gapped = prune(sparse_diag(1.0 * (arange(n) > 0)));

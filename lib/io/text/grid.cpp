@@ -53,7 +53,8 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
   layout.dialect.columns = columns;
   layout.width = std::ssize(columns);
   layout.number_advice = columns.empty()
-                             ? "; to pass over text, set columns or skip_lines"
+                             ? "; set columns for text beside the numbers and skip_lines for text "
+                               "above them, and delete any below"
                              : "; only numbers are read, so write labels, flags and dates as "
                                "numbers, or set skip_lines if the line is a heading";
   const bool keeps_gaps = options.missing.has_value();
@@ -79,9 +80,10 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
   } else {
     opening.parse_cells(0, [&](const Words& cells) {
       if (std::ranges::max(columns) >= std::ssize(cells))
-        throw BadLine(text("the line has ", cells.size(), " fields, and so no column ",
-                           std::ranges::max(columns),
-                           " (from 0); if it is a heading, set skip_lines"));
+        throw BadLine(
+            text("the line has ", cells.size(), " fields, and so no column ",
+                 std::ranges::max(columns), "; columns count from 0",
+                 options.skip_lines || is_named ? "" : ", and a heading needs skip_lines"));
       if (std::ranges::max(columns) >= layout.width) layout.dialect.cell_count = std::ssize(cells);
     });
   }

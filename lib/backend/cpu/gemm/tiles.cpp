@@ -97,8 +97,8 @@ HWY_INLINE void multiply_panel(const Panel<T>& x) {
 }
 
 template <class T>
-HWY_INLINE T dot(const T* a, const T* b, Index count, bool conjugates) {
-  return std::inner_product(a, a + count, b, T{}, plus<T>, [conjugates](T x, T y) {
+HWY_INLINE T dot(const T* a, const T* b, Index count, [[maybe_unused]] bool conjugates) {
+  return std::inner_product(a, a + count, b, T{}, plus<T>, [&](T x, T y) {
     if constexpr (ComplexNumber<T>) x = conjugates ? std::conj(x) : x;
     return times(x, y);
   });
