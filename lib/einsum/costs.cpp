@@ -76,6 +76,18 @@ std::optional<PricedStep> price_masked(const Estimate& mask, const Estimate& a, 
       result};
 }
 
+std::optional<PricedStep> price_through_dense(const Estimate& mask, const Estimate& sparse,
+                                              const Estimate* dense, const LabelSet& needed,
+                                              const Subscripts& subscripts) {
+  const LabelSet own = sparse.labels & ~mask.labels;
+  if (own.none() || own == sparse.labels || (own & needed).any()) return std::nullopt;
+  const PricedStep product =
+      price_pass(sparse, {&dense, 1}, needed | mask.labels, false, subscripts);
+  PricedStep step = price_pass(mask, std::array{&product.result}, needed, true, subscripts);
+  step.cost += product.cost + kCall + (kLookup * sparse.entries) + (kEntry * mask.entries);
+  return step;
+}
+
 }  // namespace
 
 std::optional<PricedStep> price_step(std::span<const Estimate* const> terms, const LabelSet& needed,
@@ -91,6 +103,8 @@ std::optional<PricedStep> price_step(std::span<const Estimate* const> terms, con
     step = price_pass(*terms[0], terms.subspan(1), needed, gives_sparse, subscripts);
   } else if (sparse == 2 && count == 2 && gives_sparse) {
     step = price_pair(*terms[0], *terms[1], needed);
+  } else if (sparse == 2 && count == 3 && gives_sparse) {
+    step = price_through_dense(*terms[0], *terms[1], terms[2], needed, subscripts);
   } else if (sparse == 3 && count == 3 && gives_sparse) {
     step = price_masked(*terms[0], *terms[1], *terms[2], needed);
   }

@@ -15,8 +15,8 @@ struct PricedStep {
 };
 
 /// The step that multiplies these terms, if there is one with that kind of result. It takes one or
-/// two dense terms; one sparse term and then any dense ones; two sparse terms; or a mask and two
-/// more.
+/// two dense terms; one sparse term and then any dense ones; two sparse terms; or a mask, a sparse
+/// term and one more.
 std::optional<PricedStep> price_step(std::span<const Estimate* const> terms, const LabelSet& needed,
                                      bool gives_sparse, const Subscripts& subscripts);
 

@@ -78,10 +78,15 @@ class Planner {
     return terms.size() > 2 || ((a & b & ~needed).any() && (a & ~b).any() && (b & ~a).any());
   }
 
+  void put_sparse_first(SmallVector<int>& inputs) const {
+    for (int *next = inputs.begin(), *at = next; at != inputs.end(); ++at) {
+      if (is_sparse(*at)) std::rotate(next++, at, at + 1);
+    }
+  }
+
   std::optional<Node> step(SmallVector<int> inputs, const LabelSet& needed,
                            bool gives_sparse) const {
-    const auto first_sparse = std::ranges::find_if(inputs, [&](int k) { return is_sparse(k); });
-    if (first_sparse != inputs.end()) std::rotate(inputs.begin(), first_sparse, first_sparse + 1);
+    put_sparse_first(inputs);
     double cost = 0;
     bool has_sparse = false;
     std::vector<const Estimate*> terms;
@@ -167,7 +172,7 @@ class Planner {
     const auto sparse = std::ranges::count_if(inputs, [&](int k) { return is_sparse(k); });
     const auto count = std::ssize(inputs) + (rest != 0 ? 1 : 0);
     if (sparse == 0) return count <= 2 || has_sparse_operand(rest);
-    return sparse == 1 || (sparse == std::ssize(inputs) && count <= 3);
+    return sparse == 1 || count <= 3;
   }
 
   /// True if inputs that cost so much can better neither kind of result.
@@ -182,7 +187,8 @@ class Planner {
   void offer(SmallVector<int> inputs) {
     const auto sparse = std::ranges::count_if(inputs, [&](int k) { return is_sparse(k); });
     if (sparse == 0 || (sparse == 1 && may_densify_)) offer(inputs, false);
-    for (int mask = 0; sparse > 0 && mask < (sparse == 3 ? 3 : 1); ++mask) {
+    put_sparse_first(inputs);
+    for (int mask = 0; mask < std::min<Index>(sparse, inputs.size() == 3 ? 3 : 1); ++mask) {
       std::swap(inputs[0], inputs[mask]);
       offer(inputs, true);
     }

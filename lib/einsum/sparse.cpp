@@ -181,4 +181,16 @@ SparseTerm contract_masked(const SparseTerm& mask, const SparseTerm& a, const Sp
                 needed, summation);
 }
 
+SparseTerm contract_through_dense(const SparseTerm& mask, const SparseTerm& sparse,
+                                  const DenseTerm& dense, const LabelSet& needed,
+                                  const Summation& summation) {
+  const Labels shared = among(mask.labels, set_of(sparse.labels));
+  const IndexArray met =
+      entries_at(pattern_in(mask), axes_of(shared, mask.labels), *grouped(sparse, shared).pattern);
+  return contract_to_sparse(
+      {with_entries(mask.tensor, met), mask.labels},
+      {contract_to_dense(sparse, {dense}, needed | set_of(mask.labels), summation)}, needed,
+      summation);
+}
+
 }  // namespace sparsor::detail

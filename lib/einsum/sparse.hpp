@@ -23,5 +23,10 @@ DenseTerm contract_to_dense(const SparseTerm& sparse, const std::vector<DenseTer
                             const LabelSet& needed, const Summation& summation);
 SparseTerm contract_to_sparse(const SparseTerm& sparse, const std::vector<DenseTerm>& dense,
                               const LabelSet& needed, const Summation& summation);
+/// A mask times a dense product of two terms, where the mask has every label that is left of the
+/// sparse one. The mask first drops what that one does not meet, so no unstored zero counts.
+SparseTerm contract_through_dense(const SparseTerm& mask, const SparseTerm& sparse,
+                                  const DenseTerm& dense, const LabelSet& needed,
+                                  const Summation& summation);
 
 }  // namespace sparsor::detail

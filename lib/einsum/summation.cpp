@@ -140,8 +140,10 @@ Term take_step(const PlannedStep& step, std::vector<Term>& terms, const Summatio
                               : contract_pair(dense(0), dense(1), needed, summation.subscripts);
   }
   if (inputs.size() > 1 && std::holds_alternative<SparseTerm>(terms[inputs[1]])) {
-    return inputs.size() == 2 ? contract_pair(sparse(0), sparse(1), needed, summation)
-                              : contract_masked(sparse(0), sparse(1), sparse(2), needed, summation);
+    if (inputs.size() == 2) return contract_pair(sparse(0), sparse(1), needed, summation);
+    return std::holds_alternative<DenseTerm>(terms[inputs[2]])
+               ? contract_through_dense(sparse(0), sparse(1), dense(2), needed, summation)
+               : contract_masked(sparse(0), sparse(1), sparse(2), needed, summation);
   }
   std::vector<DenseTerm> factors;
   for (int k = 1; k < std::ssize(inputs); ++k) factors.push_back(dense(k));

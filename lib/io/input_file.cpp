@@ -92,6 +92,8 @@ std::string excerpt(std::string_view text, std::size_t most_shown) {
     const auto byte = static_cast<unsigned char>(c);
     if (byte >= ' ' && byte <= '~') {
       shown += c;
+    } else if (c == '\t') {
+      shown += "<tab>";
     } else {
       shown += {'\\', 'x', kHex[byte / 16], kHex[byte % 16]};
     }

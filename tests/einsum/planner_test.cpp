@@ -131,10 +131,12 @@ BOOST_AUTO_TEST_CASE(masked_steps_on_any_labels) {
       {"abd", "ac", "cb"},  {"dab", "dac", "dbc"}, {"ab", "acd", "dbc"},
       {"abd", "acd", "cb"}, {"a", "ac", "ca"},     {"ab", "abc", "cb"}};
   Rng rng(3);
-  for (int trial = 0; trial < 108; ++trial) {
+  for (int trial = 0; trial < 216; ++trial) {
     const std::vector<std::string>& terms = triples[trial % triples.size()];
     const std::string output = std::array<std::string, 3>{terms[0], "a", "ca"}[below(rng, 3)];
-    const Problem problem = with_operands(rng, terms, output, false);
+    const bool has_dense = trial >= 108 && output != "ca";
+    Problem problem = with_operands(rng, terms, output, false);
+    if (has_dense) problem.operands[2] = to_sparse(to_dense(problem.operands[2]) + 1);
     std::vector<Shape> shapes(3);
     for (int k = 0; k < 3; ++k) shapes[k] = problem.operands[k].shape();
     const detail::Subscripts subscripts = detail::parse_subscripts(problem.subscripts, shapes);
@@ -142,9 +144,13 @@ BOOST_AUTO_TEST_CASE(masked_steps_on_any_labels) {
       const auto term = [&](int k) {
         return detail::SparseTerm{problem.operands[k].with_values(x[k]), subscripts.inputs[k]};
       };
+      const detail::LabelSet needed = detail::set_of(subscripts.output);
+      const detail::Summation summation{"einsum", subscripts, DType::float64};
       const auto [result, labels] =
-          contract_masked(term(0), term(1), term(2), detail::set_of(subscripts.output),
-                          {"einsum", subscripts, DType::float64});
+          has_dense
+              ? contract_through_dense(term(0), term(1), {to_dense(term(2).tensor), term(2).labels},
+                                       needed, summation)
+              : contract_masked(term(0), term(1), term(2), needed, summation);
       BOOST_TEST(result.nnz() == prune(result).nnz());
       const detail::AxisList order = detail::axes_of(subscripts.output, labels);
       return transpose(to_dense(result), std::vector<int>(order.begin(), order.end()));
@@ -190,6 +196,17 @@ BOOST_AUTO_TEST_CASE(terms_that_meet_on_two_labels_are_not_joined_on_one) {
                              sparse_einsum("ti,iab,ac,bd,jcd,uj->tiju", kinds, cells, near, near,
                                            cells, kinds);
                            })));
+}
+
+BOOST_AUTO_TEST_CASE(a_fairly_full_mask_takes_a_dense_product) {
+  const SparseTensor mask = random_sparse({24, 4000}, 30000, 1);
+  const SparseTensor links = random_sparse({4000, 1000}, 20000, 2);
+  const Tensor x = random_normal({24, 1000}, 3);
+  const auto by_hand = [&] { return mask * einsum("et,st->se", links, x); };
+  const auto at_once = [&] { return sparse_einsum("se,et,st->se", mask, links, x); };
+  BOOST_TEST(allclose(at_once(), by_hand()));
+  BOOST_TEST(at_once().nnz() == prune(by_hand()).nnz());
+  BOOST_TEST(costs_at_most(2, cost_of(by_hand), cost_of(at_once)));
 }
 
 BOOST_AUTO_TEST_CASE(a_step_that_is_too_large_names_the_call) {
