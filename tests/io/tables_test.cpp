@@ -336,6 +336,25 @@ BOOST_AUTO_TEST_CASE(names_with_no_rows_are_empty_only_if_they_are_asked_for) {
                        sparse_zeros({5, 5})));
 }
 
+BOOST_AUTO_TEST_CASE(a_short_line_is_quoted_whichever_columns_are_read) {
+  const auto grid = [](const std::string& content, const GridOptions& options) {
+    return loadtxt(Scratch().write("a.txt", content), options);
+  };
+  const std::string touching = "1 2 3 4.5\n2 35.5 0.2\n";
+  BOOST_TEST(throws<IoError>([&] { grid(touching, {.columns = {0, 1}}); },
+                             {"line 2: '2 35.5 0.2' has 3", "on line 1"}));
+  BOOST_TEST(refuses(touching, {.index_columns = {0}, .value_column = 1}, {"has 3 fields"}));
+  BOOST_TEST(throws<IoError>([&] { grid(touching, {}); }, {"too few fields: '2 35.5 0.2'"}));
+  BOOST_TEST(throws<IoError>([&] { grid("1,2\n3,\n", {}); }, {"set missing"}));
+  BOOST_TEST(
+      throws<IoError>([&] { grid("1 2 a\n3\n", {.columns = {0, 1}}); }, {"'3' has no column 1"}));
+  BOOST_TEST(same(grid("1 2 3\n4 5 6 # checked\n", {.columns = {0, 1}}), {{1.0, 2.0}, {4.0, 5.0}}));
+  std::string titled = "1 2\n";
+  for (int k = 0; k < 21; ++k) titled.insert(0, "!ITEM\n");
+  BOOST_TEST(throws<IoError>([&] { grid(titled, {}); }, {"limit of 20", "skip_lines"}));
+  BOOST_TEST(grid(titled, {.skip_lines = 21}).size() == 2);
+}
+
 BOOST_AUTO_TEST_CASE(row_numbers_do_not_pass_for_an_axis) {
   const std::string numbered = ",user,item,rating\n0,1,3,4.5\n1,2,1,2\n";
   BOOST_TEST(refuses(numbered, {}, {"line 1", "no name", "index_columns"}));

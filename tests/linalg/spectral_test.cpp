@@ -145,9 +145,7 @@ BOOST_AUTO_TEST_CASE(expm_multiply_has_the_derivative_of_the_block_matrix_on_any
     BOOST_TEST_INFO_SCOPE("t = " << t);
     const Tensor want =
         expm_multiply(sparse_block({{a, std::nullopt}, {change, a}}), pad(b, 0, 0, n), t);
-    const auto moved = [&, &a = a, &t = t](const Tensor& p) {
-      return expm_multiply(a + (change * p), b, t);
-    };
+    const auto moved = [&](const Tensor& p) { return expm_multiply(a + (change * p), b, t); };
     const auto [y, slope] = jvp(moved, scalar(0.0), scalar(1.0));
     BOOST_TEST(near(y, slice(want, {{0, n}}), 1e-11, largest(y)));
     BOOST_TEST(near(slope, slice(want, {{n}}), 1e-11, largest(slope)));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
+#include "io/input_file.hpp"
 
 namespace sparsor::detail {
 namespace {
@@ -79,6 +79,15 @@ bool is_no_row(std::string_view line, char separator, bool keeps_gaps) {
          (separator != '\t' || !trimmed(line).empty() || line.find('\t') == std::string_view::npos);
 }
 
+void Dialect::note_first_row(const std::vector<std::string_view>& cells, Index line) {
+  // Text after the last column that is read may hold separators, which move nothing.
+  const bool skips_only_the_end = std::ranges::max(columns) < std::ssize(columns);
+  const auto holds_number = [&](std::string_view cell) { return is_number(cell, separator); };
+  if (!skips_only_the_end || std::ranges::all_of(cells, holds_number))
+    cell_count = std::ssize(cells);
+  first_line = line;
+}
+
 bool LineRewriter::is_needed(std::string_view lines) const {
   return !dialect_.columns.empty() || dialect_.gap_width > 0 || dialect_.separator == ';' ||
          dialect_.separator == '\t' || lines.find('"') != std::string_view::npos ||
@@ -93,19 +102,23 @@ void LineRewriter::fill_gaps() {
   }
 }
 
-void LineRewriter::append_chosen() {
+void LineRewriter::append_chosen(std::string_view line) {
   const Index count = std::ssize(cells_);
-  if (dialect_.cell_count.value_or(count) != count) {
-    throw BadLine(
-        text("the line has ", count, " fields, but the first has ", dialect_.cell_count.value_or(0),
-             count > dialect_.cell_count ? "; text that holds the separator needs quotes" : ""));
+  const Index wanted = dialect_.cell_count.value_or(count);
+  if (count != wanted &&
+      std::ssize(cells_of(without_comment(line), dialect_.separator)) != wanted) {
+    throw BadLine(text(excerpt(trimmed(line)), " has ", count,
+                       " fields, but the first row, on line ", dialect_.first_line, ", has ",
+                       wanted,
+                       count > wanted ? "; text that holds the separator needs quotes" : ""));
   }
   const auto would_cut = [&](char c) {
     return is_blank(c) || c == '%' || c == '#' || c == dialect_.separator;
   };
   for (const int column : dialect_.columns) {
-    if (column >= count || cells_[column].empty())
-      throw MissingValue(text("column ", column, " (from 0) is empty"));
+    if (column >= count)
+      throw BadLine(text(excerpt(trimmed(line)), " has no column ", column, " (from 0)"));
+    if (cells_[column].empty()) throw MissingValue(text("column ", column, " (from 0) is empty"));
     if (std::ranges::any_of(cells_[column], would_cut))
       parse_real(cells_[column]);  // which refuses it
     plain_.append(cells_[column]).push_back(dialect_.separator);
@@ -130,7 +143,7 @@ std::string_view LineRewriter::plain(std::string_view line) {
       plain_.append(cell).push_back(dialect_.separator);
     }
   } else {
-    append_chosen();
+    append_chosen(line);
   }
   plain_.pop_back();
   if (dialect_.separator == ';') {

@@ -24,11 +24,15 @@ std::string_view without_row_end(std::string_view line);
 bool is_no_row(std::string_view line, char separator, bool keeps_gaps);
 
 struct Dialect {
+  /// Once some columns are chosen.
+  void note_first_row(const std::vector<std::string_view>& cells, Index line);
+
   char separator = ' ';
   /// The columns to read, in this order. If there is none, all are read.
   std::vector<int> columns{};
-  /// If some are skipped, how many cells a line must have for the others to be in their places.
+  /// How many cells a line must have for those to be in their places, as this line has.
   std::optional<Index> cell_count{};
+  Index first_line = 0;
   /// How many of the first cells that are read stand for `gap_filler` if they are missing.
   Index gap_width = 0;
   std::string gap_filler{};
@@ -50,7 +54,7 @@ class LineRewriter {
 
  private:
   void fill_gaps();
-  void append_chosen();
+  void append_chosen(std::string_view line);
 
   const Dialect& dialect_;
   std::vector<std::string_view> cells_;

@@ -84,7 +84,7 @@ Tensor read_grid(LineReader& lines, const GridOptions& options) {
             text("the line has ", cells.size(), " fields, and so no column ",
                  std::ranges::max(columns), "; columns count from 0",
                  options.skip_lines || is_named ? "" : ", and a heading needs skip_lines"));
-      if (std::ranges::max(columns) >= layout.width) layout.dialect.cell_count = std::ssize(cells);
+      layout.dialect.note_first_row(cells, opening.number(0));
     });
   }
   layout.dialect.gap_width = keeps_gaps ? layout.width : 0;

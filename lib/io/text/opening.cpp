@@ -160,6 +160,11 @@ void Opening::drop_headings(Names names) {
     first = std::ranges::find_if(rows_, [](const Row& row) { return row.numbers > 0; });
   if (first == rows_.end()) first = std::ranges::find_if(rows_, &Row::has_number);
   if (first == rows_.end()) first = std::ranges::find_if(rows_, &Row::could_be_entry);
+  if (first - rows_.begin() > Index{kMostHeadings} && !rows_[0].has_number) {
+    lines_.fail_at(rows_[0].number, "the text from ", excerpt(trimmed(rows_[0].line)),
+                   " on is past the limit of ", kMostHeadings,
+                   " lines above the numbers; start each with #, or give loadtxt skip_lines");
+  }
   if (first == rows_.end() || first - rows_.begin() > Index{kMostHeadings}) return;
   const auto is_as_wide = [&](const Row& row, Index Row::* cells) {
     const Index tabs = std::ranges::count(row.line, '\t');

@@ -41,6 +41,7 @@ class Opening {
     return parse_row(r, [](const Words& words) { return std::ssize(words); });
   }
   const std::string& line(std::size_t r) const { return rows_[r].line; }
+  Index number(std::size_t r) const { return rows_[r].number; }
   std::string first_word() const {
     return parse_row(0,
                      [](const Words& words) { return std::string(words.empty() ? "" : words[0]); });

@@ -58,11 +58,12 @@ class Piece {
     const char separator = layout.dialect.separator;
     LineRewriter rewriter(layout.dialect);
     const bool is_plain = !rewriter.is_needed(text_);
+    std::string_view given;
     try {
       for (std::string_view rest = text_; !rest.empty(); ++line) {
         const std::size_t length = rest.find('\n');
         if (length > kMostLineBytes) throw BadLine(kLineTooLong);
-        const std::string_view given = rest.substr(0, length);
+        given = rest.substr(0, length);
         Fields fields(is_plain ? given : rewritten(given, rewriter, line), separator);
         rest.remove_prefix(length + 1);
         if (fields.at_end() || (separator != ' ' && fields.only_padding_left())) continue;
@@ -71,6 +72,10 @@ class Piece {
         ++count;
       }
     } catch (const MissingValue& problem) {
+      // Only a field that is there can be filled.
+      if (std::ssize(cells_of(without_comment(given), separator)) < rank + layout.width &&
+          layout.dialect.columns.empty())
+        lines.fail_at(line, problem.what(), ": ", excerpt(trimmed(given)));
       lines.fail_at(line, problem.what(), layout.gap_advice);
     } catch (const NotANumber& problem) {
       lines.fail_at(line, problem.what(), layout.number_advice);

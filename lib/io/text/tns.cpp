@@ -104,7 +104,6 @@ void choose_columns(Index cells, const ReadOptions& options, TableLayout& layout
         "false";
   }
   if (std::ssize(columns) == layout.rank) layout.values = ValueColumn::none;
-  if (std::ranges::max(columns) >= std::ssize(columns)) layout.dialect.cell_count = cells;
 }
 
 /// Two columns of integers, the first of which repeats, are more often edges than terms to sum.
@@ -148,8 +147,10 @@ SparseTensor read_tns(LineReader& lines, const TnsNotes& notes, const ReadOption
                                              : "; only numbers are read, so write labels as "
                                                "numbers, or if the line is a heading give "
                                                "the columns by name";
-      opening.parse_cells(
-          first, [&](const Words& cells) { choose_columns(std::ssize(cells), options, layout); });
+      opening.parse_cells(first, [&](const Words& cells) {
+        choose_columns(std::ssize(cells), options, layout);
+        layout.dialect.note_first_row(cells, opening.number(first));
+      });
     } else {
       if ((names_graph || options.square) && !notes.shape && opening.width(first) == 2)
         read_values(layout, false);
