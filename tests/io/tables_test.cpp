@@ -349,6 +349,9 @@ BOOST_AUTO_TEST_CASE(a_short_line_is_quoted_whichever_columns_are_read) {
   BOOST_TEST(
       throws<IoError>([&] { grid("1 2 a\n3\n", {.columns = {0, 1}}); }, {"'3' has no column 1"}));
   BOOST_TEST(same(grid("1 2 3\n4 5 6 # checked\n", {.columns = {0, 1}}), {{1.0, 2.0}, {4.0, 5.0}}));
+  BOOST_TEST(throws<IoError>([&] { grid("A 36.1-120.2 5\nB 36.3 -99.1 7\n", {.columns = {1, 2}}); },
+                             {"line 1"}));
+  BOOST_TEST(throws<IoError>([&] { grid("36.1-120.2 5\n36.3 -99.1 7\n", {}); }, {"line 1"}));
   std::string titled = "1 2\n";
   for (int k = 0; k < 21; ++k) titled.insert(0, "!ITEM\n");
   BOOST_TEST(throws<IoError>([&] { grid(titled, {}); }, {"limit of 20", "skip_lines"}));

@@ -141,6 +141,7 @@ Opening::Row Opening::surveyed(Row row, char separator) const {
       !cells.empty() && cells[0].empty() && !std::ranges::all_of(cells, could_be_value);
   row.padded_cells = std::ssize(cells);
   row.cells = unpadded_width(cells);
+  row.is_mostly_numeric = 2 * std::ranges::count_if(cells, starts_as_number) > row.cells;
   row.wanted = columns_.empty() ? row.cells : std::ssize(columns_);
   for (Index k = 0; k < row.wanted; ++k) {
     const Index column = columns_.empty() ? k : columns_[k];
@@ -173,6 +174,7 @@ void Opening::drop_headings(Names names) {
   };
   const auto is_heading = [&](const Row& row) {
     if (is_as_wide(row, &Row::cells) || row.has_open_quote) return !row.has_number;
+    if (row.has_number && row.is_mostly_numeric) return false;  // perhaps two fields touch
     return !row.starts_with_number || 2 * row.numbers < row.wanted;
   };
   auto kept = std::find_if_not(rows_.begin(), first, is_heading);

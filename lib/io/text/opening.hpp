@@ -77,6 +77,8 @@ class Opening {
     /// With the empty ones at its end.
     Index padded_cells = 0;
     bool starts_with_number = false;
+    /// True if most cells start as a number does.
+    bool is_mostly_numeric = false;
     /// In any cell; and whether it has every column that is wanted, empty or not.
     bool has_number = false, is_long_enough = false;
     /// True if each column that is wanted is a number or missing.

@@ -5,6 +5,7 @@
 // rounding level. The relation needs no orthogonality, so each vector is made orthogonal to only
 // two, which for a Hermitian A is Lanczos's method.
 #include <sparsor/checkpoint.hpp>
+#include <sparsor/spectral.hpp>
 
 #include "dense/views.hpp"
 #include "linalg/dense/matrices.hpp"

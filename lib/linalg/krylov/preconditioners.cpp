@@ -1,5 +1,6 @@
 #include "linalg/krylov/preconditioners.hpp"
 
+#include <sparsor/masks.hpp>
 #include <sparsor/matrices.hpp>
 
 #include "autodiff/rules/rules.hpp"
@@ -93,10 +94,14 @@ Linear preconditioner_for(std::string_view call, const Operator& a,
   if (a.device() != Device::cpu)
     fail<DeviceError>(call, name, " does not run on ", a.device(),
                       "; use Preconditioner::diagonal, or to_device");
-  if ((kind == Preconditioner::multigrid || options.method == Iteration::cg) &&
-      !all(real(a.diagonal()) > 0).item<bool>())
-    fail<ValueError>(call, kind == Preconditioner::multigrid ? name : "incomplete Cholesky",
-                     " needs a positive diagonal");
+  if (kind == Preconditioner::multigrid || options.method == Iteration::cg) {
+    const Tensor rows = nonzero(real(a.diagonal()) <= 0);
+    if (rows.size() > 0)
+      fail<ValueError>(call, kind == Preconditioner::multigrid ? name : "incomplete Cholesky",
+                       " needs a positive diagonal, which row ",
+                       a.space().first_row + rows.at<Index>({0}),
+                       " lacks; if that unknown is in no equation, drop it or put 1 there");
+  }
   if (kind == Preconditioner::incomplete)
     return incomplete(call, a.sparse_matrix(), options.method);
   const Map cycle = multigrid(call, a.sparse_matrix());

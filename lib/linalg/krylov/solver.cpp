@@ -207,9 +207,12 @@ Tensor solve_iterative(const LinearOperator& a, const Tensor& b, const Iterative
 Tensor solve_iterative(const SparseTensor& a, const Tensor& b, const IterativeOptions& options) {
   require_square(kSolveCall, a.shape());
   require_right_side(kSolveCall, a.shape(), b);
-  require_entries_for_rank(kSolveCall, a);
-  return KrylovSolver(kSolveCall, checked(kSolveCall, a, options), nullptr, options)
-      .converged_solution(b);
+  try {
+    return solve_iterative(LinearOperator(a), b, options);
+  } catch (const Error&) {
+    require_entries_for_rank(kSolveCall, a);  // the likelier cause
+    throw;
+  }
 }
 
 }  // namespace sparsor
