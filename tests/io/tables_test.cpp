@@ -358,6 +358,19 @@ BOOST_AUTO_TEST_CASE(a_short_line_is_quoted_whichever_columns_are_read) {
   BOOST_TEST(grid(titled, {.skip_lines = 21}).size() == 2);
 }
 
+BOOST_AUTO_TEST_CASE(comment_marks_in_and_around_names) {
+  const auto grid = [](const std::string& content, const GridOptions& options) {
+    return loadtxt(Scratch().write("a.csv", content), options);
+  };
+  const std::string quoted = "\"Time\",\"Trace #1\"\n0,5 # a 2\" probe\n";
+  BOOST_TEST(same(grid(quoted, {}), Tensor({0.0, 5.0}, {1, 2})));
+  BOOST_TEST(throws<IoError>([&] { grid(quoted, {.skip_lines = 0}); }, {"'Time' is not a number"}));
+  BOOST_TEST(throws<IoError>([&] { grid("1,2\n\"#3\",4\n", {}); }, {"line 2", "'#3'"}));
+  BOOST_TEST(
+      throws<IoError>([&] { grid("# A cell\n# id x parent\n1 0.5 -1\n", {.columns = {"up"}}); },
+                      {"line 2", "'id x parent'"}));
+}
+
 BOOST_AUTO_TEST_CASE(row_numbers_do_not_pass_for_an_axis) {
   const std::string numbered = ",user,item,rating\n0,1,3,4.5\n1,2,1,2\n";
   BOOST_TEST(refuses(numbered, {}, {"line 1", "no name", "index_columns"}));

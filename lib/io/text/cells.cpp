@@ -138,7 +138,8 @@ std::string_view LineRewriter::plain(std::string_view line) {
     while (dialect_.separator == '\t' && cells_.back().empty()) cells_.pop_back();
     for (const std::string_view cell : cells_) {
       if (cell.empty() && is_blank(dialect_.separator)) throw MissingValue("a field is empty");
-      if (cell.find(dialect_.separator) != std::string_view::npos)
+      if (std::ranges::any_of(
+              cell, [&](char c) { return c == dialect_.separator || c == '#' || c == '%'; }))
         parse_real(cell);  // which refuses it
       plain_.append(cell).push_back(dialect_.separator);
     }

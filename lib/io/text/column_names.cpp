@@ -71,6 +71,7 @@ struct Heading {
 NamedColumns find_columns(LineReader& lines, const std::vector<std::string>& names,
                           std::optional<Index> skip_lines) {
   std::vector<Heading> waiting;
+  std::vector<Heading> last_comment;
   std::optional<Heading> nearest;
   const auto keep_if_nearer = [&](Heading&& heading) {
     if (!nearest || heading.columns.size() > nearest->columns.size()) nearest = std::move(heading);
@@ -86,9 +87,20 @@ NamedColumns find_columns(LineReader& lines, const std::vector<std::string>& nam
                  " names, but the next has another number of fields; give the columns by position");
         keep_if_nearer(std::move(heading));
       }
+      // A comment with none of the names is the heading if it fits a row of numbers below it.
+      for (Heading& heading : std::exchange(last_comment, {})) {
+        const auto holds_number = [&](std::string_view cell) {
+          return is_number(cell, heading.separator);
+        };
+        const Words cells = cells_of(line, heading.separator);
+        if (cells.size() > 1 && std::ssize(cells) == heading.widths.end &&
+            std::ranges::any_of(cells, holds_number))
+          keep_if_nearer(std::move(heading));
+      }
       if (skip_lines ? lines.number() > *skip_lines : ++rows > kMostHeadings + 1) break;
     } else if (!trimmed(line).empty() && starts_comment(trimmed(line))) {
       line = trimmed(trimmed(line).substr(1));
+      last_comment.clear();
     }
     for (const char separator : std::string_view("\t;, ")) {
       Heading heading(line, lines.number(), separator, names);
@@ -96,6 +108,8 @@ NamedColumns find_columns(LineReader& lines, const std::vector<std::string>& nam
         waiting.push_back(std::move(heading));
       } else if (is_row || !heading.columns.empty()) {
         keep_if_nearer(std::move(heading));
+      } else if (!trimmed(line).empty()) {
+        last_comment.push_back(std::move(heading));
       }
     }
   }

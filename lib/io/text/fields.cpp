@@ -106,9 +106,12 @@ bool is_missing(std::string_view cell) {
 }
 
 std::string_view without_comment(std::string_view line) {
-  std::size_t at = line.find_first_of("#%");
-  while (at < line.size() && !starts_comment(line.substr(at)))
-    at = line.find_first_of("#%", at + 1);
+  constexpr std::string_view kMarks = "#%\"";
+  std::size_t at = line.find_first_of(kMarks);
+  while (at < line.size() && !starts_comment(line.substr(at))) {
+    const std::size_t closing = line[at] == '"' ? line.find('"', at + 1) : std::string_view::npos;
+    at = line.find_first_of(kMarks, (closing < line.size() ? closing : at) + 1);
+  }
   return line.substr(0, at);
 }
 

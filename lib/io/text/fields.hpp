@@ -37,6 +37,7 @@ bool is_missing(std::string_view cell);
 inline bool starts_comment(std::string_view text) {
   return text[0] == '%' || (text[0] == '#' && !starts_failed_cell(text));
 }
+/// None starts inside quotes.
 std::string_view without_comment(std::string_view line);
 
 std::string lower_case(std::string_view text);
