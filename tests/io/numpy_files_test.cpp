@@ -89,6 +89,8 @@ BOOST_AUTO_TEST_CASE(archives_with_zip64_fields_stored_or_deflated) {
   BOOST_TEST(same(load_arrays(pickled, {"fine"}).at("fine"), {1}));
   BOOST_TEST(throws<IoError>([&] { load_arrays(pickled, {"fine", "other"}); },
                              {"'other' is missing from 'fine, "}));
+  const auto halved = files.write("half.npz", npz({{"a", std::string(200, 'x')}}).substr(0, 99));
+  BOOST_TEST(throws<IoError>([&] { load_arrays(halved); }, {"cut short"}));
   for (const Members& others :
        {Members{{"a.csv", "1,2\n"}}, Members{{"w/data.pkl", ""}, {"w/0", ""}}}) {
     const auto zipped = files.write("other.zip", npz(others));

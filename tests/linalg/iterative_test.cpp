@@ -307,6 +307,11 @@ BOOST_AUTO_TEST_CASE(unknowns_in_no_equation_stay_zero) {
   const SparseTensor pair = to_sparse(pad(pad(Tensor{{1.0, -1.0}, {-1.0, 1.0}}, 0, 0, 3), 1, 0, 3));
   const Tensor x{-0.5, 0.5, 0.0, 0.0, 0.0};
   BOOST_TEST(allclose(solve_iterative(pair, matmul(pair, x), {Iteration::cg}), x));
+  const auto total = [&](const Tensor& b) {
+    return sum(solve_iterative(pair, b, {Iteration::cg}));
+  };
+  BOOST_TEST(
+      throws<ConvergenceError>([&] { grad(total)(matmul(pair, x)); }, {"gradient", "singular"}));
   BOOST_TEST(throws<SingularError>([&] { solve_iterative(pair, ones(5)); }, {"only 4 entries"}));
   BOOST_TEST(throws<ValueError>(
       [&] { IterativeSolver(pair, {Iteration::cg, Preconditioner::multigrid}); }, {"row 2"}));

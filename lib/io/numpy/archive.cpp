@@ -24,7 +24,10 @@ std::unique_ptr<zip, void (*)(zip*)> open_zip(const std::string& name) {
   zip_error_init_with_code(&error, code);
   const std::string cause = zip_error_strerror(&error);
   zip_error_fini(&error);
-  fail<IoError>(name, "cannot open as an archive: ", cause);
+  if (code == ZIP_ER_NOZIP && starts_archive(InputFile(name, {}).head()))
+    fail<IoError>(name, "the archive is cut short: it has no index at its end");
+  fail<IoError>(name, "cannot open as an archive: ", cause,
+                code == ZIP_ER_NOZIP ? "; load reads the other formats" : "");
 }
 
 }  // namespace

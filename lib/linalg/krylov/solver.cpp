@@ -127,7 +127,10 @@ class KrylovSolver {
         const IterativeResult result = iterate(system, b, {}, options);
         if (!result.converged)
           fail<ConvergenceError>(call, "in the solve for a gradient, ",
-                                 shortfall(result, options.tolerance));
+                                 shortfall(result, options.tolerance),
+                                 "; if the matrix is singular, add a small multiple of the "
+                                 "identity, or use stop_gradient on a solution that minimises the "
+                                 "loss, and otherwise raise the tolerance or max_iterations");
         return result.x * unit;
       };
     };
