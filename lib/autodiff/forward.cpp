@@ -50,7 +50,7 @@ std::vector<Slot> sources_of(const Tape& tape, const Stage& stage) {
 }
 
 std::vector<Stage> stages_of(const Tape& tape) {
-  const Stage whole = tape.whole();
+  const Stage& whole = tape.whole();
   std::vector<Slot> starts = cuts_in(tape);
   if (starts.empty()) return {whole};
   starts.insert(starts.begin(), whole.start);

@@ -74,6 +74,7 @@ class Linearised {
       lines.push_back({reshaped(select(weights, 0, k), (axis == 0 ? y() : x_).shape())});
     if (axis == 1) lines = forward_.push(lines);
     Leaves flat;
+    flat.reserve(lines.size());
     for (const Leaves& line : lines)
       flat.push_back(flattened((axis == 0 ? tape_.pull(line) : line)[0]));
     return flat;
