@@ -364,7 +364,7 @@ BOOST_AUTO_TEST_CASE(comment_marks_in_and_around_names) {
   };
   const std::string quoted = "\"Time\",\"Trace #1\"\n0,5 # a 2\" probe\n";
   BOOST_TEST(same(grid(quoted, {}), Tensor({0.0, 5.0}, {1, 2})));
-  BOOST_TEST(throws<IoError>([&] { grid(quoted, {.skip_lines = 0}); }, {"'Time' is not a number"}));
+  BOOST_TEST(throws<IoError>([&] { grid(quoted, {.skip_lines = 0}); }, {"line 1", "'Trace #1'"}));
   BOOST_TEST(throws<IoError>([&] { grid("1,2\n\"#3\",4\n", {}); }, {"line 2", "'#3'"}));
   BOOST_TEST(
       throws<IoError>([&] { grid("# A cell\n# id x parent\n1 0.5 -1\n", {.columns = {"up"}}); },
