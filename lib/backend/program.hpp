@@ -80,6 +80,9 @@ struct Program {
     std::vector<Operand> operands;
     /// It has no address if only later steps need it.
     Strided result;
+    /// True if that address is an operand's. Only this step and earlier ones read it, element for
+    /// element, and with nothing but aligned steps before them.
+    bool overwrites = false;
   };
 
   /// Each comes after those that it reads.

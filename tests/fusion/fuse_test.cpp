@@ -56,6 +56,49 @@ BOOST_AUTO_TEST_CASE(a_chain_writes_only_its_results) {
   BOOST_TEST(same_bits(got.second, both().second));
 }
 
+BOOST_AUTO_TEST_CASE(an_update_takes_the_memory_of_what_it_replaces) {
+  const auto step = [&](Tensor& place, Tensor& speed) {
+    place = place + 0.1 * speed;
+    speed = 0.9 * speed - y * select(y, 0, 0);
+  };
+  Tensor place = copy(x);
+  Tensor speed = copy(y);
+  Tensor eager_place = x;
+  Tensor eager_speed = y;
+  for (int turn = 0; turn < 2; ++turn) {
+    BOOST_TEST(arrays_of([&] { fuse(step)(place, speed); }) == 0);
+    step(eager_place, eager_speed);
+  }
+  BOOST_TEST(same_bits(place, eager_place));
+  BOOST_TEST(same_bits(speed, eager_speed));
+}
+
+BOOST_AUTO_TEST_CASE(an_input_that_is_still_needed_is_not_overwritten) {
+  using Chain = std::function<Tensor(const Tensor&)>;
+  const std::vector<Chain> readers{[](const Tensor& v) { return v * 3; },
+                                   [](const Tensor& v) { return slice(v, 0, {.step = -1}) * 3; },
+                                   [](const Tensor& v) { return v + select(v, 0, 0); },
+                                   [](const Tensor& v) { return v - sum(v * v, 1, KeepDims::yes); },
+                                   [](const Tensor& v) { return cumsum(v, 1) * 3; },
+                                   [](const Tensor& v) { return sum(v); },
+                                   [](const Tensor& v) { return v; }};
+  for (const Chain& read : readers) {
+    for (const bool reads_first : {false, true}) {
+      const auto both = [&] {
+        const Tensor own = copy(x);
+        const Tensor early = reads_first ? read(own) : Tensor();
+        const Tensor sum = own + 1;
+        return std::pair(sum, reads_first ? early : read(own));
+      };
+      const auto [sum, other] = fuse(both)();
+      BOOST_TEST(same_bits(sum, x + 1));
+      BOOST_TEST(same_bits(other, read(x)));
+    }
+  }
+  const auto scaled = [&](const Tensor& v) { return sin(copy(y) * 2) * v; };
+  BOOST_TEST(same_bits(vjp(fuse(scaled), x).second(x), sin(y * 2) * x));
+}
+
 BOOST_AUTO_TEST_CASE(a_reduction_closes_a_chain) {
   check_writes(0, [&] { return sum(square(x - y)); });
   check_writes(0, [&] { return max(abs(x - y), 1); });

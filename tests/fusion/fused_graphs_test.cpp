@@ -196,6 +196,26 @@ BOOST_AUTO_TEST_CASE(dense_graphs_give_the_eager_bits) {
   BOOST_TEST(bytes_saved > 0);
 }
 
+BOOST_AUTO_TEST_CASE(graphs_that_use_up_their_inputs_give_the_eager_bits) {
+  for (int seed = 0; seed < 2 * kSeeds; ++seed) {
+    Rng rng(seed);
+    const DType dtype = seed % 2 == 0 ? DType::float64 : random_dtype(rng);
+    const std::vector<Tensor> inputs = random_inputs(rng, [&] { return dtype; });
+    const auto on_copies = [&] {
+      std::vector<Tensor> pool(inputs.size());
+      std::ranges::transform(inputs, pool.begin(), [](const Tensor& x) { return copy(x); });
+      pool = run_graph(seed, std::move(pool));
+      return std::vector(pool.begin() + std::ssize(inputs), pool.end());
+    };
+    std::vector<Tensor> got;
+    with_threads(1 + (seed % 3), [&] { got = fuse(on_copies)(); });
+    BOOST_TEST_INFO("seed " << seed);
+    BOOST_TEST(std::ranges::equal(got, on_copies(), [](const Tensor& a, const Tensor& b) {
+      return static_cast<bool>(same_bits(a, b));
+    }));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(sparse_graphs_give_the_eager_bits) {
   Index bytes_saved = 0;
   for (int seed = 0; seed < kSeeds; ++seed) {

@@ -49,6 +49,12 @@ struct Node {
   Node(Work what, Tensor result) : work(std::move(what)), layout(std::move(result)) {}
 
   int links(Role role) const { return link_counts[static_cast<std::size_t>(role)]; }
+  /// Holders come first, since only they can make other links before they go.
+  int all_links() const {
+    const int holders = links(Role::holder);
+    const int tapes = links(Role::tape);
+    return holders + tapes + links(Role::reader);
+  }
   bool is_pending() const { return !is_settled.load(std::memory_order_acquire); }
 
   Work work;
@@ -70,6 +76,8 @@ struct Node {
   /// How often it was computed and not written.
   int runs = 0;
   bool was_held_in_a_run = false;
+  /// True if a run failed that may have overwritten what it reads.
+  bool is_lost = false;
 
   static inline std::atomic<std::uint64_t> births = 0;
 };

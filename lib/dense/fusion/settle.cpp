@@ -4,6 +4,7 @@
 #include <condition_variable>
 
 #include "dense/device.hpp"
+#include "dense/fusion/reuse.hpp"
 #include "dense/fusion/schedule.hpp"
 
 namespace sparsor::detail {
@@ -40,6 +41,7 @@ class Evaluation {
       std::unique_lock lock(graph_mutex());
       claims_ended().wait(lock, [&] { return try_claim(demanded); });
     }
+    if (std::ranges::any_of(nodes_, &Node::is_lost)) throw std::bad_alloc();
     std::ranges::sort(nodes_, {}, [](const NodePtr& node) { return node->birth; });
     for (Index place = 0; place < std::ssize(nodes_); ++place) nodes_[place]->place = place;
     const std::vector<Batch> batches = schedule(nodes_);
@@ -124,24 +126,36 @@ class Evaluation {
 
   /// Each member's result, which is null unless it is written.
   std::vector<Buffer> run_batch(const Batch& batch, const std::vector<bool>& is_written) const {
-    std::vector<Buffer> results;
-    results.reserve(batch.members.size());
     Program program{{}, batch.tiling};
+    std::vector<Member> members;
     program.steps.reserve(batch.members.size());
+    members.reserve(batch.members.size());
     for (const Index place : batch.members) {
       const Node& node = *nodes_[place];
+      members.push_back({&node, is_written[place]});
       Program::Step& step =
           program.steps.emplace_back(Program::Step{&node.work, {}, placed(node.layout)});
-      results.push_back(is_written[place]
-                            ? allocate_items(name(node.work), node.layout.shape(), step.result.size,
-                                             step.result.dtype, step.result.device)
-                            : Buffer());
-      step.result.data = results.back().data();
       step.operands.reserve(node.operands.size());
       for (const Node::Operand& x : node.operands)
         step.operands.push_back(program_operand(node, x, batch));
     }
-    on(program.steps[0].result.device).run(program);
+    std::vector<Buffer> results = reusable_inputs(program, members);
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      Program::Step& step = program.steps[k];
+      step.overwrites = results[k].data() != nullptr;
+      if (members[k].is_written && !step.overwrites) {
+        results[k] = allocate_items(name(*step.work), members[k].node->layout.shape(),
+                                    step.result.size, step.result.dtype, step.result.device);
+      }
+      step.result.data = results[k].data();
+    }
+    try {
+      on(program.steps[0].result.device).run(program);
+    } catch (...) {  // a thread found no memory for its few blocks
+      const bool overwrote = std::ranges::any_of(program.steps, &Program::Step::overwrites);
+      for (const Index place : batch.members) nodes_[place]->is_lost = overwrote;
+      throw;
+    }
     return results;
   }
 

@@ -38,8 +38,7 @@ void for_each_large_input(const Node& node, const F& f) {
     if (source == nullptr) {
       of_buffer(TensorAccess::handle(view), distinct_elements(view));
     } else if (!source->is_pending() && source->layout.size() >= kLeastDeferred) {
-      f(Input{source->value.data(), source->links(Role::holder) + source->links(Role::tape) +
-                                        source->links(Role::reader)});
+      f(Input{source->value.data(), source->all_links()});
     }
   }
 }

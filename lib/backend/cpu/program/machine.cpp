@@ -28,7 +28,7 @@ Machine::Plan::Plan(const Program& whole, Index lines)
     : program(&whole), tile_lines(lines), is_handed_on(whole.steps.size()) {
   std::vector<Index> turns;
   std::map<std::pair<Index, Index>, std::vector<Index>> by_turn;
-  for (const auto& [work, operands, result] : whole.steps) {
+  for (const auto& [work, operands, result, overwrites] : whole.steps) {
     const Index number = std::ssize(turns);
     const Index parity = is_elementwise(*work) ? 1 : 0;
     Index turn = 0;
@@ -72,7 +72,7 @@ Stretch Machine::elements_in(Stretch lines, Index size) const {
 }
 
 void Machine::run_step(Index number, Stretch lines, const StreamingWriter& writer) const {
-  const auto& [work, operands, result] = plan_.program->steps[number];
+  const auto& [work, operands, result, overwrites] = plan_.program->steps[number];
   const auto part = [&](const Strided& whole, std::byte* tile) {
     const auto [first, count, in_tile] = elements_in(lines, whole.size);
     return tile != nullptr ? Strided{tile, whole.dtype, 0}.part(in_tile, count)

@@ -1,6 +1,7 @@
 #include "backend/cpu/program/pass.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace sparsor::detail {
 
@@ -21,6 +22,10 @@ inline Index Pass::ready_reads(Stretch rest) {
 
 inline void Pass::run_block(Index first, Index count, const StreamingWriter& writer) {
   std::byte** const slots = slots_.data();
+  // At other lengths an accumulator goes over some elements twice, and would read its own results.
+  const bool is_direct = std::has_single_bit(static_cast<std::size_t>(count));
+  for (const auto& [slot, to, spare] : overwrites_)
+    slots[slot] = is_direct ? to->at(first) : spare.data();
   for (const auto& [loop, out, in, accumulator, terms, fetches, copies] : instructions_) {
     for (const Cursor& cursor : fetches) fetch_ahead(slots[cursor.slot], count * cursor.item);
     if (loop != nullptr) {
@@ -32,6 +37,9 @@ inline void Pass::run_block(Index first, Index count, const StreamingWriter& wri
     }
     for (const auto& [slot, to] : copies)
       writer.write(to->at(first), slots[slot], count * item_bytes(to->dtype));
+  }
+  for (const auto& [slot, to, spare] : overwrites_) {
+    if (!is_direct) std::memcpy(to->at(first), spare.data(), count * item_bytes(to->dtype));
   }
   for (auto& [reader, cursor, left] : reads_) {
     slots[cursor.slot] += count * cursor.item;

@@ -52,6 +52,12 @@ class Pass {
     Slot slot;
     const Strided* to;
   };
+  /// A result that replaces an operand. Its lines were just read, so it is never streamed.
+  struct Overwrite {
+    Slot slot;
+    const Strided* to;
+    Array<std::byte> spare;
+  };
   /// One op's loop, or terms for an accumulator.
   struct Instruction {
     Loop loop = nullptr;
@@ -74,6 +80,7 @@ class Pass {
   std::vector<std::byte*> slots_;
   std::vector<Read> reads_;
   std::vector<Write> writes_;
+  std::vector<Overwrite> overwrites_;
   std::vector<Instruction> instructions_;
   Array<std::byte> registers_;
 };

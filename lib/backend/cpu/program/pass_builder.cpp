@@ -31,6 +31,11 @@ class Pass::Builder {
     const Slot slot = compute(step);
     results_[{number, dtype}] = slot;
     const bool is_in_tile = tiles_[number].size() > 0;
+    if (step.overwrites && !is_in_tile) {
+      pass_.overwrites_.push_back({slot, &step.result, Array<std::byte>(kLongBlockBytes)});
+      values_[slot].is_in_memory = true;
+      return;
+    }
     const bool is_in_place = !is_in_tile && !pass_.streams_ && step.result.data != nullptr;
     if (is_in_tile || is_in_place) {
       std::byte* start = is_in_tile ? tiles_[number].data() : step.result.at(0);
