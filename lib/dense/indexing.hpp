@@ -39,7 +39,7 @@ Tensor repeat_rows(const Tensor& by_run, const IndexArray& starts);
 Tensor scatter(const Tensor& x, const IndexArray& positions, Index rows, const Scalar& fill = 0);
 
 /// The slices at these positions along any axis.
-Tensor taken(const Tensor& x, const IndexArray& positions, int axis);
+SPARSOR_EXPORTED Tensor taken(const Tensor& x, const IndexArray& positions, int axis);
 
 /// For each element of a result that is shaped like x off this axis, the element of x at its own
 /// position along it.

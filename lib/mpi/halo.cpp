@@ -3,6 +3,7 @@
 #include <sparsor/edit.hpp>
 #include <sparsor/masks.hpp>
 
+#include "dense/indexing.hpp"
 #include "mpi/entries.hpp"
 
 namespace sparsor::detail {
@@ -13,7 +14,7 @@ struct Halo::Requests {
   Index made_at;
   Partition owners;
   /// Of this rank's own rows, those that each other rank needs.
-  Tensor lent;
+  IndexArray lent;
   Routes routes;
   Interval own;
   /// False if no rank needs another's rows.
@@ -53,7 +54,10 @@ Halo::Requests requests_for(std::string_view call, const GroupPtr& group, const 
   const Routes asking =
       routes_for(call, *group, std::make_shared<const std::vector<Index>>(starts));
   const auto [begin, end] = range_of(owners, group->rank());
-  const Tensor lent = exchange(call, group, asking, astype(as_tensor(halo), DType::int64)) - begin;
+  const auto asked =
+      exchange(call, group, asking, astype(as_tensor(halo), DType::int64)).to_vector<Index>();
+  const IndexArray lent = backend::tabulate(
+      std::ssize(asked), end - begin, [&, first = begin](Index k) { return asked[k] - first; });
   const Index before = starts[group->rank()];
   const bool are_any = group->roll_call({call}, halo.size()).most > 0;
   return {group->clock(), owners, lent, asking.reversed(), {before, before + end - begin}, are_any};
@@ -93,7 +97,7 @@ Tensor Halo::fetched(const Tensor& own_rows, int axis) const {
 }
 
 Tensor Halo::received(const Tensor& own_rows) const {
-  return exchange(call_, group_, requests_->routes, take(own_rows, requests_->lent, 0));
+  return exchange(call_, group_, requests_->routes, taken(own_rows, requests_->lent, 0));
 }
 
 Tensor Halo::surrounded(const Tensor& middle, const Tensor& halo) const {
@@ -104,7 +108,7 @@ Tensor Halo::returned(const Tensor& rows) const {
   if (!requests_->are_any) return rows;
   const Tensor halo =
       concatenate({slice(rows, 0, {0, own().begin}), slice(rows, 0, {own().end})}, 0);
-  return scatter_add(in_range(rows, 0, own()), requests_->lent, 0,
+  return scatter_add(in_range(rows, 0, own()), as_tensor(requests_->lent), 0,
                      exchange(call_, group_, requests_->routes.reversed(), halo));
 }
 

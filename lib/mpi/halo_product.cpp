@@ -5,6 +5,7 @@
 #include <sparsor/edit.hpp>
 #include <sparsor/masks.hpp>
 
+#include "dense/indexing.hpp"
 #include "mpi/entries.hpp"
 
 namespace sparsor::detail {
@@ -98,8 +99,7 @@ Tensor halo_product(const Halo& halo, const SparseTensor& rows, const Tensor& ow
     return matmul(
         make_sparse(block.pattern, in_range(rows.values(), 0, block.entries), rows.fill()), x);
   };
-  const Tensor at_edges =
-      halo.surrounded(take(own, as_tensor(plan.read_at_edges), 0), halo.received(own));
+  const Tensor at_edges = halo.surrounded(taken(own, plan.read_at_edges, 0), halo.received(own));
   Tensor product = times(plan.inner, own);
   for (const Block& edge : plan.edges)
     product =

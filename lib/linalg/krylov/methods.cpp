@@ -11,10 +11,15 @@ namespace {
 /// A run's best iterate so far, by the method's own measure of the residual.
 struct Progress {
   /// Counts an iteration, and says whether to go on.
-  bool note(const Tensor& x, double residual) {
+  bool count(double residual) {
     constexpr double kHopeless = 1e10;  // rounding at that size would swamp the best so far
-    if (residual < least) std::tie(best, least) = std::pair(x, residual);
+    least = std::min(least, residual);
     return ++iterations < most && least > target && residual < kHopeless * least;
+  }
+  /// The same, and keeps x if it is the best.
+  bool note(const Tensor& x, double residual) {
+    if (residual < least) best = x;
+    return count(residual);
   }
 
   double target;
@@ -27,29 +32,41 @@ struct Progress {
 
 bool is_usable(Complex factor) { return std::isfinite(std::abs(factor)) && factor != 0.0; }
 
-// An elementwise preconditioner joins the passes before and after it, and so is never stored.
+// An elementwise preconditioner joins the passes before and after it, and so is never stored. x
+// moves in the pass that turns the direction, which reads that anyway.
 void cg(const Preconditioned& system, Tensor r, Progress& progress) {
   Tensor x = zeros_like(r);
   Tensor direction = system.inverse(r);
-  for (double energy = real_inner(r, direction, system.space);;) {
+  double energy = real_inner(r, direction, system.space);
+  for (bool goes_on = true; goes_on;) {
     const Tensor image = system.a(direction);
     const double step = energy / real_inner(direction, image, system.space);
     if (!is_usable(step)) return;
     Tensor own_energy;
     const double residual = length_after(
         [&] {
-          x = std::move(x) + (step * direction);
           r = std::move(r) - (step * image);
           if (system.is_elementwise) own_energy = sum(real_products(r, system.inverse(r)));
           return r;
         },
         system.space);
-    if (!progress.note(x, residual)) return;
-    const auto z = system.is_elementwise ? std::nullopt : std::optional(system.inverse(r));
-    const double before = std::exchange(energy, z ? real_inner(r, *z, system.space)
-                                                  : system.space.total(own_energy).item<double>());
-    direction = fusing(
-        [&] { return (z ? *z : system.inverse(r)) + ((energy / before) * std::move(direction)); });
+    const bool is_best = residual < progress.least;
+    if (is_best) progress.best.reset();  // which lets x move in place
+    goes_on = progress.count(residual);
+    const auto move_x = [&] { x = std::move(x) + (step * direction); };
+    if (goes_on) {
+      const auto z = system.is_elementwise ? std::nullopt : std::optional(system.inverse(r));
+      const double before =
+          std::exchange(energy, z ? real_inner(r, *z, system.space)
+                                  : system.space.total(own_energy).item<double>());
+      fusing([&] {
+        move_x();
+        direction = (z ? *z : system.inverse(r)) + ((energy / before) * std::move(direction));
+      });
+    } else {
+      move_x();
+    }
+    if (is_best) progress.best = x;
   }
 }
 
