@@ -70,6 +70,8 @@ def race(name: str, ours: list[str], peer: list[str]) -> tuple[list[list[str]], 
         )
         for _ in range(ROUNDS)
     ]
+    alone, paired = (median(runs[k]["block_ms"] for runs in rounds) for k in (0, 1))
+    print(f"  With no communication, SpMV on two ranks is {alone / paired:.2f} times one rank")
     rows = []
     for call, key in [("SpMV", "product_ms"), ("CG", "solve_ms")]:
         one, two, petsc_one, petsc = (

@@ -62,6 +62,9 @@ void measure(const char* path, bool is_timed) {
   if (is_timed) {
     figures["product_ms"] = milliseconds(7, 10, multiply);
     figures["solve_ms"] = milliseconds(3, 1, solve);
+    // What the machine allows: each rank multiplies its own diagonal block, and sends nothing.
+    const SparseTensor block = slice(a.local(), 1, {first, first + a.local().shape()[0]});
+    figures["block_ms"] = milliseconds(7, 10, [&] { matmul(block, b.local()); });
   }
   std::ostringstream out;
   for (const auto& [name, own] : figures) {
