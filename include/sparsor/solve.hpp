@@ -40,6 +40,8 @@ class Factorization {
 
   /// The x with a x = b. Several threads may call this at once.
   Tensor solve(const Tensor& b) const;
+  /// The same for the conjugate transpose of a, with the same factors.
+  Tensor solve_adjoint(const Tensor& b) const;
   /// Factors new values on an equal pattern, and keeps the analysis. If it throws, nothing changes.
   void refactor(const SparseTensor& a);
   /// The method in use, which is never `automatic`.

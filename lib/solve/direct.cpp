@@ -170,6 +170,12 @@ Tensor Factorization::solve(const Tensor& b) const {
   return apply_inverse(factored_->inverse, matrix_, b);
 }
 
+Tensor Factorization::solve_adjoint(const Tensor& b) const {
+  require_host("solve_adjoint", b.device());
+  require_right_side("solve_adjoint", matrix_.shape(), b);
+  return apply_inverse(factored_->inverse, matrix_, b, Form::adjoint);
+}
+
 void Factorization::refactor(const SparseTensor& a) {
   if (a.shape() != matrix_.shape()) {
     fail<ShapeError>("refactor", "needs shape ", matrix_.shape(), ", not ", a.shape());

@@ -95,10 +95,10 @@ SparseTensor working_matrix(std::string_view call, const SparseTensor& a) {
                      astype(untraced(a.values()), promote(a.dtype(), DType::float64)));
 }
 
-Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Tensor& b) {
+Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Tensor& b, Form form) {
   const DType dtype = inexact_dtype(promote(a.dtype(), b.dtype()));
   const Tensor values = astype(a.values(), promote(a.dtype(), DType::float64));
-  const Tensor x = System{inverse, pattern_of(a), Form::matrix}.solve(
+  const Tensor x = System{inverse, pattern_of(a), form}.solve(
       values, astype(as_columns(b), promote(dtype, DType::float64)));
   return astype(reshaped(x, with_extent(b.shape(), 0, a.shape()[1])), dtype);
 }

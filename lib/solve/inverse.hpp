@@ -28,7 +28,9 @@ using InversePtr = std::shared_ptr<const Inverse>;
 /// The matrix as a constant in double precision, after the checks that every solver makes.
 SparseTensor working_matrix(std::string_view call, const SparseTensor& a);
 
-/// a's inverse times b, recorded so that its gradient is one more use of the same inverse.
-Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Tensor& b);
+/// The inverse of a, or of a square a's adjoint, times b. It is recorded so that its gradient is
+/// one more use of the same inverse.
+Tensor apply_inverse(const InversePtr& inverse, const SparseTensor& a, const Tensor& b,
+                     Form form = Form::matrix);
 
 }  // namespace sparsor::detail

@@ -73,6 +73,22 @@ BOOST_AUTO_TEST_CASE(every_method_dtype_and_side) {
   BOOST_TEST(solve(sparse_eye(2), zeros({2, 0})).shape() == Shape({2, 0}));
 }
 
+BOOST_AUTO_TEST_CASE(the_adjoint_is_solved_with_the_same_factors) {
+  for (const DType dtype : kDoubles) {
+    for (const Method method : {Method::cholesky, Method::lu, Method::qr}) {
+      const SparseTensor a = regular({30, 30}, dtype, method == Method::cholesky);
+      const Tensor x = random_normal({30, 2}, 1, DType::complex128);
+      const Tensor b = matmul(conj(transpose(a)), x);
+      BOOST_TEST(near(Factorization(a, method).solve_adjoint(b), x, 32 * epsilon_of(dtype), 1));
+    }
+    check_both_orders(
+        [](const SparseTensor& m, const Tensor& v) { return Factorization(m).solve_adjoint(v); },
+        regular({4, 4}, dtype), random_normal({4}, 1, dtype));
+  }
+  BOOST_TEST(throws<ShapeError>([] { Factorization(sparse_eye(2)).solve_adjoint(ones(3)); },
+                                {"solve_adjoint"}));
+}
+
 BOOST_AUTO_TEST_CASE(cholesky_is_chosen_only_where_it_is_right) {
   const auto chosen = [](const SparseTensor& a) { return Factorization(a).method(); };
   const SparseTensor a = regular({9, 9}, DType::complex128, true);
@@ -154,6 +170,22 @@ BOOST_AUTO_TEST_CASE(badly_scaled_matrices_are_solved) {
     BOOST_TEST(near(solve(a * expand_dims(rows, 1) * columns, matmul(a, x) * rows) * columns, x,
                     1e-12, 1));
     BOOST_TEST(near(lstsq(a * columns, matmul(a, x)) * columns, x, 1e-12, 1));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(lu_refines_what_weak_pivots_lose) {
+  const SparseTensor line = sparse_diags(Tensor{-1.0, 2.0, -1.0}, {-1, 0, 1}, {60, 60});
+  const SparseTensor grid = kron(line, sparse_eye(60)) + kron(sparse_eye(60), line);
+  const SparseTensor waves = grid - (3.97 * sparse_eye(3600));
+  const auto check = [](const SparseTensor& a, const Tensor& x, const Tensor& b) {
+    const Tensor shares = abs(b - matmul(a, x)) / (matmul(abs(a), abs(x)) + abs(b));
+    BOOST_TEST(max(shares).item<double>() <= 8 * epsilon_of(DType::float64));
+  };
+  for (const SparseTensor& a : {waves, waves + (Complex(0, 1e-3) * triu(grid))}) {
+    const Factorization factors(a, Method::lu);
+    const Tensor b = random_normal({3600, 2}, 1, a.dtype());
+    check(a, factors.solve(b), b);
+    check(conj(transpose(a)), factors.solve_adjoint(b), b);
   }
 }
 
