@@ -30,7 +30,9 @@ class Linearised {
     for (const DType dtype : {x.dtype(), y().dtype()}) {
       if (kind(dtype) != Kind::real)
         fail<DTypeError>(call, "needs a function from real floats to real floats, not ", dtype,
-                         "; use vjp or jvp");
+                         kind(dtype) == Kind::complex
+                             ? "; stack its real and imaginary parts, or use vjp or jvp"
+                             : "; use vjp or jvp");
     }
   }
 
@@ -70,6 +72,7 @@ class Linearised {
   /// `combined`, for each row of the weights.
   Leaves each_combined(int axis, const Tensor& weights) {
     std::vector<Leaves> lines;
+    lines.reserve(weights.shape()[0]);
     for (Index k = 0; k < weights.shape()[0]; ++k)
       lines.push_back({reshaped(select(weights, 0, k), (axis == 0 ? y() : x_).shape())});
     if (axis == 1) lines = forward_.push(lines);

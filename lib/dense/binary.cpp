@@ -56,7 +56,7 @@ void detail::require_updatable(BinaryOp op, const Shape& a_shape, DType a, const
   const DType result = signature(op, promote(a, b)).result;
   if (kind(result) > kind(a)) {
     fail<DTypeError>(name(op), "in place, ", a, " cannot hold the result, which is ", result,
-                     "; convert it with astype first");
+                     "; convert the left side with astype first");
   }
 }
 
