@@ -282,6 +282,17 @@ BOOST_AUTO_TEST_CASE(a_function_that_reads_numbers_needs_its_adjoint) {
             {{2, 2}, DType::float64, [&](const Tensor& v) { return matmul(a, stop_gradient(v)); }});
       },
       {"adjoint"}));
+
+  const Tensor near_inverse = inv(a + 0.1);
+  const auto slope_with = [&](const LinearOperator& preconditioner) {
+    const IterativeSolver solver(a, preconditioner);
+    return grad([&](const Tensor& b) { return sum(solver.solve(b).x); })(ones(2));
+  };
+  BOOST_TEST(near(
+      slope_with({{2, 2}, DType::float64, opaque(near_inverse), opaque(transpose(near_inverse))}),
+      solve(transpose(a), ones(2)), 1e-9));
+  BOOST_TEST(throws<ValueError>([&] { slope_with({{2, 2}, DType::float64, opaque(near_inverse)}); },
+                                {"preconditioner", "adjoint"}));
 }
 
 BOOST_AUTO_TEST_CASE(a_tape_keeps_nothing_of_the_iterations) {

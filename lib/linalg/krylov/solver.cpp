@@ -54,7 +54,7 @@ class KrylovSolver {
                        inverse->dtype());
     } else {
       require_device(inverse->device(), "preconditioner");
-      given_.emplace(call, *inverse);
+      given_.emplace("IterativeSolver's preconditioner", *inverse);
     }
   }
 
