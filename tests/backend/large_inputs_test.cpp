@@ -133,6 +133,17 @@ BOOST_AUTO_TEST_CASE(parts_of_any_width_and_layout_are_joined_side_by_side) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(axes_in_any_order_are_copied) {
+  for (const Shape& shape : {Shape{3, 70, 2, 131}, Shape{4100, 2, 1, 9}}) {
+    const Tensor x = reshape(arange(shape[0] * shape[1] * shape[2] * shape[3]), shape);
+    std::vector<int> order{0, 1, 2, 3};
+    for (bool is_new = true; is_new; is_new = std::ranges::next_permutation(order).found) {
+      const Tensor turned = transpose(flip(x, 0), order);
+      BOOST_TEST(same(copy(turned), turned + 0), turned.shape());
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(vdot_conjugates_at_every_length) {
   Rng rng(1);
   for (const Index length : {1, 2, 8, 9, 37, 100003}) {

@@ -223,24 +223,32 @@ void BlockReader::gather(Index begin, Index count, std::byte* out) const {
 }
 
 bool BlockReader::try_copy_transposed(void* out) const {
-  if (cast_ != nullptr || strides_[1] != 1 || std::abs(strides_[0]) <= 1 ||
-      extents_[0] < kGrain / 8)
-    return false;
-  const Index height = std::min<Index>(extents_[1], 64);
-  const Index width = kGrain / 4 / height;
-  const Index down = ceil_div(extents_[1], height);
-  const Index across = ceil_div(extents_[0], width);
-  const Index matrix = extents_[0] * extents_[1];
+  const Index along = std::find(strides_.begin(), strides_.end(), 1) - strides_.begin();
+  if (cast_ != nullptr || along == std::ssize(strides_) || std::abs(strides_[0]) <= 1) return false;
+  const Index rows = extents_[along];
+  const Index columns = extents_[0];
+  const Index height = std::min<Index>(rows, 64);
+  const Index width = std::min(columns, kGrain / 4 / height);
+  // A run already spans several short rows that are neighbours.
+  if (along == 1 ? columns < kGrain / 8 : height * width < 64) return false;
+  const Index between =
+      std::reduce(extents_.begin() + 1, extents_.begin() + along, Index{1}, std::multiplies());
+  const Index across = ceil_div(columns, width);
+  const Index down = ceil_div(rows, height);
+  const Index tasks = size_ / rows / columns * down * across;
   with_item(stored_, [&]<class Item>(Item) {
-    parallel_for(size_ / matrix * down * across, 4, [&](Index begin, Index end) {
+    parallel_for(tasks, grain_for(height * width), [&](Index begin, Index end) {
       for (Index task = begin; task < end; ++task) {
-        const Index top = task / across % down * height;
-        const Index left = task % across * width;
-        const Index first = (task / across / down * matrix) + (top * extents_[0]) + left;
-        transpose_tile(static_cast<Item*>(out) + first, extents_[0],
-                       reinterpret_cast<const Item*>(data_) + offset_of(first),
-                       {std::min(height, extents_[1] - top), 1, std::min(width, extents_[0] - left),
-                        strides_[0]});
+        const auto [strip, column] = divide(task, across);
+        const auto [band, middle] = divide(strip, between);
+        const auto [outer, row] = divide(band, down);
+        const Index top = row * height;
+        const Index left = column * width;
+        const Index first = (((((outer * rows) + top) * between) + middle) * columns) + left;
+        transpose_tile(
+            static_cast<Item*>(out) + first, between * columns,
+            reinterpret_cast<const Item*>(data_) + offset_of(first),
+            {std::min(height, rows - top), 1, std::min(width, columns - left), strides_[0]});
       }
     });
   });

@@ -41,8 +41,8 @@ class BlockReader {
   }
   /// Writes the same elements to `out`.
   void copy(Index begin, Index count, void* out);
-  /// Writes all of them in tiles, on any threads, if they are a matrix with long rows stored by
-  /// columns. Runs in row-major order would then fetch each cache line many times.
+  /// Writes all of them in tiles, on any threads, if neighbours in memory lie far apart in
+  /// row-major order. Runs in that order would then fetch each cache line many times.
   bool try_copy_transposed(void* out) const;
   /// The reverse of `copy`, with no conversion.
   void write(Index begin, Index count, const void* in) const;
