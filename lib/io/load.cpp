@@ -185,7 +185,7 @@ Tensor loadtxt(const std::filesystem::path& path, const GridOptions& options) {
   const FloatModeScope default_mode;
   InputFile file(path, {});
   if (is_binary(file)) fail<IoError>(file.name(), "this is no text file; load reads .npy and .npz");
-  LineReader lines(file);
+  LineReader lines(file, nullptr, kGridLine);
   try {
     if (is_banner(lines.peek().value_or("")))
       throw BadLine("this is a Matrix Market file; use load");

@@ -407,6 +407,20 @@ BOOST_AUTO_TEST_CASE(grids_read_back_exactly) {
   BOOST_TEST(same(loadtxt(files.path("a.csv"), {DType::int32}), Tensor({3, 4}, {2, 1})));
 }
 
+BOOST_AUTO_TEST_CASE(a_grids_rows_may_be_far_longer_than_an_entry) {
+  const Scratch files;
+  const Tensor x = random_normal({4, 130000}, 1);
+  std::vector<std::string> names;
+  names.reserve(x.shape()[1]);
+  for (Index k = 0; k < x.shape()[1]; ++k) names.push_back("sample" + std::to_string(k));
+  savetxt(files.path("a.csv"), x, names);
+  BOOST_TEST(same_bits(loadtxt(files.path("a.csv")), x));
+  BOOST_TEST(
+      same_bits(loadtxt(files.path("a.csv"), {.columns = {"sample129999"}}), slice(x, 1, {-1})));
+  savetxt(files.path("a.txt"), reshape(x, {1, -1}));
+  BOOST_TEST(same_bits(loadtxt(files.path("a.txt")), reshape(x, {1, -1})));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sparsor::test

@@ -106,11 +106,16 @@ bool is_missing(std::string_view cell) {
 }
 
 std::string_view without_comment(std::string_view line) {
-  constexpr std::string_view kMarks = "#%\"";
-  std::size_t at = line.find_first_of(kMarks);
+  // find_first_of would call memchr for each character.
+  const auto next_mark = [line](std::size_t from) {
+    while (from < line.size() && line[from] != '#' && line[from] != '%' && line[from] != '"')
+      ++from;
+    return from;
+  };
+  std::size_t at = next_mark(0);
   while (at < line.size() && !starts_comment(line.substr(at))) {
     const std::size_t closing = line[at] == '"' ? line.find('"', at + 1) : std::string_view::npos;
-    at = line.find_first_of(kMarks, (closing < line.size() ? closing : at) + 1);
+    at = next_mark((closing < line.size() ? closing : at) + 1);
   }
   return line.substr(0, at);
 }

@@ -34,7 +34,8 @@ Index count_lines(std::string_view text) {
   return lines;
 }
 
-LineReader::LineReader(InputFile& file, const FileShare* share) : file_(file), share_(share) {
+LineReader::LineReader(InputFile& file, const FileShare* share, LineLimit limit)
+    : file_(file), share_(share), limit_(limit) {
   const std::string_view head = file.head();
   if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
     fail_at(1, "the text is UTF-16; save it as UTF-8 or ASCII");
@@ -54,16 +55,18 @@ void LineReader::refuse_binary() const {
 void LineReader::refill() {
   constexpr Index kLargestRead = Index{2} << 20;
   while (next_ == whole_ && !exhausted_) {
-    const std::size_t kept = buffer_.size() - next_;
-    if (kept > kMostLineBytes) fail_at(number_, kLineTooLong);
+    const auto kept = static_cast<Index>(buffer_.size() - next_);
+    if (kept > limit_.bytes) fail_at(number_, limit_.complaint);
+    // Doubling keeps the cost of a long line in step with its length.
+    const Index wanted = std::max(read_size_, std::min(kept, limit_.bytes + 1 - kept));
     std::char_traits<char>::move(buffer_.data(), buffer_.data() + next_, kept);
-    making_room("load: out of memory", [&] { buffer_.resize(kept + read_size_); });
-    const Index got = file_.read(buffer_.data() + kept, read_size_);
+    making_room("load: out of memory", [&] { buffer_.resize(kept + wanted); });
+    const Index got = file_.read(buffer_.data() + kept, wanted);
     buffer_.resize(kept + got);
     // Zeros alone may be the damaged end of a text.
     if (number_ == 1 && buffer_.find('\0') != std::string::npos)
       has_binary_part_ = buffer_.find_first_of("\1\2\3\4\5\6") != std::string::npos;
-    exhausted_ = got < read_size_;
+    exhausted_ = got < wanted;
     read_size_ = std::min(2 * read_size_, kLargestRead);
     if (exhausted_ && !buffer_.empty() && buffer_.back() != '\n') {
       ends_inside_line_ = buffer_.back() != '\r';
@@ -82,14 +85,15 @@ void LineReader::refill() {
 std::optional<std::string_view> LineReader::peek() {
   refill();
   if (next_ == whole_) return std::nullopt;
-  const std::size_t length = buffer_.find('\n', next_) - next_;
-  if (length > kMostLineBytes) fail_at(number_, kLineTooLong);
-  return std::string_view(buffer_).substr(next_, length);
+  const auto line = std::string_view(buffer_).substr(next_, buffer_.find('\n', next_) - next_);
+  if (std::ssize(line) > limit_.bytes) fail_at(number_, limit_.complaint);
+  return line;
 }
 
 void LineReader::skip() {
   const std::size_t after = buffer_.find('\n', next_) + 1;
-  header_bytes_ += static_cast<Index>(after - next_);
+  // A longer line can only belong to a wide grid.
+  header_bytes_ += std::min(static_cast<Index>(after - next_), kEntryLine.bytes + 1);
   if (header_bytes_ > kMostHeaderBytes) fail_at(number_, "the header is past the limit of 64 MiB");
   next_ = after;
   ++number_;

@@ -9,8 +9,15 @@
 
 namespace sparsor::detail {
 
-inline constexpr Index kMostLineBytes = Index{1} << 20;
-inline constexpr const char* kLineTooLong = "the line is past the limit of 1 MiB";
+struct LineLimit {
+  Index bytes;
+  const char* complaint;
+};
+inline constexpr LineLimit kEntryLine{Index{1} << 20, "the line is past the limit of 1 MiB"};
+/// A row of a grid grows with the data.
+inline constexpr LineLimit kGridLine{
+    Index{256} << 20,
+    "the line is past the limit of 256 MiB; write one number to a line, or a .npy file"};
 inline constexpr Index kMostHeaderBytes = Index{64} << 20;
 
 /// The number of LFs.
@@ -19,7 +26,8 @@ Index count_lines(std::string_view text);
 class LineReader {
  public:
   /// Skips a byte-order mark.
-  explicit LineReader(InputFile& file, const FileShare* share = nullptr);
+  explicit LineReader(InputFile& file, const FileShare* share = nullptr,
+                      LineLimit limit = kEntryLine);
 
   /// The next line of the header, without taking it; valid until the next call.
   std::optional<std::string_view> peek();
@@ -45,6 +53,7 @@ class LineReader {
   /// Once every line is taken: true if the last one had no line end.
   bool ends_inside_line() const { return ends_inside_line_; }
   const InputFile& file() const { return file_; }
+  const LineLimit& limit() const { return limit_; }
 
   template <class... Parts>
   [[noreturn]] void fail_at(Index line, const Parts&... parts) const {
@@ -59,6 +68,7 @@ class LineReader {
 
   InputFile& file_;
   const FileShare* share_;
+  LineLimit limit_;
   std::string buffer_;
   std::size_t next_ = 0;   // the first byte not yet taken
   std::size_t whole_ = 0;  // the end of the last whole line

@@ -8,8 +8,14 @@ namespace sparsor::detail {
 namespace {
 
 constexpr std::size_t kLongestHeaderAndOneEntry = 5;
+/// Lines of numbers this long are no titles, and surveying many would cost more than reading the
+/// file.
+constexpr std::size_t kWideLineBytes = std::size_t{1} << 14;
+constexpr int kMostWideLines = 3;
 
-bool starts_as_number(std::string_view text) { return text.find_first_of("+-.0123456789") == 0; }
+bool starts_as_number(std::string_view text) {
+  return text.substr(0, 1).find_first_of("+-.0123456789") == 0;
+}
 
 bool holds_several_numbers(std::string_view cell) {
   return starts_as_number(cell) && std::ranges::any_of(cell, is_blank);
@@ -51,7 +57,9 @@ bool has_tabs_alone(std::string_view line) {
 Opening::Opening(LineReader& lines, std::vector<int> columns, std::optional<char> above,
                  bool keeps_gaps)
     : lines_(lines), columns_(std::move(columns)) {
-  for (auto line = lines.peek(); line && size() < kMostHeadings + kLongestHeaderAndOneEntry;
+  int wide_lines = 0;
+  for (auto line = lines.peek();
+       line && size() < kMostHeadings + kLongestHeaderAndOneEntry && wide_lines < kMostWideLines;
        lines.skip(), line = lines.peek()) {
     if (is_no_row(*line, has_tabs_alone(*line) ? '\t' : separator_of(*line), keeps_gaps)) continue;
     Row best = surveyed({lines.number(), std::string(*line)}, separator_of(*line));
@@ -65,6 +73,7 @@ Opening::Opening(LineReader& lines, std::vector<int> columns, std::optional<char
                                    : std::max<Index>(best.numbers, 1);
       if (other.numbers >= least && other.cells > 1) best = std::move(other);
     }
+    wide_lines += best.has_number && best.line.size() > kWideLineBytes ? 1 : 0;
     rows_.push_back(std::move(best));
   }
   agree_on_separator(above);

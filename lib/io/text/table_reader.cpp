@@ -62,8 +62,8 @@ class Piece {
     try {
       for (std::string_view rest = text_; !rest.empty(); ++line) {
         const std::size_t length = rest.find('\n');
-        if (length > kMostLineBytes) throw BadLine(kLineTooLong);
         given = rest.substr(0, length);
+        if (std::ssize(given) > lines.limit().bytes) throw BadLine(lines.limit().complaint);
         Fields fields(is_plain ? given : rewritten(given, rewriter, line), separator);
         rest.remove_prefix(length + 1);
         if (fields.at_end() || (separator != ' ' && fields.only_padding_left())) continue;
