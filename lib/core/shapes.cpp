@@ -68,7 +68,11 @@ Shape broadcast_shapes(std::string_view call, const Shape& a, const Shape& b) {
   for (const Index other : shorter) {
     if (*extent == 1) *extent = other;
     if (other != 1 && other != *extent) {
-      fail<ShapeError>(call, "shapes ", a, " and ", b, " do not broadcast");
+      const bool fits_at_front =
+          std::equal(shorter.begin(), shorter.end(), (a_is_longer ? a : b).begin());
+      fail<ShapeError>(
+          call, "shapes ", a, " and ", b, " do not broadcast",
+          fits_at_front ? "; last axes line up, so add one with expand_dims or KeepDims::yes" : "");
     }
     ++extent;
   }

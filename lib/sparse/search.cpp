@@ -63,7 +63,9 @@ SparseTensor stored_top_k(const SparseTensor& x, Index k, int axis) {
 }
 
 Tensor nonzero(const SparseTensor& mask) {
-  if (mask.rank() != 1) fail<ShapeError>("nonzero", "needs a vector, not shape ", mask.shape());
+  if (mask.rank() != 1)
+    fail<ShapeError>("nonzero", "needs a vector, not shape ", mask.shape(),
+                     "; prune(mask).indices() gives coordinates");
   if (!has_zero_fill(mask)) return nonzero(to_dense(mask));
   const IndexArray places =
       pick(pattern_of(mask)->axes[0], nonzero_positions(mask.values()), mask.shape()[0]);

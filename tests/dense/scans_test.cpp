@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(sorting_and_searching) {
   BOOST_TEST(same(argmax(turned), scalar(Index{2})));
   BOOST_TEST(same(argmin(turned), scalar(Index{1})));
   BOOST_TEST(throws<ShapeError>([] { argmax(zeros({0}), 0); }));
-  BOOST_TEST(throws<ShapeError>([] { nonzero(zeros({2, 2})); }));
+  BOOST_TEST(throws<ShapeError>([] { nonzero(zeros({2, 2})); }, {"indices()"}));
   BOOST_TEST(throws<DTypeError>([] { argsort(Tensor{Complex()}); }));
 }
 

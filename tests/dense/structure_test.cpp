@@ -88,6 +88,7 @@ BOOST_AUTO_TEST_CASE(misuse_throws) {
   BOOST_TEST(throws<ShapeError>([&] { reshape(x, {0, -1}); }));
   BOOST_TEST(throws<ShapeError>([&] { transpose(x, {0}); }));
   BOOST_TEST(throws<ShapeError>([&] { broadcast_to(x, {3}); }));
+  BOOST_TEST(throws<ShapeError>([&] { return ones({2, 3}) - ones({2}); }, {"KeepDims::yes"}));
   BOOST_TEST(throws<ShapeError>([&] { squeeze(x, 0); }));
   BOOST_TEST(throws<ShapeError>([&] { concatenate({x, zeros({2, 4})}, 0); }, {"(2, 3)", "(2, 4)"}));
   BOOST_TEST(throws<ShapeError>([&] { stack({x, zeros({3, 2})}, 0); }));

@@ -93,6 +93,8 @@ BOOST_AUTO_TEST_CASE(bad_construction_and_access_throw) {
   BOOST_TEST(throws<IndexError>([] { SparseTensor::from_entries<double>({{{-1}, 1}}, {3}); }));
   BOOST_TEST(throws<ShapeError>([&] { SparseTensor(at, ones({3}), {3, 5}); }));
   BOOST_TEST(throws<ShapeError>([&] { SparseTensor(at, ones({2}), {3}); }));
+  BOOST_TEST(throws<ShapeError>(
+      [&] { SparseTensor(zeros({2, 3}, DType::int64), ones({3}), {3, 5}); }, {"transpose"}));
   BOOST_TEST(throws<ShapeError>([] { SparseTensor::from_entries<double>({{{0}, 1}}, {3, 3}); }));
   BOOST_TEST(throws<DTypeError>([] { SparseTensor(zeros({1, 1}), ones({1}), {3}); }));
   BOOST_TEST(throws<ValueError>([&] { SparseTensor(at, Tensor{1, 2}, {3, 5}, 0.5); },

@@ -45,7 +45,9 @@ Tensor argsort(const Tensor& x, int axis) {
 }
 
 Tensor nonzero(const Tensor& mask) {
-  if (mask.rank() != 1) fail<ShapeError>("nonzero", "needs a vector, not shape ", mask.shape());
+  if (mask.rank() != 1)
+    fail<ShapeError>("nonzero", "needs a vector, not shape ", mask.shape(),
+                     "; to_sparse(mask).indices() gives coordinates");
   return astype(as_tensor(nonzero_positions(mask), mask.device()), DType::int64);
 }
 

@@ -70,7 +70,8 @@ void require_index_rows(std::string_view call, const Tensor& indices, const Shap
   const int rank = rank_of(shape);
   if (indices.rank() != 2 || indices.shape()[1] != rank) {
     fail<ShapeError>(call, "coordinates into shape ", shape, " must have shape (n, ", rank,
-                     "), not ", indices.shape());
+                     "), not ", indices.shape(),
+                     indices.rank() == 2 && indices.shape()[0] == rank ? "; transpose them" : "");
   }
 }
 
