@@ -6,11 +6,11 @@ namespace sparsor::detail {
 namespace {
 
 /// Whether each step runs for the last time: it is written, or only such steps refer to it.
-std::vector<bool> last_runs(const Program& program, std::span<const Member> members) {
-  std::vector<bool> is_last(members.size());
-  std::vector<int> last_reads(members.size());
-  for (std::size_t k = members.size(); k-- > 0;) {
-    is_last[k] = members[k].is_written || members[k].node->all_links() == last_reads[k];
+std::vector<bool> last_runs(const Program& program, std::span<const StepNode> nodes) {
+  std::vector<bool> is_last(nodes.size());
+  std::vector<int> last_reads(nodes.size());
+  for (std::size_t k = nodes.size(); k-- > 0;) {
+    is_last[k] = nodes[k].is_written || nodes[k].node->all_links() == last_reads[k];
     for (const Program::Operand& x : program.steps[k].operands) {
       if (x.step && is_last[k]) ++last_reads[*x.step];
     }
@@ -65,20 +65,20 @@ void count_last_read(const Node::Operand& x, const Strided& elements, std::vecto
 
 }  // namespace
 
-std::vector<Buffer> reusable_inputs(const Program& program, std::span<const Member> members) {
-  std::vector<Buffer> reused(members.size());
+std::vector<Buffer> reusable_inputs(const Program& program, std::span<const StepNode> nodes) {
+  std::vector<Buffer> reused(nodes.size());
   if (program.steps[0].result.device != Device::cpu) return reused;
-  const std::vector<bool> is_last = last_runs(program, members);
+  const std::vector<bool> is_last = last_runs(program, nodes);
   const std::vector<bool> leads = leading_steps(program);
   std::vector<Input> inputs;
-  for (std::size_t k = 0; k < members.size(); ++k) {
+  for (std::size_t k = 0; k < nodes.size(); ++k) {
     const Program::Step& step = program.steps[k];
     for (std::size_t n = 0; is_last[k] && leads[k] && n < step.operands.size(); ++n) {
       const Program::Operand& x = step.operands[n];
       if (!x.step && x.elements.size == step.result.size)
-        count_last_read(members[k].node->operands[n], x.elements, inputs);
+        count_last_read(nodes[k].node->operands[n], x.elements, inputs);
     }
-    if (!members[k].is_written || !std::holds_alternative<work::Apply>(*step.work)) continue;
+    if (!nodes[k].is_written || !std::holds_alternative<work::Apply>(*step.work)) continue;
     const auto spare = std::ranges::find_if(inputs, [&](const Input& input) {
       return input.references == 0 && input.dtype == step.result.dtype &&
              input.size == step.result.size;

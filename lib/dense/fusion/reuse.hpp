@@ -8,12 +8,12 @@
 namespace sparsor::detail {
 
 /// A node that is about to run as one step of a program.
-struct Member {
+struct StepNode {
   const Node* node;
   bool is_written;
 };
 
 /// For each step, the buffer that its result may overwrite, or a null one.
-std::vector<Buffer> reusable_inputs(const Program& program, std::span<const Member> members);
+std::vector<Buffer> reusable_inputs(const Program& program, std::span<const StepNode> nodes);
 
 }  // namespace sparsor::detail

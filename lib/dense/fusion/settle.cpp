@@ -127,24 +127,24 @@ class Evaluation {
   /// Each member's result, which is null unless it is written.
   std::vector<Buffer> run_batch(const Batch& batch, const std::vector<bool>& is_written) const {
     Program program{{}, batch.tiling};
-    std::vector<Member> members;
+    std::vector<StepNode> step_nodes;
     program.steps.reserve(batch.members.size());
-    members.reserve(batch.members.size());
+    step_nodes.reserve(batch.members.size());
     for (const Index place : batch.members) {
       const Node& node = *nodes_[place];
-      members.push_back({&node, is_written[place]});
+      step_nodes.push_back({&node, is_written[place]});
       Program::Step& step =
           program.steps.emplace_back(Program::Step{&node.work, {}, placed(node.layout)});
       step.operands.reserve(node.operands.size());
       for (const Node::Operand& x : node.operands)
         step.operands.push_back(program_operand(node, x, batch));
     }
-    std::vector<Buffer> results = reusable_inputs(program, members);
-    for (std::size_t k = 0; k < members.size(); ++k) {
+    std::vector<Buffer> results = reusable_inputs(program, step_nodes);
+    for (std::size_t k = 0; k < step_nodes.size(); ++k) {
       Program::Step& step = program.steps[k];
       step.overwrites = results[k].data() != nullptr;
-      if (members[k].is_written && !step.overwrites) {
-        results[k] = allocate_items(name(*step.work), members[k].node->layout.shape(),
+      if (step_nodes[k].is_written && !step.overwrites) {
+        results[k] = allocate_items(name(*step.work), step_nodes[k].node->layout.shape(),
                                     step.result.size, step.result.dtype, step.result.device);
       }
       step.result.data = results[k].data();

@@ -37,8 +37,8 @@ HWY_INLINE void combine(const T* slot, Index at, bool is_number, V&... values) {
 /// Takes as many elements at a time as the values hold, which `count` must reach. The last step
 /// goes over some elements again.
 template <class T, class... V>
-HWY_INLINE void run_terms(std::span<const Term> terms, std::byte* const* slots, Index count,
-                          V... values) {
+HWY_INLINE void run_terms(std::span<const AccumulatorTerm> terms, std::byte* const* slots,
+                          Index count, V... values) {
   const hn::DFromV<std::common_type_t<V...>> d;
   constexpr Index kStep = sizeof...(V) * hn::MaxLanes(d);
   for (Index done = 0; done < count; done += kStep) {
@@ -63,7 +63,7 @@ HWY_INLINE void run_terms(std::span<const Term> terms, std::byte* const* slots, 
 }
 
 template <class T>
-void accumulate(std::span<const Term> terms, std::byte* const* slots, Index count) {
+void accumulate(std::span<const AccumulatorTerm> terms, std::byte* const* slots, Index count) {
   const auto v = hn::Zero(Tag<T>());
   if (count >= 8 * kLanes<T>) return run_terms<T>(terms, slots, count, v, v, v, v, v, v, v, v);
   if (count >= kLanes<T>) return run_terms<T>(terms, slots, count, v);

@@ -25,7 +25,7 @@ enum class Move : std::uint8_t {
   square
 };
 
-struct Term {
+struct AccumulatorTerm {
   Move move;
   /// True if the slot points to one number, which serves for every element.
   bool is_number = false;
@@ -38,7 +38,8 @@ std::optional<Move> move_for(const Signature& op);
 Move exchanged(Move move);
 
 /// Runs the terms for `count` elements. What they store must not overlap what they are given.
-using Accumulator = void (*)(std::span<const Term> terms, std::byte* const* slots, Index count);
+using Accumulator = void (*)(std::span<const AccumulatorTerm> terms, std::byte* const* slots,
+                             Index count);
 Accumulator accumulator_for(DType dtype);
 
 }  // namespace sparsor::detail

@@ -64,7 +64,7 @@ class Pass {
     Slot out = 0;
     std::array<Slot, kMostOperands> in{};
     Accumulator accumulator = nullptr;
-    std::vector<Term> terms{};
+    std::vector<AccumulatorTerm> terms{};
     /// Memory that is fetched ahead meanwhile.
     std::vector<Cursor> fetches{};
     std::vector<Copy> copies{};

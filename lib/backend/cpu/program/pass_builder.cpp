@@ -48,7 +48,7 @@ class Pass::Builder {
 
   void finish() {
     for (Instruction& instruction : pass_.instructions_) {
-      std::erase_if(instruction.terms, [&](const Term& term) {
+      std::erase_if(instruction.terms, [&](const AccumulatorTerm& term) {
         return term.move == Move::store && !is_needed(values_[term.slot]);
       });
     }
@@ -134,7 +134,7 @@ class Pass::Builder {
     const Accumulator accumulator = accumulator_for(dtype);
     if (position() < 0 || pass_.instructions_.back().accumulator != accumulator)
       pass_.instructions_.push_back({.accumulator = accumulator});
-    std::vector<Term>& terms = pass_.instructions_.back().terms;
+    std::vector<AccumulatorTerm>& terms = pass_.instructions_.back().terms;
     const auto is_running = [&](Slot slot) { return !terms.empty() && terms.back().slot == slot; };
     const auto take = [&](Move how, Slot slot) {
       terms.push_back({how, values_[slot].is_number, read_now(slot)});
