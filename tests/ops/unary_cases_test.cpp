@@ -16,6 +16,14 @@ BOOST_AUTO_TEST_CASE(duplicates_are_summed_before_an_op_sees_them) {
   BOOST_TEST(same(to_dense(square(x)), {1.0, 0.0}));
 }
 
+BOOST_AUTO_TEST_CASE(an_int64_rounds_once_to_the_nearest_float64) {
+  std::vector<Index> wide{0, -1, INT64_MIN, INT64_MAX, (Index{1} << 53) + 1, -(Index{1} << 53) - 3};
+  const auto drawn = random_integers({500}, INT64_MIN, INT64_MAX, 1).to_vector<Index>();
+  for (std::size_t k = 0; k < drawn.size(); ++k) wide.push_back(drawn[k] >> (k % 64));
+  BOOST_TEST(same_bits(astype(Tensor(wide), DType::float64),
+                       Tensor(std::vector<double>(wide.begin(), wide.end()))));
+}
+
 BOOST_AUTO_TEST_CASE(exp_stays_sparse_with_a_fill_of_one) {
   const SparseTensor y = exp(SparseTensor::from_entries<double>({{{1}, 1}}, {2}));
   BOOST_TEST(y.nnz() == 1);

@@ -33,6 +33,15 @@ Index cast_halves(To* out, const From* in, Index count) {
   return body;
 }
 
+/// The same from int64 to double, which the compiler does one at a time short of AVX-512.
+template <class To, class From>
+Index cast_wide_integers(To* out, const From* in, Index count) {
+  const Index body = count - (count % kLanes<To>);
+  for (Index i = 0; i < body; i += kLanes<To>)
+    store(hn::ConvertTo(Tag<To>(), hn::LoadU(hn::RebindToSigned<Tag<To>>(), in + i)), out + i);
+  return body;
+}
+
 template <class To, class From>
 void cast(void* destination, const void* const* sources, Index count) {
   auto* __restrict out = static_cast<To*>(destination);
@@ -41,6 +50,8 @@ void cast(void* destination, const void* const* sources, Index count) {
   if constexpr (kHasVectors && ((std::same_as<To, float> && std::same_as<From, float16>) ||
                                 (std::same_as<To, float16> && std::same_as<From, float>))) {
     done = cast_halves(out, in, count);
+  } else if constexpr (kHasVectors && std::same_as<To, double> && std::same_as<From, Index>) {
+    done = cast_wide_integers(out, in, count);
   }
   for (Index i = done; i < count; ++i) out[i] = convert_number<To>(in[i]);
 }
