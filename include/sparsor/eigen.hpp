@@ -23,6 +23,16 @@ Shape shape_of(const Eigen::DenseBase<Derived>& m) {
   return Derived::IsVectorAtCompileTime ? Shape{m.size()} : Shape{m.rows(), m.cols()};
 }
 
+/// Evaluates an expression whose order is a tensor's straight into one.
+template <class Derived>
+Tensor written_out(const Eigen::DenseBase<Derived>& m) {
+  using Number = typename Derived::Scalar;
+  Tensor result = unwritten_tensor(shape_of(m), dtype_of<ElementFor<Number>>);
+  auto* numbers = reinterpret_cast<Number*>(result.mutable_data<ElementFor<Number>>().data());
+  Eigen::Map<typename Derived::PlainObject>(numbers, m.rows(), m.cols()) = m.derived();
+  return result;
+}
+
 /// Integers of any type as a vector, which borrows them if it can.
 template <class I>
 Tensor listed_integers(const I* integers, Index count) {
@@ -72,8 +82,13 @@ void borrow_eigen(const Eigen::PlainObjectBase<Derived>&&) = delete;  // use fro
 template <class Derived>
 Tensor from_eigen(const Eigen::DenseBase<Derived>& m) {
   return detail::making_room("from_eigen: out of memory", [&] {
-    const auto& evaluated = m.derived().eval();
-    return copy(borrow_eigen(evaluated));
+    constexpr bool kIsPlain = std::derived_from<Derived, Eigen::PlainObjectBase<Derived>>;
+    if constexpr (!kIsPlain && (Derived::IsVectorAtCompileTime || Derived::IsRowMajor)) {
+      return detail::written_out(m);
+    } else {
+      const auto& evaluated = m.derived().eval();
+      return copy(borrow_eigen(evaluated));
+    }
   });
 }
 

@@ -48,6 +48,10 @@ StridedMatrix strided_vector(const Tensor& x, DType dtype) {
   return strided_matrix(x, dtype);
 }
 
+Tensor unwritten_tensor(const Shape& shape, DType dtype) {
+  return allocate("from_eigen", shape, dtype);
+}
+
 CompressedMatrix compressed_matrix(const SparseTensor& x, DType dtype, DType index) {
   require_mappable(x.values(), dtype);
   require_matrix("as_eigen", x.shape());

@@ -14,6 +14,9 @@ StridedMatrix strided_matrix(const Tensor& x, DType dtype);
 /// The same, but ShapeError unless x is a vector.
 StridedMatrix strided_vector(const Tensor& x, DType dtype);
 
+/// A contiguous tensor for an Eigen expression to be written into.
+Tensor unwritten_tensor(const Shape& shape, DType dtype);
+
 struct CompressedMatrix {
   const void *row_starts, *columns, *values;
 };
