@@ -1,4 +1,6 @@
 // Between tensors and Eigen's matrices.
+#include <Eigen/LU>
+
 #include <sparsor/eigen.hpp>
 
 #include "support/support.hpp"
