@@ -39,6 +39,11 @@ target_link_libraries(suites_by_device PRIVATE test_support)
 add_executable(sparsor_tests ${other_sources})
 target_link_libraries(sparsor_tests PRIVATE
   suites_by_device test_support sparsor_objects $<TARGET_NAME_IF_EXISTS:sparsor_solve_objects>)
+if(SPARSOR_WITH_SOLVE) # a suite replaces SuiteSparse's allocator
+  find_library(SUITESPARSE_config_LIBRARY suitesparseconfig REQUIRED)
+  target_include_directories(sparsor_tests SYSTEM PRIVATE ${SUITESPARSE_INCLUDE_DIR})
+  target_link_libraries(sparsor_tests PRIVATE ${SUITESPARSE_config_LIBRARY})
+endif()
 foreach(target suites_by_device sparsor_tests)
   sparsor_set_warnings(${target})
   sparsor_precompile(${target} support/support.hpp)

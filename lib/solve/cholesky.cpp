@@ -47,12 +47,32 @@ class Cholesky final : public Inverse {
   explicit Cholesky(FactorPtr factor) : factor_(std::move(factor)) {}
 
   Tensor apply(const Tensor& vectors, Form /*form*/) const override {
+    if (factor_->is_super != 0) return apply_supernodal(vectors);
     Common common;
     cholmod_dense b = columns_view(vectors);
     return common.take(cholmod_l_solve(CHOLMOD_A, factor_.get(), &b, common.get()));
   }
 
  private:
+  /// CHOLMOD 3 crashes if it finds no memory for the permuted vectors. So it is lent that, and the
+  /// result's: it leaves matrices of the right shape where they are.
+  Tensor apply_supernodal(const Tensor& vectors) const {
+    Tensor solutions = allocate("solve", vectors.shape(), vectors.dtype());
+    const Tensor permuted = allocate("solve", vectors.shape(), vectors.dtype());
+    cholmod_dense b = columns_view(vectors);
+    cholmod_dense x = columns_view(solutions);
+    cholmod_dense y = columns_view(permuted);
+    cholmod_dense* lent_x = &x;
+    cholmod_dense* lent_y = &y;
+    cholmod_dense* work = nullptr;
+    Common common;
+    cholmod_l_solve2(CHOLMOD_A, factor_.get(), &b, nullptr, &lent_x, nullptr, &lent_y, &work,
+                     common.get());
+    cholmod_l_free_dense(&work, common.get());
+    common.check();
+    return solutions;
+  }
+
   FactorPtr factor_;
 };
 

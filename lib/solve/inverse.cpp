@@ -8,6 +8,7 @@
 // Each outer product is only sampled on the pattern.
 #include "solve/inverse.hpp"
 
+#include <sparsor/edit.hpp>
 #include <sparsor/factories.hpp>
 
 #include "autodiff/rules/rules.hpp"
@@ -46,19 +47,42 @@ struct System {
   }
 
   /// A real matrix takes the parts of a complex b as separate columns.
-  Tensor solve_constant(DType matrix_dtype, const Tensor& b) const {
-    const Index count = b.shape()[1];
-    if (b.size() == 0 || columns() == 0) return zeros({columns(), count}, b.dtype());
+  Tensor solve_block(DType matrix_dtype, const Tensor& b) const {
     if (b.dtype() == matrix_dtype) {
       const Tensor vectors = contiguous(permuted(b, {1, 0}));
       const FloatModeScope default_mode;
-      return contiguous(permuted(
+      return permuted(
           making_room("solve: out of memory", [&] { return inverse->apply(vectors, form); }),
-          {1, 0}));
+          {1, 0});
     }
+    const Index count = b.shape()[1];
     const Tensor parts =
-        solve_constant(matrix_dtype, joined({real(b), imag(b)}, 1, {rows(), 2 * count}));
+        solve_block(matrix_dtype, joined({real(b), imag(b)}, 1, {rows(), 2 * count}));
     return make_complex(sliced(parts, 1, {0, count, 1}), sliced(parts, 1, {count, count, 1}));
+  }
+
+  /// A block takes about four copies of itself, and a pass over the factors.
+  Index block_count(const Tensor& b) const {
+    constexpr Index kMostBlocks = 16;
+    constexpr Index kLeastColumns = 8;
+    constexpr Index kLeastBytes = Index{8} << 20;
+    const Index count = b.shape()[1];
+    const Index column_bytes = std::max(rows(), columns()) * item_bytes(b.dtype());
+    const Index least = std::max(kLeastColumns, kLeastBytes / column_bytes);
+    return std::clamp<Index>(count / least, 1, kMostBlocks);
+  }
+
+  Tensor solve_constant(DType matrix_dtype, const Tensor& b) const {
+    const Index count = b.shape()[1];
+    if (b.size() == 0 || columns() == 0) return zeros({columns(), count}, b.dtype());
+    const Index width = ceil_div(count, block_count(b));
+    if (width == count) return contiguous(solve_block(matrix_dtype, b));
+    Tensor x = allocate("solve", {columns(), count}, b.dtype());
+    for (Index first = 0; first < count; first += width) {
+      const Slice block{first, first + width};
+      x = with_slice(std::move(x), {{}, block}, solve_block(matrix_dtype, slice(b, 1, block)));
+    }
+    return x;
   }
 
   Tensor solve(const Tensor& values, const Tensor& b) const {
@@ -73,7 +97,7 @@ struct System {
 
   Tensor gradient_by_values(const Tensor& values, const Tensor& b, const Tensor& x, const Tensor& g,
                             const Tensor& by_b) const {
-    Tensor gradient = outer(-by_b, x);
+    Tensor gradient = -outer(by_b, x);
     if (rows() > columns()) gradient += outer(b - times(values, x), solve(values, by_b));
     if (rows() < columns()) {
       gradient += outer(adjoint().solve(values, x), g - adjoint().times(values, by_b));

@@ -1,4 +1,6 @@
 // The solvers, and the libraries under them, as guests.
+#include <SuiteSparse_config.h>
+
 #include <csignal>
 #include <thread>
 
@@ -30,6 +32,36 @@ std::vector<Call> solves(Index side) {
 std::atomic<int> signals_handled = 0;
 
 void count_signal(int /*number*/, siginfo_t* /*info*/, void* /*context*/) { ++signals_handled; }
+
+/// While it lives, SuiteSparse's allocations from `first` to before `last` fail.
+class FailingAllocations {
+ public:
+  FailingAllocations(Index first, Index last) {
+    failing = {first, last};
+    asked = 0;
+    allocate_with([](std::size_t bytes) {
+      const Index number = asked++;
+      // NOLINTNEXTLINE(cppcoreguidelines-no-malloc): SuiteSparse frees it
+      return number >= failing.first && number < failing.second ? nullptr : std::malloc(bytes);
+    });
+  }
+  FailingAllocations(const FailingAllocations&) = delete;
+  FailingAllocations& operator=(const FailingAllocations&) = delete;
+  ~FailingAllocations() { allocate_with(std::malloc); }
+
+  static inline std::atomic<Index> asked = 0;
+
+ private:
+  static void allocate_with(void* (*allocator)(std::size_t)) {
+#if SUITESPARSE_MAIN_VERSION >= 7
+    SuiteSparse_config_malloc_func_set(allocator);
+#else
+    SuiteSparse_config.malloc_func = allocator;
+#endif
+  }
+
+  static inline std::pair<Index, Index> failing;
+};
 
 }  // namespace
 
@@ -65,6 +97,26 @@ BOOST_AUTO_TEST_CASE(rand_and_signal_handlers_stay_the_hosts) {
     sigaction(number, &action, &after);
     BOOST_TEST((after.sa_sigaction == count_signal));
     BOOST_TEST((after.sa_flags & (SA_SIGINFO | SA_RESTART | SA_RESETHAND)) == own.sa_flags);
+  }
+}
+
+// From a side of 9 on, the Cholesky factor is supernodal.
+BOOST_AUTO_TEST_CASE(suitesparse_may_run_out_of_memory_anywhere) {
+  for (const auto& [side, method] :
+       {std::pair(3, Method::cholesky), {9, Method::cholesky}, {3, Method::lu}, {3, Method::qr}}) {
+    const SparseTensor a = poisson({side, side, side});
+    const Tensor x = random_normal({a.shape()[0], 3}, 1);
+    const auto solve_failing = [&, how = method](Index first, Index last) {
+      const FailingAllocations failing(first, last);
+      return solve(a, matmul(a, x), how);
+    };
+    solve_failing(0, 0);
+    const Index allocations = FailingAllocations::asked;
+    BOOST_TEST(allocations > 10);
+    for (Index k = 0; k < allocations; ++k) {
+      BOOST_TEST(near(solve_failing(k, k + 1), x, 1e-12));  // by a second try
+      BOOST_TEST(throws<LimitError>([&] { solve_failing(k, INT64_MAX); }, {"solve", "memory"}));
+    }
   }
 }
 

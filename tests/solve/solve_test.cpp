@@ -6,6 +6,8 @@
 
 #include <sparsor/solve.hpp>
 
+#include "core/dtypes.hpp"
+#include "core/meter.hpp"
 #include "support/support.hpp"
 
 namespace sparsor::test {
@@ -225,6 +227,20 @@ BOOST_AUTO_TEST_CASE(lu_shares_many_columns_between_threads) {
   const Factorization factors(regular({400, 400}, DType::float64), Method::lu);
   const Tensor b = random_normal({400, 60}, 1);
   BOOST_TEST(same_on_any_threads([&] { return factors.solve(b); }));
+}
+
+BOOST_AUTO_TEST_CASE(many_long_columns_are_solved_in_blocks) {
+  constexpr Index kRows = 70'000;
+  const SparseTensor a = sparse_diags(Tensor{-1.0, 4.0, -1.0}, {-1, 0, 1}, {kRows, kRows});
+  const Factorization factors(a);
+  for (const auto& [dtype, count] : {std::pair(DType::float64, 29), {DType::complex128, 17}}) {
+    const Tensor x = random_normal({kRows, count}, 1, dtype);
+    const Tensor b = matmul(a, x);
+    const detail::Meter as_large_as_b(b.size() * detail::item_bytes(dtype));
+    const Tensor solution = factors.solve(b);
+    BOOST_TEST(as_large_as_b.bytes() == b.size() * detail::item_bytes(dtype));
+    BOOST_TEST(allclose(solution, x, 0, 1e-14));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(threads_share_a_factorization) {
