@@ -183,6 +183,7 @@ void add_sparse_products() {
   CALL("s = elements(C); x = real(s.shape[1])", matmul(s, x));
   CALL("s = elements(C); x = real(s.shape[1], 8)", matmul(s, x));
   CALL("s = stencil(L); x = real(s.shape[1], 3)", matmul(s, x));
+  CALL("s = filled(real(S, 2 * S) > 1.5); x = real(s.shape[1], S)", matmul(s, x));
   CALL("s = (1 + 2j) * stencil(L // 2); x = complex(s.shape[1])", matmul(s, x));
   CALL("s = (1 + 2j) * elements(L // 2); x = complex(s.shape[1], 4)", matmul(s, x));
   CALL("s = stencil(L); x = real(s.shape[0])", matmul(x, s));

@@ -1,5 +1,6 @@
 // Scattered reads and writes at the sizes where they take other ways.
 #include "backend/cpu/index/blocked_positions.hpp"
+#include "core/meter.hpp"
 #include "dense/access.hpp"
 #include "sparse/access.hpp"
 #include "sparse/pattern/grouping.hpp"
@@ -87,6 +88,23 @@ BOOST_AUTO_TEST_CASE(products_with_a_long_vector) {
 BOOST_AUTO_TEST_CASE(products_that_add_into_private_copies) {
   check_product_and_gradients({3000, 2000}, 200001, DType::float32, Way::private_copies);
   check_product_and_gradients({3000, 2000}, 1600001, DType::complex128, Way::private_copies);
+}
+
+BOOST_AUTO_TEST_CASE(wide_factors_are_multiplied_in_panels) {
+  constexpr Index kRows = 100;
+  constexpr Index kColumns = 400;
+  for (const auto& [dtype, width] : {std::pair(DType::float64, 5301), {DType::complex128, 2651}}) {
+    const SparseTensor pattern = random_sparse({kRows, kColumns}, 17'000, 1);
+    const SparseTensor a = pattern.with_values(whole_numbers(pattern.nnz(), 2, DType::float64));
+    const Tensor u = reshape(whole_numbers(kRows * width, 3, dtype), {kRows, width});
+    const Tensor x = reshape(whole_numbers(kColumns * width, 4, dtype), {kColumns, width});
+    const detail::Meter meter;
+    const Tensor product = matmul(a, x);
+    BOOST_TEST(meter.bytes() > x.size() * detail::item_bytes(dtype));  // the panels
+    BOOST_TEST(same(product, matmul(to_dense(a), x)));
+    BOOST_TEST(same(sparse_einsum("ij,ik,jk->ij", a, u, x).values(),
+                    (a * matmul(u, transpose(x))).values()));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(transposing_many_entries) {

@@ -11,23 +11,7 @@ namespace {
 
 constexpr Index kLeastBlock = Index{1} << 18;
 constexpr Index kMostBlocks = 32;
-
-/// True if, in some runs of positions, many are the only one in their part of the array.
-bool is_scattered(const IndexArray& positions) {
-  constexpr Index kRuns = 16;
-  constexpr Index kRun = 1024;
-  constexpr Index kItemsInPart = 512;
-  if (positions.size() < kRuns * kRun) return false;
-  Index parts = 0;
-  std::array<Index, kRun> visited;
-  for (Index run = 0; run < kRuns; ++run) {
-    const Index first = positions.size() / kRuns * run;
-    for (Index k = 0; k < kRun; ++k) visited[k] = positions[first + k] / kItemsInPart;
-    std::ranges::sort(visited);
-    parts += std::ranges::unique(visited).begin() - visited.begin();
-  }
-  return parts > kRuns * kRun / 3;
-}
+constexpr Index kItemsInPage = 512;
 
 struct Blocks {
   std::shared_ptr<const BlockedPositions> plan;
@@ -39,7 +23,8 @@ struct Blocks {
 // A stable counting sort of the positions by block.
 Blocks plan_blocks(const IndexArray& positions, Index size) {
   const Index count = positions.size();
-  if (count < size / 2 || std::max(count, size) > INT32_MAX || !is_scattered(positions)) {
+  if (count < size / 2 || std::max(count, size) > INT32_MAX ||
+      !is_scattered(positions, kItemsInPage)) {
     return {};
   }
   const auto block =
@@ -74,6 +59,21 @@ Blocks plan_blocks(const IndexArray& positions, Index size) {
 }
 
 }  // namespace
+
+bool is_scattered(const IndexArray& positions, Index items_in_part, Index most_parts) {
+  constexpr Index kRuns = 16;
+  constexpr Index kRun = 1024;
+  if (positions.size() < kRuns * kRun) return false;
+  Index parts = 0;
+  std::array<Index, kRun> visited;
+  for (Index run = 0; run < kRuns; ++run) {
+    const Index first = positions.size() / kRuns * run;
+    for (Index k = 0; k < kRun; ++k) visited[k] = positions[first + k] / items_in_part;
+    std::ranges::sort(visited);
+    parts += std::ranges::unique(visited).begin() - visited.begin();
+  }
+  return parts / kRuns > std::min(kRun / 3, most_parts);
+}
 
 bool backend::gathers_in_one_pass(const IndexArray& positions, Index vector_bytes) {
   constexpr Index kLeastBytes = Index{12} << 20;  // measured where the TLB covers 8 MiB

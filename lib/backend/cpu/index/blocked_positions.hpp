@@ -9,6 +9,10 @@
 
 namespace sparsor::detail {
 
+/// True if, in some runs of positions, many are the only one in their part of the array, or they
+/// visit more than `most_parts`.
+bool is_scattered(const IndexArray& positions, Index items_in_part, Index most_parts = INT64_MAX);
+
 /// positions[i] == first[second[i]].
 struct BlockedPositions {
   IndexArray first, second;

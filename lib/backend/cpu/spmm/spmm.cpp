@@ -7,6 +7,7 @@
 // row's sums in registers. They cover 32-bit indices and one or two factors.
 #include "backend/cpu/elementwise/loops.hpp"
 #include "backend/cpu/spmm/entry_product.hpp"
+#include "backend/cpu/spmm/panels.hpp"
 #include "backend/cpu/streaming.hpp"
 #include "backend/cpu/target.hpp"
 #include "ops/arithmetic.hpp"
@@ -306,6 +307,7 @@ void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<
     return spmm(values, starts, std::move(factors),
                 {out.data, values.dtype, 2 * out.size, true, out_shape});
   }
+  if (try_spmm_in_panels(values, starts, factors, out)) return;
   const EntryProduct product(std::move(factors), values, out.shape[1]);
   Meter::add_steps(product.entries * product.width);
   const auto loop = chunk_loops(out.dtype).first;
@@ -346,6 +348,7 @@ void backend::spmm(const Strided& values, const IndexArray& starts, std::vector<
 }
 
 void backend::sddmm(std::vector<FactorRows> factors, const Strided& out) {
+  if (try_sddmm_in_panels(factors, out)) return;
   const Index width = factors[0].matrix.shape[1];
   const EntryProduct product(std::move(factors), out, width);
   Meter::add_steps(product.entries * width);
