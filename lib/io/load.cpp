@@ -4,6 +4,8 @@
 #include <set>
 
 #include <sparsor/convert.hpp>
+#include <sparsor/masks.hpp>
+#include <sparsor/structure.hpp>
 
 #include "core/callback.hpp"
 #include "core/memory/limit.hpp"
@@ -142,6 +144,18 @@ Loaded read_file(const std::filesystem::path& path, const ReadOptions& options,
   return Callback::passing_exceptions([&] { return read_any_format(path, own, share); });
 }
 
+/// The first of x's numbers that a conversion did not keep.
+Scalar first_changed(const Tensor& x, const Tensor& converted) {
+  const Tensor changed = compress(reshape(x, {-1}), reshape(not_equal(x, converted), {-1}), 0);
+  return is_integer(x.dtype()) ? Scalar(changed.at<Index>({0})) : changed.at<double>({0});
+}
+
+Scalar first_changed(const SparseTensor& x, const SparseTensor& converted) {
+  return allclose(converted.values(), x.values(), 0, 0)
+             ? x.fill()
+             : first_changed(x.values(), converted.values());
+}
+
 /// An integer dtype must hold every value exactly.
 template <AnyTensor T>
 T finish(const T& x, const std::filesystem::path& path, const ReadOptions& options) {
@@ -158,8 +172,8 @@ T finish(const T& x, const std::filesystem::path& path, const ReadOptions& optio
   T result = astype(x, dtype);
   if constexpr (std::same_as<T, Tensor>) result = contiguous(std::move(result));
   if (is_integer(dtype) && dtype != x.dtype() && !allclose(result, x, 0, 0)) {
-    fail<IoError>(path.string(), "the file has values that ", dtype,
-                  " cannot hold; choose another dtype");
+    fail<IoError>(path.string(), "the file has values that ", dtype, " cannot hold, such as ",
+                  first_changed(x, result), "; choose another dtype");
   }
   if (options.progress) options.progress(1);
   return result;

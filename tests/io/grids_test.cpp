@@ -42,6 +42,7 @@ BOOST_AUTO_TEST_CASE(grids_in_every_dialect) {
   BOOST_TEST(throws<IoError>([&] { grid("1,2\n3,4,5\n"); }, {"line 2", "as many as the first"}));
   BOOST_TEST(throws<IoError>([&] { grid("1,2,3\n4,,6\n"); }, {"line 2", "empty"}));
   BOOST_TEST(throws<IoError>([&] { grid("1,2.5\n", {DType::int32}); }, {"2.5"}));
+  BOOST_TEST(throws<IoError>([&] { grid("1,7359658171\n", {DType::int32}); }, {"as 7359658171;"}));
   BOOST_TEST(throws<IoError>([&] { grid("\n# none\n"); }, {"no numbers"}));
   BOOST_TEST(throws<IoError>([&] { grid("%%MatrixMarket matrix array real general\n1 1\n2\n"); },
                              {"use load"}));

@@ -143,8 +143,9 @@ BOOST_AUTO_TEST_CASE(options_settle_dtype_and_base) {
   const std::string infinite = banner("coordinate integer general") + "1 1 1\n0 0 inf\n";
   BOOST_TEST(same(files.dense(infinite, {.dtype = DType::float64, .index_base = 0}),
                   Tensor({kInf}, {1, 1})));
-  BOOST_TEST(throws<IoError>(
-      [&] { files.dense(banner() + "1 1 1\n1 1 3e9\n", {.dtype = DType::int32}); }));
+  BOOST_TEST(
+      throws<IoError>([&] { files.dense(banner() + "1 1 1\n1 1 3e9\n", {.dtype = DType::int32}); },
+                      {"int32 cannot hold, such as 3000000000"}));
   BOOST_TEST(throws<IoError>([&] { files.dense(banner() + "1 1 0\n", {.shape = Shape{2, 2}}); },
                              {"(2, 2)"}));
   BOOST_TEST(throws<ValueError>([&] { files.dense(infinite, {.index_base = 2}); }));

@@ -117,7 +117,8 @@ void refuse_unnamed_graph(const LineReader& lines, const Tensor& listed,
   fail<IoError>(
       lines.file().name(),
       "two columns of integers could be a graph's edges, or a vector's entries to be summed; "
-      "set has_values to false for a graph, or value_column to 1 for a vector");
+      "set has_values to false for a graph, or value_column to 1 for a vector; for a plain grid of "
+      "numbers, use loadtxt");
 }
 
 }  // namespace
