@@ -69,8 +69,8 @@ BOOST_AUTO_TEST_CASE(a_sum_has_the_entries_of_both) {
 BOOST_AUTO_TEST_CASE(banded_matrices_times_a_vector) {
   Rng rng(2);
   for (const DType dtype : {DType::float32, DType::float64}) {
-    for (const Index most : {6, 40, 400}) {
-      const SparseTensor a = banded(rng, 200000 / most, most, most, dtype);
+    for (const Index most : {6, 18, 40, 400}) {
+      const SparseTensor a = pad(banded(rng, 200000 / most, most, most, dtype), 0, 70, 70);
       Tensor x = astype(random_values(rng, {a.shape()[1]}, DType::int32), dtype);
       x = where(equal(arange(x.size()), 450), kNan, x);  // it must reach its own rows alone
       const Tensor terms = a.values() * take(x, coordinates_on(a, 1), 0);

@@ -52,17 +52,17 @@ class Spmv {
         may_look_ahead_(entries_.end + (2 * kStreamAhead) <= starts[run_count(starts)]) {}
 
   void run(T* out) const {
+    if (starts_.dtype() != DType::int32) return run_scattered(out);
     if constexpr (Inexact<T>) {
       if (is_stencil()) return run_stencil(out);
     }
     if constexpr (kHasVectors && std::floating_point<T>) {
-      if (follows_a_band(columns_, starts_, rows_)) return run_local(out);
+      if (follows_a_band(columns_, starts_, rows_)) return run_band(out);
     }
     run_scattered(out);
   }
 
  private:
-  static constexpr Index kStep = 24;
   static constexpr Index kLongestStencil = 9;
 
   Index row_end(Index row) const { return std::min(starts_[row + 1], entries_.end); }
@@ -80,7 +80,7 @@ class Spmv {
       const Index length = starts_[row + 1] - starts_[row];
       equal += length > 0 && starts_[row + 2] - starts_[row + 1] == length ? 1 : 0;
     }
-    return 2 * equal > kSamples && starts_.dtype() == DType::int32;
+    return 2 * equal > kSamples;
   }
 
   /// Sums rows from `row` on while they have this length, and returns the first that has not.
@@ -136,24 +136,33 @@ class Spmv {
     }
   }
 
+  /// Takes a step that few rows are longer than.
+  void run_band(T* out) const {
+    const Index mean_length = (entries_.end - entries_.begin) / (rows_.end - rows_.begin);
+    if (mean_length < 4) return run_local<8>(out);
+    return mean_length < 11 ? run_local<16>(out) : run_local<24>(out);
+  }
+
   /// Makes a block of products at a time, whatever rows they belong to, and then sums them by row.
+  template <Index Step>
   HWY_NOINLINE void run_local(T* __restrict out) const {
     constexpr Index kProducts = 128;
-    std::array<T, kProducts + (2 * kStep)> products{};
-    Interval block{entries_.begin, entries_.begin};
+    alignas(kCacheLine) std::array<T, kProducts + (2 * Step)> products{};
+    const auto* ends = starts_.as<const std::int32_t>() + rows_.begin + 1;
+    T* const last = out + (rows_.end - rows_.begin - 1);  // it may end in the next chunk
     Index fetched = 0;
-    for (Index row = rows_.begin, e = entries_.begin; row < rows_.end; ++row) {
-      const Index stop = row_end(row);
-      T total = sum_products(&products[e - block.begin], std::min(stop, block.end) - e);
-      while (stop > block.end) {
-        block = {block.end, std::min(block.end + kProducts, entries_.end)};
-        fetch_band_edge(columns_[stop - 1], fetched);
-        multiply(block, products.data());
-        total += sum_products(products.data(), std::min(stop, block.end) - block.begin);
-      }
-      *out++ = total;
-      e = stop;
+    T carry{};
+    for (Index e = entries_.begin; e < entries_.end;) {
+      const Interval block{e, std::min(e + kProducts, entries_.end)};
+      fetch_band_edge(columns_[std::clamp<Index>(*ends, e + 1, entries_.end) - 1], fetched);
+      multiply(block, products.data());
+      for (; out < last && *ends <= block.end; e = *ends++)
+        *out++ =
+            std::exchange(carry, {}) + sum_products<Step>(&products[e - block.begin], *ends - e);
+      carry += sum_products<Step>(&products[e - block.begin], block.end - e);
+      e = block.end;
     }
+    while (out <= last) *out++ = std::exchange(carry, {});
   }
 
   /// A band's leading edge enters new lines of x in no order, which the processor cannot foresee.
@@ -178,18 +187,28 @@ class Spmv {
     for (; e < block.end; ++e) *products++ = values_[e] * x_[columns_[e]];
   }
 
-  /// It reads `kStep` products at a time and masks those past `count`, so most rows take one turn.
+  /// It reads `Step` products at a time and masks those past `count`, so most rows take one turn.
+  template <Index Step>
   static HWY_INLINE T sum_products(const T* products, Index count) {
     const Tag<T> d;
     const hn::RebindToSigned<Tag<T>> counts;
-    auto totals = hn::Zero(d);
-    do {
+    const auto turn = [&] {
       const auto left = hn::Set(counts, static_cast<hn::TFromD<decltype(counts)>>(count));
-      for (Index k = 0; k < kStep; k += kLanes<T>, products += kLanes<T>, count -= kLanes<T>) {
-        totals = totals +
-                 hn::IfThenElseZero(hn::RebindMask(d, hn::Iota(counts, k) < left), load(products));
-      }
-    } while (count > 0);
+      const auto masked = [&](Index k) {
+        return hn::IfThenElseZero(hn::RebindMask(d, hn::Iota(counts, k) < left),
+                                  load(products + k));
+      };
+      auto totals = masked(0);
+      for (Index k = kLanes<T>; k < Step; k += kLanes<T>) totals = totals + masked(k);
+      return totals;
+    };
+    constexpr Index kTurn = ceil_div(Step, kLanes<T>) * kLanes<T>;
+    auto totals = turn();
+    while (HWY_UNLIKELY(count > kTurn)) {
+      products += kTurn;
+      count -= kTurn;
+      totals = totals + turn();
+    }
     return hn::GetLane(hn::SumOfLanes(d, totals));
   }
 
