@@ -50,6 +50,8 @@ bool suits_gemm(const Strided& x);
 void gemm(const Strided& a, const Strided& b, const Strided& out);
 /// On the CPU, the sum of conj(a) b, for contiguous arrays that have elements.
 void conjugate_dot(const Strided& a, const Strided& b, const Strided& out);
+/// On the CPU, the cross products of contiguous 3-vectors of float32 or float64.
+void cross(const Strided& a, const Strided& b, const Strided& out);
 /// Solves a x = b for contiguous batches in double precision, up to `kMostSmallOrder`. Returns the
 /// systems that it could not prove regular and finite, whose part of `out` means nothing.
 IndexArray solve_small(const Strided& a, const Strided& b, const Strided& out);

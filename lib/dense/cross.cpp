@@ -2,9 +2,11 @@
 #include <sparsor/binary.hpp>
 #include <sparsor/contractions.hpp>
 
+#include "backend/products.hpp"
 #include "core/fail.hpp"
 #include "dense/device.hpp"
 #include "dense/fusion/defer.hpp"
+#include "dense/record.hpp"
 #include "dense/subview.hpp"
 
 namespace sparsor {
@@ -16,9 +18,19 @@ Tensor cross(const Tensor& a, const Tensor& b) {
     fail<ShapeError>("cross", "needs a last axis of extent 3, not shapes ", a.shape(), " and ",
                      b.shape());
   const Shape shape = broadcast_shapes("cross", a.shape(), b.shape());
-  common_device("cross", a, b);
+  const Device device = common_device("cross", a, b);
   const DType dtype = promote(a.dtype(), b.dtype());
   if (dtype == DType::boolean) fail<DTypeError>("cross", "not defined for ", dtype);
+  const auto is_ready = [&](const Tensor& x) {
+    return x.shape() == shape && x.dtype() == dtype && x.is_contiguous() && !is_traced(x);
+  };
+  const bool has_loop =
+      device == Device::cpu && (dtype == DType::float32 || dtype == DType::float64);
+  if (has_loop && is_ready(a) && is_ready(b)) {
+    Tensor result = allocate("cross", shape, dtype);
+    backend::cross(raw(a), raw(b), raw(result));
+    return result;
+  }
   const auto components = [&](const Tensor& x) {
     const Tensor whole = astype(x, compute_dtype(dtype));
     const auto at = [&](Index i) { return sliced(whole, x.rank() - 1, {i, 1, 1}); };

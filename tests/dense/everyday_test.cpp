@@ -113,6 +113,11 @@ BOOST_AUTO_TEST_CASE(cross_products_broadcast) {
       same(cross(Tensor{{1, 2, 3}, {1, 0, 0}}, Tensor{4, 5, 6}), Tensor{{-3, 6, -3}, {0, -6, 5}}));
   BOOST_TEST(same(cross(Tensor{Complex(0, 1), Complex(), Complex()}, Tensor{0.0F, 2.0F, 0.0F}),
                   {Complex(), Complex(), Complex(0, 2)}));
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const Tensor a = random_normal({30'000, 3}, 1, dtype);
+    const Tensor b = random_normal({30'000, 3}, 2, dtype);
+    BOOST_TEST(same_bits(cross(a, b), squeeze(cross(expand_dims(a, 0), b), 0)));
+  }
   BOOST_TEST(throws<ShapeError>([] { cross(ones(2), ones(3)); }, {"cross", "(2)"}));
   BOOST_TEST(throws<ShapeError>([] { cross(ones({2, 3}), ones({4, 3})); }, {"cross", "(4, 3)"}));
 }
