@@ -34,10 +34,11 @@ def call(routine: str, *arguments: Any) -> None:
 
 
 class Matrix:
-    """Square. The first product includes the optimisation."""
+    """The first product includes the optimisation."""
 
     def __init__(self, s: Any) -> None:
         self.starts, self.columns = s.indptr.astype(np.int32), s.indices.astype(np.int32)
+        self.shape = s.shape
         self.values, self.handle, self.is_optimised = s.data, c_void_p(), False
         self.prefix, number = ("z", Complex) if s.dtype.kind == "c" else ("d", c_double)
         self.one, self.zero = number(1), number(0)
@@ -51,7 +52,8 @@ class Matrix:
             call(f"set_{hint}_hint", self.handle, operation, GENERAL, *layout, EXPECTED_CALLS)
             call("optimize", self.handle)
             self.is_optimised = True
-        y, start = np.empty_like(x), (operation, self.one, self.handle, GENERAL)
+        y = np.empty((self.shape[operation == TRANSPOSED], *x.shape[1:]), x.dtype)
+        start = operation, self.one, self.handle, GENERAL
         if x.ndim == 1:
             call(f"{self.prefix}_mv", *start, x, self.zero, y)
         else:
