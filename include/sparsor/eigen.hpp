@@ -82,8 +82,9 @@ void borrow_eigen(const Eigen::PlainObjectBase<Derived>&&) = delete;  // use fro
 template <class Derived>
 Tensor from_eigen(const Eigen::DenseBase<Derived>& m) {
   return detail::making_room("from_eigen: out of memory", [&] {
-    constexpr bool kIsPlain = std::derived_from<Derived, Eigen::PlainObjectBase<Derived>>;
-    if constexpr (!kIsPlain && (Derived::IsVectorAtCompileTime || Derived::IsRowMajor)) {
+    // Other expressions may need a target that they can resize.
+    constexpr bool kIsElementwise = requires { m.derived().functor(); };
+    if constexpr (kIsElementwise && (Derived::IsVectorAtCompileTime || Derived::IsRowMajor)) {
       return detail::written_out(m);
     } else {
       const auto& evaluated = m.derived().eval();

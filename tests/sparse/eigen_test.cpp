@@ -1,5 +1,5 @@
 // Between tensors and Eigen's matrices.
-#include <Eigen/LU>
+#include <Eigen/SparseQR>
 
 #include <sparsor/eigen.hpp>
 
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(a_vector_stays_a_vector_and_a_view_gives_its_whole_matrix) 
   BOOST_TEST(same_bits(from_eigen(sparse.selfadjointView<Eigen::Lower>()), to_sparse(mirrored)));
 }
 
-BOOST_AUTO_TEST_CASE(an_expression_is_written_straight_into_its_tensor) {
+BOOST_AUTO_TEST_CASE(expressions_of_each_kind_become_tensors) {
   const Eigen::Vector2cd z(Complex(1, 2), Complex(3, 4));
   BOOST_TEST(same(from_eigen(z.imag()), {2.0, 4.0}));
   const Tensor x{{2.0, 0.0}, {1.0, 4.0}};
@@ -115,7 +115,11 @@ BOOST_AUTO_TEST_CASE(an_expression_is_written_straight_into_its_tensor) {
   BOOST_TEST(same(from_eigen(map.array() + 1), x + 1));
   BOOST_TEST(same(from_eigen(map * map), matmul(x, x)));
   BOOST_TEST(same(from_eigen(map.colwise().sum()), {3.0, 4.0}));
-  BOOST_TEST(same(from_eigen(map.partialPivLu().solve(Eigen::Vector2d(2, 9))), {1.0, 2.0}));
+  const Eigen::SparseQR<Eigen::SparseMatrix<double>, Eigen::COLAMDOrdering<int>> qr(
+      to_eigen<Eigen::SparseMatrix<double>>(to_sparse(x)));
+  const Eigen::VectorXd b = Eigen::Vector2d(3, 4);
+  BOOST_TEST(
+      near(norm(from_eigen(qr.matrixQ() * b)), scalar(5.0), 1e-15));  // it resizes its target
   BOOST_TEST(from_eigen(Eigen::VectorXd::Zero(0)).size() == 0);
   BOOST_TEST(
       throws<LimitError>([] { from_eigen(Eigen::VectorXd::Zero(kHuge * 64)); }, {"from_eigen"}));
