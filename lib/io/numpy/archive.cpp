@@ -24,6 +24,9 @@ std::unique_ptr<zip, void (*)(zip*)> open_zip(const std::string& name) {
   zip_error_init_with_code(&error, code);
   const std::string cause = zip_error_strerror(&error);
   zip_error_fini(&error);
+#ifdef ZIP_ER_TRUNCATED_ZIP  // newer versions tell this case apart
+  if (code == ZIP_ER_TRUNCATED_ZIP) code = ZIP_ER_NOZIP;
+#endif
   if (code == ZIP_ER_NOZIP && starts_archive(InputFile(name, {}).head()))
     fail<IoError>(name, "the archive is cut short: it has no index at its end");
   fail<IoError>(name, "cannot open as an archive: ", cause,
