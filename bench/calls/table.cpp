@@ -180,6 +180,7 @@ void add_sparse_products() {
     CALL(matrix + "x = real(s.shape[1])", matmul(s, x));
     CALL(matrix + "x = real(s.shape[1], 8)", matmul(s, x));
   }
+  CALL("s = graph(L); x = real(s.shape[1])", matmul(s, x));
   CALL("s = elements(C); x = real(s.shape[1])", matmul(s, x));
   CALL("s = elements(C); x = real(s.shape[1], 8)", matmul(s, x));
   CALL("s = stencil(L); x = real(s.shape[1], 3)", matmul(s, x));

@@ -66,15 +66,23 @@ BOOST_AUTO_TEST_CASE(a_sum_has_the_entries_of_both) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(banded_matrices_times_a_vector) {
+BOOST_AUTO_TEST_CASE(banded_and_scattered_matrices_times_a_vector) {
   Rng rng(2);
   for (const DType dtype : {DType::float32, DType::float64}) {
-    for (const Index most : {6, 18, 40, 400}) {
-      const SparseTensor a = pad(banded(rng, 200000 / most, most, most, dtype), 0, 70, 70);
-      Tensor x = astype(random_values(rng, {a.shape()[1]}, DType::int32), dtype);
-      x = where(equal(arange(x.size()), 450), kNan, x);  // it must reach its own rows alone
-      const Tensor terms = a.values() * take(x, coordinates_on(a, 1), 0);
-      BOOST_TEST(same(matmul(a, x), segment_sum(terms, coordinates_on(a, 0), a.shape()[0])));
+    for (const Index most : {1, 6, 18, 40, 400}) {
+      const Index rows = 200000 / most;
+      const SparseTensor scattered = random_sparse({rows, 300000}, 80000, most);
+      const Tensor values = astype(random_values(rng, {scattered.nnz()}, DType::int32), dtype);
+      for (const SparseTensor& middle :
+           {banded(rng, rows, most, most, dtype), scattered.with_values(values)}) {
+        const SparseTensor a = pad(middle, 0, 70, 70);
+        const Tensor columns = coordinates_on(a, 1);
+        Tensor x = astype(random_values(rng, {a.shape()[1]}, DType::int32), dtype);
+        // It must reach its own rows alone.
+        x = where(equal(arange(x.size()), select(columns, 0, 450)), kNan, x);
+        const Tensor terms = a.values() * take(x, columns, 0);
+        BOOST_TEST(same(matmul(a, x), segment_sum(terms, coordinates_on(a, 0), a.shape()[0])));
+      }
     }
   }
 }

@@ -1,8 +1,8 @@
 // y[i] = sum over the entries e of row i of values[e] * x[columns[e]].
 //
-// The time goes into fetching x. Special case: where columns are near those of the row before, as
-// in a banded matrix, it goes into the chain of additions and the guess of where each row ends, and
-// making the products apart from their sums is 1.2 to 1.6 times as fast. For the short, equal rows
+// The time goes into fetching x, the chain of additions and the guess of where each row ends.
+// Special case: for real numbers, making the products apart from their sums is 1.2 to 2.2 times as
+// fast in a band or where rows are short and uneven, and level elsewhere. For the short, equal rows
 // of a stencil, a loop that knows their length is 1.3 to 1.7 times as fast again.
 #if defined(SPARSOR_SPMV_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SPARSOR_SPMV_INL
@@ -52,18 +52,19 @@ class Spmv {
         may_look_ahead_(entries_.end + (2 * kStreamAhead) <= starts[run_count(starts)]) {}
 
   void run(T* out) const {
-    if (starts_.dtype() != DType::int32) return run_scattered(out);
+    if (starts_.dtype() != DType::int32) return run_by_rows(out);
     if constexpr (Inexact<T>) {
       if (is_stencil()) return run_stencil(out);
     }
     if constexpr (kHasVectors && std::floating_point<T>) {
-      if (follows_a_band(columns_, starts_, rows_)) return run_band(out);
+      if (rows_.end - rows_.begin >= kFewRows) return run_in_blocks(out);
     }
-    run_scattered(out);
+    run_by_rows(out);
   }
 
  private:
   static constexpr Index kLongestStencil = 9;
+  static constexpr Index kFewRows = 16;
 
   Index row_end(Index row) const { return std::min(starts_[row + 1], entries_.end); }
 
@@ -123,7 +124,7 @@ class Spmv {
     for (Index k = 0; k < Entries; k += kCacheLine / 4) __builtin_prefetch(columns_ + first + k);
   }
 
-  HWY_NOINLINE void run_scattered(T* __restrict out) const {
+  HWY_NOINLINE void run_by_rows(T* __restrict out) const {
     const std::int32_t* coming = columns_ + (may_look_ahead_ ? kGatherAhead : 0);
     for (Index row = rows_.begin, e = entries_.begin; row < rows_.end; ++row) {
       if (may_look_ahead_) prefetch_entries<24>(e + kStreamAhead);
@@ -137,25 +138,30 @@ class Spmv {
   }
 
   /// Takes a step that few rows are longer than.
-  void run_band(T* out) const {
+  void run_in_blocks(T* out) const {
     const Index mean_length = (entries_.end - entries_.begin) / (rows_.end - rows_.begin);
-    if (mean_length < 4) return run_local<8>(out);
-    return mean_length < 11 ? run_local<16>(out) : run_local<24>(out);
+    if (mean_length < 4) return run_blocks<8>(out);
+    return mean_length < 11 ? run_blocks<16>(out) : run_blocks<24>(out);
   }
 
   /// Makes a block of products at a time, whatever rows they belong to, and then sums them by row.
   template <Index Step>
-  HWY_NOINLINE void run_local(T* __restrict out) const {
+  HWY_NOINLINE void run_blocks(T* __restrict out) const {
     constexpr Index kProducts = 128;
     alignas(kCacheLine) std::array<T, kProducts + (2 * Step)> products{};
     const auto* ends = starts_.as<const std::int32_t>() + rows_.begin + 1;
     T* const last = out + (rows_.end - rows_.begin - 1);  // it may end in the next chunk
+    const bool is_band = follows_a_band(columns_, starts_, rows_);
     Index fetched = 0;
     T carry{};
     for (Index e = entries_.begin; e < entries_.end;) {
       const Interval block{e, std::min(e + kProducts, entries_.end)};
-      fetch_band_edge(columns_[std::clamp<Index>(*ends, e + 1, entries_.end) - 1], fetched);
-      multiply(block, products.data());
+      if (is_band) {
+        fetch_band_edge(columns_[std::clamp<Index>(*ends, e + 1, entries_.end) - 1], fetched);
+        multiply<false>(block, products.data());
+      } else {
+        multiply<true>(block, products.data());
+      }
       for (; out < last && *ends <= block.end; e = *ends++)
         *out++ =
             std::exchange(carry, {}) + sum_products<Step>(&products[e - block.begin], *ends - e);
@@ -177,12 +183,16 @@ class Spmv {
     for (; fetched < stop; fetched += kLine) __builtin_prefetch(x_ + fetched, 0, 2);
   }
 
+  template <bool PrefetchesX>
   HWY_INLINE void multiply(Interval block, T* __restrict products) const {
     constexpr Index kStride = 16;
     Index e = block.begin;
     for (; may_look_ahead_ && e + kStride <= block.end; e += kStride, products += kStride) {
       prefetch_entries<kStride>(e + kStreamAhead);
-      for (Index k = 0; k < kStride; ++k) products[k] = values_[e + k] * x_[columns_[e + k]];
+      for (Index k = 0; k < kStride; ++k) {
+        if constexpr (PrefetchesX) __builtin_prefetch(x_ + columns_[e + k + kGatherAhead]);
+        products[k] = values_[e + k] * x_[columns_[e + k]];
+      }
     }
     for (; e < block.end; ++e) *products++ = values_[e] * x_[columns_[e]];
   }
