@@ -100,10 +100,12 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   const MatmulShapes shapes = matmul_shapes(a.shape(), b.shape());
   if (a.device() != b.device()) return matmul(beside("matmul", a, b), beside("matmul", b, a));
   const Index k = shapes.a[-1];
+  const DType dtype = promote(a.dtype(), b.dtype());
   if (a.rank() > 2 && b.rank() <= 2 && a.is_contiguous() && k > 0) {
+    if (a.device() == Device::cpu)
+      require_room("matmul", shapes.result, element_count("matmul", shapes.result), dtype);
     return reshaped(matmul(reshaped(a, {a.size() / k, k}), b), shapes.result);  // one tall matrix
   }
-  const DType dtype = promote(a.dtype(), b.dtype());
   if (!is_traced(a) && !is_traced(b) && dtype != DType::float16)
     return multiply_constants(a, b, shapes, dtype);
   const auto prepared = [&](const Tensor& x, const Shape& shape) {

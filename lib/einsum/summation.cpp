@@ -157,15 +157,22 @@ AnyOperand run(const Plan& plan, std::vector<Term> terms, const Summation& summa
                       "a product of two sparse tensors needs them on the cpu, not on cuda; call "
                       "to_device(x, Device::cpu) first");
   }
+  const Subscripts& subscripts = summation.subscripts;
   const bool has_order = terms.size() > 2;
+  const bool is_on_host =
+      std::visit([](const auto& term) { return term.tensor.device(); }, terms[0]) == Device::cpu;
   try {
     for (const PlannedStep& step : plan.steps) terms.push_back(take_step(step, terms, summation));
   } catch (const LimitError& error) {
+    // A step names its own call and its flattened shape. If the result is at fault, name that.
+    if (is_on_host && !plan.steps.back().gives_sparse) {
+      const Shape shape = subscripts.shape_of(subscripts.output);
+      require_room(summation.call, shape, element_count(summation.call, shape), summation.dtype);
+    }
     if (!has_order) throw;
     fail<LimitError>(summation.call, "the product of some operands is too large (", error.what(),
                      "); if you know a better order, take it in several calls");
   }
-  const Subscripts& subscripts = summation.subscripts;
   if (auto* dense = std::get_if<DenseTerm>(&terms.back()))
     return contiguous(aligned(std::move(*dense), subscripts.output, subscripts));
   const auto& [x, labels] = std::get<SparseTerm>(terms.back());

@@ -215,6 +215,21 @@ BOOST_AUTO_TEST_CASE(a_step_that_is_too_large_names_the_call) {
                                 {"sparse_einsum", "several calls"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_result_that_is_too_large_is_named_with_its_own_shape) {
+  constexpr Index kLong = 1000000;
+  const SparseTensor s = random_sparse({kLong, kLong, 5}, 100, 1);
+  const Tensor tall = ones({kLong, 2});
+  const Tensor w = ones({5, 7});
+  BOOST_TEST(throws<LimitError>([&] { einsum("ijk,kr->rij", s, w); },
+                                {"einsum: the result of shape (7, 1000000, 1000000)"}));
+  BOOST_TEST(throws<LimitError>([&] { matmul(s, w); },
+                                {"matmul: the result of shape (1000000, 1000000, 7)"}));
+  BOOST_TEST(throws<LimitError>([&] { einsum("ia,jb->ijab", tall, tall); },
+                                {"einsum: the result of shape (1000000, 1000000, 2, 2)"}));
+  BOOST_TEST(throws<LimitError>([&] { matmul(reshape(tall, {1000, 1000, 2}), transpose(tall)); },
+                                {"matmul: the result of shape (1000, 1000, 1000000)"}));
+}
+
 BOOST_AUTO_TEST_CASE(an_unstored_zero_beats_an_infinity_in_any_order) {
   const Index n = 2000;
   const SparseTensor gapped = prune(sparse_diag(1.0 * (arange(n) > 0)));
