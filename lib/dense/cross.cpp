@@ -18,14 +18,13 @@ Tensor cross(const Tensor& a, const Tensor& b) {
     fail<ShapeError>("cross", "needs a last axis of extent 3, not shapes ", a.shape(), " and ",
                      b.shape());
   const Shape shape = broadcast_shapes("cross", a.shape(), b.shape());
-  const Device device = common_device("cross", a, b);
+  common_device("cross", a, b);
   const DType dtype = promote(a.dtype(), b.dtype());
   if (dtype == DType::boolean) fail<DTypeError>("cross", "not defined for ", dtype);
   const auto is_ready = [&](const Tensor& x) {
-    return x.shape() == shape && x.dtype() == dtype && x.is_contiguous() && !is_traced(x);
+    return x.shape() == shape && x.dtype() == dtype && x.is_contiguous() && is_host_constant(x);
   };
-  const bool has_loop =
-      device == Device::cpu && (dtype == DType::float32 || dtype == DType::float64);
+  const bool has_loop = dtype == DType::float32 || dtype == DType::float64;
   if (has_loop && is_ready(a) && is_ready(b)) {
     Tensor result = allocate("cross", shape, dtype);
     backend::cross(raw(a), raw(b), raw(result));

@@ -44,7 +44,7 @@ Tensor gather(const Tensor& x, const IndexArray& positions, Repeats repeats, con
 
 Tensor gather_runs(const Tensor& x, const IndexArray& firsts, const IndexArray& starts,
                    Repeats repeats) {
-  if (is_traced(x) || x.device() != Device::cpu)
+  if (!is_host_constant(x))
     return gather(x, backend::counting_runs(firsts, starts, x.size()), repeats);
   // Special case: without a position for each element, rows of a sparse matrix come twice as fast.
   Tensor result = allocate("take", {starts[run_count(starts)]}, x.dtype());

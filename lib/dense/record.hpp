@@ -20,6 +20,9 @@ inline bool is_traced(const Tensor& x) {
   return trace != nullptr && has_open_recorder(trace);
 }
 
+/// True if a loop on the host may read x without recording a step.
+inline bool is_host_constant(const Tensor& x) { return x.device() == Device::cpu && !is_traced(x); }
+
 /// How many `grad` calls follow x, which bounds the order of any derivative through it.
 SPARSOR_EXPORTED int tape_count(const Tensor& x);
 

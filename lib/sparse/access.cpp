@@ -41,7 +41,7 @@ SparseTensor assemble(backend::Unsorted entries, Tensor values, const Scalar& fi
   const DType dtype = values.dtype();
   // Special case: values that travel with their keys need no scattered pass to fetch them, which
   // makes construction 1.6 times as fast. A tape needs that pass as a step.
-  if (!is_traced(values) && values.device() == Device::cpu) {
+  if (is_host_constant(values)) {
     values = contiguous(std::move(values));
     entries.values = raw(values);
     entries.release_values = [&] { values = {}; };

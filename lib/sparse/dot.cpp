@@ -27,8 +27,6 @@ Tensor total_of_products(const A& a, const B& b) {
   return sum(a * b);
 }
 
-bool is_host_constant(const Tensor& x) { return x.device() == Device::cpu && !is_traced(x); }
-
 template <AnyTensor A, AnyTensor B>
 Tensor inner(std::string_view call, bool conjugates, const A& a, const B& b) {
   if (a.shape() != b.shape())
