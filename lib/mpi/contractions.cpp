@@ -10,10 +10,10 @@ namespace {
 
 class Contraction {
  public:
-  Contraction(std::string_view call, const Subscripts& subscripts, std::vector<Spread> operands)
+  Contraction(std::string_view call, const Subscripts& subscripts, std::span<const Spread> operands)
       : call_(call),
         subscripts_(subscripts),
-        operands_(std::move(operands)),
+        operands_(operands),
         result_{{}, {}, group_of(call, operands_)} {
     Dims extents;
     for (const int label : subscripts.output) extents.push_back(subscripts.extents[label]);
@@ -24,7 +24,7 @@ class Contraction {
   }
 
   Spread run(const LocalOp& op) && {
-    result_.group->together([&] { can_lead(leader_) ? run_split(op) : run_whole(op); });
+    can_lead(leader_) ? run_split(op) : run_whole(op);
     return std::move(result_);
   }
 
@@ -128,52 +128,61 @@ class Contraction {
 
   std::string_view call_;
   const Subscripts& subscripts_;
-  std::vector<Spread> operands_;
+  std::span<const Spread> operands_;
   Spread result_;
   std::size_t leader_ = 0;
 };
 
 bool is_split_by_rows(const Spread& x) { return is_split(x) && x.axis == 0; }
 
+/// A sparse matrix times a vector or a matrix, both split by rows.
+Spread product_by_rows(const Spread& a, const Spread& b) {
+  const Halo halo("matmul", a.group, std::get<SparseTensor>(a.own()), 1, b.partition);
+  return {halo_product(halo, halo.narrowed(), std::get<Tensor>(b.own())),
+          with_extent(b.shape, 0, a.shape[0]), a.group, a.partition};
+}
+
 }  // namespace
 
 Spread matmul_spread(Spread a, Spread b) {
-  const Subscripts subscripts = matmul_subscripts(a.shape, b.shape);
-  if (is_sparse(a) && !is_sparse(b) && a.shape.size() == 2 && b.shape.size() <= 2 &&
-      is_split_by_rows(a) && is_split_by_rows(b)) {
-    const GroupPtr group = group_of("matmul", std::array{a, b});
-    const Tensor rows = together(*group, [&] {
-      const Halo halo("matmul", group, std::get<SparseTensor>(a.own()), 1, b.partition);
-      return halo_product(halo, halo.narrowed(), std::get<Tensor>(b.own()));
-    });
-    return {rows, with_extent(b.shape, 0, a.shape[0]), group, a.partition};
-  }
-  const auto multiply = [](std::span<AnyOperand> parts) {
-    return std::visit([](const auto& x, const auto& y) -> AnyOperand { return matmul(x, y); },
-                      parts[0], parts[1]);
-  };
-  return Contraction("matmul", subscripts, {std::move(a), std::move(b)}).run(multiply);
+  const std::array operands{std::move(a), std::move(b)};
+  return together("matmul", operands, [&] {
+    const auto& [left, right] = operands;
+    const Subscripts subscripts = matmul_subscripts(left.shape, right.shape);
+    for (const Spread& x : operands) require_zero_fill("matmul", x);
+    if (is_sparse(left) && !is_sparse(right) && left.shape.size() == 2 && right.shape.size() <= 2 &&
+        is_split_by_rows(left) && is_split_by_rows(right))
+      return product_by_rows(left, right);
+    const auto multiply = [](std::span<AnyOperand> parts) {
+      return std::visit([](const auto& x, const auto& y) -> AnyOperand { return matmul(x, y); },
+                        parts[0], parts[1]);
+    };
+    return Contraction("matmul", subscripts, operands).run(multiply);
+  });
 }
 
 Spread einsum_spread(std::string_view subscripts, std::vector<Spread> operands) {
-  std::vector<Shape> shapes;
-  shapes.reserve(operands.size());
-  for (const Spread& x : operands) shapes.push_back(x.shape);
-  const Subscripts parsed = parse_subscripts(subscripts, shapes);
-  return Contraction("einsum", parsed, std::move(operands)).run([&](std::span<AnyOperand> parts) {
-    return dense_einsum(subscripts, {parts.begin(), parts.end()});
+  const Call call = call_on("einsum", operands, text("has subscripts ", subscripts));
+  return together(*group_of(call.name, operands), call, [&] {
+    const Subscripts parsed = parse_subscripts(subscripts, call.shapes);
+    for (const Spread& x : operands) require_zero_fill(call.name, x);
+    return Contraction(call.name, parsed, operands).run([&](std::span<AnyOperand> parts) {
+      return dense_einsum(subscripts, {parts.begin(), parts.end()});
+    });
   });
 }
 
 Tensor dot_spread(std::string_view call, std::vector<Spread> operands, const LocalOp& op) {
-  const Shape shape = operands[0].shape;
-  if (shape != operands[1].shape) {
-    fail<ShapeError>(call, "shapes ", shape, " and ", operands[1].shape,
-                     " differ; for a matrix product, use matmul");
-  }
-  Subscripts subscripts{std::vector<Labels>(2, axis_range(0, rank_of(shape))), {}};
-  std::ranges::copy(shape, subscripts.extents.begin());
-  return std::get<Tensor>(Contraction(call, subscripts, std::move(operands)).run(op).part);
+  return together(call, operands, [&] {
+    const Shape& shape = operands[0].shape;
+    if (shape != operands[1].shape) {
+      fail<ShapeError>(call, "shapes ", shape, " and ", operands[1].shape,
+                       " differ; for a matrix product, use matmul");
+    }
+    Subscripts subscripts{std::vector<Labels>(2, axis_range(0, rank_of(shape))), {}};
+    std::ranges::copy(shape, subscripts.extents.begin());
+    return std::get<Tensor>(Contraction(call, subscripts, operands).run(op).part);
+  });
 }
 
 }  // namespace sparsor::detail

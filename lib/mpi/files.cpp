@@ -83,7 +83,8 @@ mpi::Sharded<SparseTensor> mpi::load_sparse(const std::filesystem::path& path, M
   };
   const FileShare share{group->rank(), group->size(),
                         [&](Index number) { return group->pool({kLoad}, number); }, deliver};
-  return Sharded<SparseTensor>(detail::together(*group, [&] {
+  const Call call{kLoad, {}, {}, text("reads ", path)};
+  return Sharded<SparseTensor>(detail::together(*group, call, [&] {
     const SparseTensor held = load_share(path, options, share);
     const auto [begin, end] = range_of(partition, group->rank());
     return Spread{shifted(held, 0, -begin, end - begin), held.shape(), group, partition};
@@ -92,8 +93,9 @@ mpi::Sharded<SparseTensor> mpi::load_sparse(const std::filesystem::path& path, M
 
 void mpi::save(const std::filesystem::path& path, const Sharded<SparseTensor>& x) {
   const Spread& spread = spread_of(x);
-  group_of(kSave, {&spread, 1})->together([&] {
-    require_zero_fill(kSave, x.local());
+  const Call call = call_on(kSave, {&spread, 1}, text("writes ", path));
+  group_of(kSave, {&spread, 1})->together(call, [&] {
+    require_zero_fill(kSave, spread);
     Pieces pieces(spread);
     const EntrySummary summary = pieces.summary();
     if (spread.group->rank() == 0) save_in_pieces(path, summary, [&] { return pieces.next(); });

@@ -15,6 +15,11 @@ constexpr Index kMostAtOnce = Index{1} << 30;
 
 std::atomic<int> groups = 0;
 
+const Call& no_call() {
+  static const Call& none = *new Call;  // MPI_Finalize may run as globals are destroyed
+  return none;
+}
+
 bool is_running() {
   int started = 0;
   int ended = 0;
@@ -37,14 +42,16 @@ int group_key() {
   return key;
 }
 
-Index hash_of(const Claim& claim) {
-  const std::hash<std::string_view> of_text;
-  std::uint64_t hash = of_text(claim.call);
-  const auto add = [&](std::uint64_t number) { hash = (hash * 0x100000001b3) ^ number; };
-  add(of_text(claim.detail));
-  add(static_cast<std::uint64_t>(claim.dtype));
-  for (const Index extent : claim.shape) add(extent);
-  return static_cast<Index>(hash >> 1);
+/// MPI_Finalize first drops the attributes of MPI_COMM_SELF, while all else still works.
+void leave_at_finalize(GroupPtr group) {
+  const auto leave = [](MPI_Comm, int, void* held, void*) {
+    const std::unique_ptr<GroupPtr> owner(static_cast<GroupPtr*>(held));
+    (*owner)->leave();
+    return MPI_SUCCESS;
+  };
+  int key = 0;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, new GroupPtr(std::move(group)));
 }
 
 MPI_Datatype part_type(DType dtype) {
@@ -82,11 +89,13 @@ GroupPtr Group::of(std::string_view call, MPI_Comm comm) {
   if (is_found == 0) {
     held = new GroupPtr(std::make_shared<Group>(comm));
     MPI_Comm_set_attr(comm, group_key(), held);
+    // The ranks of any other communicator need not free it in step.
+    if (comm == MPI_COMM_WORLD) leave_at_finalize(*held);
   }
   return *held;
 }
 
-Group::Group(MPI_Comm comm) : serial_(groups++) {
+Group::Group(MPI_Comm comm) : serial_(groups++), call_(&no_call()) {
   MPI_Comm_dup(comm, &comm_);
   // After a failed transfer the ranks could not agree on anything, so it ends the job.
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
@@ -100,20 +109,43 @@ Group::~Group() {
 
 void Group::together(FunctionRef<void()> work) {
   if (!is_running()) fail<ValueError>("mpi", "a sharded tensor was used after MPI_Finalize");
+  sharing_failure(work);
+  roll_call({"the end of a call"});
+}
+
+void Group::together(const Call& call, FunctionRef<void()> work) {
+  const auto restore = [this](const Call* outer) { call_ = outer; };
+  const std::unique_ptr<const Call, decltype(restore)> scope(std::exchange(call_, &call), restore);
+  together(work);
+}
+
+void Group::sharing_failure(FunctionRef<void()> work) {
   try {
     work();
   } catch (...) {
-    if (std::current_exception() == agreed_) throw;
+    if (std::current_exception() == agreed_ || !is_running()) throw;
     bool agrees = false;
     answer(0, 0, std::current_exception(), agrees);
   }
-  roll_call({"the end of a call"});
+}
+
+void Group::leave() noexcept {
+  for (bool are_all_here = false; !are_all_here;) {
+    try {
+      roll_call({"MPI_Finalize"});
+      are_all_here = true;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the others have thrown it
+    }
+  }
 }
 
 Group::Range Group::roll_call(const Claim& claim, Index number) {
   bool agrees = false;
-  const Range range = answer(hash_of(claim), number, nullptr, agrees);
-  if (!agrees) answer(0, 0, difference_from_first(claim), agrees);
+  const Range range = answer(hash_of(*call_, claim), number, nullptr, agrees);
+  if (!agrees) {
+    const auto of_first = [&](const std::string& words) { return broadcast(words, 0); };
+    answer(0, 0, difference_from_first(*call_, claim, of_first), agrees);
+  }
   return range;
 }
 
@@ -128,21 +160,6 @@ Group::Range Group::answer(Index claim_hash, Index number, const std::exception_
   if (all[0] > 0) throw_from(size_ - static_cast<int>(all[0]), failure, all[1] == 0);
   agrees = all[2] == ~all[3];
   return {~all[5], all[4]};
-}
-
-std::exception_ptr Group::difference_from_first(const Claim& claim) {
-  std::exception_ptr difference;
-  const auto compare = [&]<class E>(const std::string& own, std::string_view remedy = "") {
-    const std::string first = broadcast(own, 0);
-    if (own == first || difference) return;
-    difference = std::make_exception_ptr(E(text(claim.call, ": the ranks disagree: the first ",
-                                                first, ", and this one ", own, remedy)));
-  };
-  compare.operator()<ValueError>(text("is at ", claim.call), "; all must make the same calls");
-  compare.operator()<ShapeError>(text("has shape ", claim.shape));
-  compare.operator()<DTypeError>(text("has ", claim.dtype));
-  compare.operator()<ValueError>(text("has ", claim.detail));
-  return difference;
 }
 
 void Group::throw_from(int root, const std::exception_ptr& own, bool is_everywhere) {

@@ -10,17 +10,9 @@
 #include <optional>
 
 #include "autodiff/joint.hpp"
+#include "mpi/claims.hpp"
 
 namespace sparsor::detail {
-
-/// What must be the same on every rank.
-struct Claim {
-  std::string_view call;
-  DType dtype = DType::int64;
-  Shape shape{};
-  /// Anything else, in words that follow "has".
-  std::string detail{};
-};
 
 /// Consecutive rows of some memory, of which rank r has those from starts[r] on.
 struct RowsByRank {
@@ -49,6 +41,12 @@ class Group final : public Partners {
 
   bool any(bool holds) override { return roll_call({"grad"}, holds ? 1 : 0).most == 1; }
   void together(FunctionRef<void()> work) override;
+  /// Each roll call meanwhile also compares the call, which takes no more messages.
+  void together(const Call& call, FunctionRef<void()> work);
+  /// Communicates only if the work throws. The others then hear of it at their next roll call.
+  void sharing_failure(FunctionRef<void()> work);
+  /// Answers roll calls until every rank is here, so that none waits for one that has finished.
+  void leave() noexcept;
 
   struct Range {
     Index least, most;
@@ -72,13 +70,13 @@ class Group final : public Partners {
 
  private:
   Range answer(Index claim_hash, Index number, const std::exception_ptr& failure, bool& agrees);
-  std::exception_ptr difference_from_first(const Claim& claim);
   [[noreturn]] void throw_from(int root, const std::exception_ptr& own, bool is_everywhere);
   std::string broadcast(std::string words, int root);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0, size_ = 1, serial_;
   Index clock_ = 0;
+  const Call* call_;
   /// The last error that every rank threw, which need not be announced as it unwinds.
   std::exception_ptr agreed_;
 };
@@ -87,9 +85,17 @@ using GroupPtr = std::shared_ptr<Group>;
 
 /// `Group::together` for work that has a result.
 template <class Work>
-auto together(Group& group, const Work& work) {
+auto together(Group& group, const Call& call, const Work& work) {
   std::optional<std::invoke_result_t<const Work&>> result;
-  group.together([&] { result.emplace(work()); });
+  group.together(call, [&] { result.emplace(work()); });
+  return std::move(result).value();
+}
+
+/// `Group::sharing_failure`, likewise.
+template <class Work>
+auto sharing_failure(Group& group, const Work& work) {
+  std::optional<std::invoke_result_t<const Work&>> result;
+  group.sharing_failure([&] { result.emplace(work()); });
   return std::move(result).value();
 }
 

@@ -54,6 +54,22 @@ GroupPtr group_of(std::string_view call, std::span<const Spread> operands) {
   return group;
 }
 
+Call call_on(std::string_view name, std::span<const Spread> operands, std::string settings) {
+  Call call{name, {}, {}, std::move(settings)};
+  for (const Spread& x : operands) {
+    call.shapes.push_back(x.shape);
+    call.dtypes.push_back(x.dtype());
+  }
+  return call;
+}
+
+void require_zero_fill(std::string_view call, const Spread& x) {
+  const auto* part = std::get_if<SparseTensor>(&x.part);
+  if (part == nullptr || part->fill().as<std::complex<double>>() == 0.0) return;
+  if (!pattern_of(*part)->is_full())
+    require_zero_fill(call, all_fill(x.shape, part->fill(), part->dtype()));
+}
+
 void require_rows(std::string_view call, const Shape& shape) {
   if (shape.size() == 0) fail<ShapeError>(call, "a tensor of shape () has no rows to shard");
 }

@@ -23,6 +23,14 @@ AnyOperand of_either(const AnyOperand& x, const F& f) {
 
 /// The operands' one group. ValueError if they have several.
 GroupPtr group_of(std::string_view call, std::span<const Spread> operands);
+Call call_on(std::string_view name, std::span<const Spread> operands, std::string settings = {});
+/// `together` for a call with these operands.
+template <class Work>
+auto together(std::string_view call, std::span<const Spread> operands, const Work& work) {
+  return together(*group_of(call, operands), call_on(call, operands), work);
+}
+/// As for a sparse tensor, with the whole's shape in the error. A dense x passes.
+void require_zero_fill(std::string_view call, const Spread& x);
 /// ShapeError if there is no axis to split.
 void require_rows(std::string_view call, const Shape& shape);
 /// For an axis of a split x: its own ranges if the extents agree, and otherwise even ones.

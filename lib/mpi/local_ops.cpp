@@ -48,7 +48,7 @@ Spread scaled_entries(std::string_view call, std::vector<Spread>& operands, cons
                       Spread result) {
   const std::size_t leading = is_sparse(operands[0]) ? 0 : 1;
   const Spread& dense = operands[1 - leading];
-  result.part = together(*result.group, [&] {
+  result.part = together(call, operands, [&] {
     const auto& sparse = std::get<SparseTensor>(operands[leading].own());
     const Halo halo(call, result.group, sparse, axis_in(result.shape, dense), dense.partition);
     std::array<AnyOperand, 2> parts;
@@ -58,6 +58,33 @@ Spread scaled_entries(std::string_view call, std::vector<Spread>& operands, cons
     return make_sparse(pattern_of(sparse), scaled.values(), scaled.fill());
   });
   return result;
+}
+
+Spread mapped(std::string_view call, std::vector<Spread>& operands, const LocalOp& op,
+              Keeps keeps) {
+  Spread result{{}, operands[0].shape, group_of(call, operands)};
+  for (const Spread& x : operands) result.shape = broadcast_shapes(call, result.shape, x.shape);
+  if (keeps == Keeps::first_shape && result.shape != operands[0].shape)
+    fail<ShapeError>(call, "shape ", operands[0].shape, " cannot hold a result of shape ",
+                     result.shape);
+  const Spread* leader = leader_of(operands, result.shape);
+  if (leader != nullptr) {
+    result.partition = leader->partition;
+    result.axis = axis_in(result.shape, *leader);
+  }
+  for (Spread& x : operands) {
+    if (!is_split(x)) continue;
+    const auto axis = leader != nullptr ? axis_along(x, result.shape, result.axis) : std::nullopt;
+    if (axis && is_split_as(x, *axis, result.partition)) continue;
+    if (!axis && keeps == Keeps::sparse_pattern && leader != nullptr && is_sparse(*leader) &&
+        leader->shape == result.shape && axis_along(x, result.shape, axis_in(result.shape, x)))
+      return scaled_entries(call, operands, op, std::move(result));
+    x = together(call, {&x, 1}, [&] {
+      return axis ? split_as(call, result.group, x, *axis, result.partition)
+                  : Spread{whole(call, x), x.shape};
+    });
+  }
+  return computed_locally(call, operands, op, std::move(result));
 }
 
 }  // namespace
@@ -96,48 +123,32 @@ Spread computed_locally(std::string_view call, std::span<Spread> operands, const
 
 Spread map_spread(std::string_view call, std::vector<Spread> operands, const LocalOp& op,
                   Keeps keeps) {
-  Spread result{{}, operands[0].shape, group_of(call, operands)};
-  for (const Spread& x : operands) result.shape = broadcast_shapes(call, result.shape, x.shape);
-  if (keeps == Keeps::first_shape && result.shape != operands[0].shape)
-    fail<ShapeError>(call, "shape ", operands[0].shape, " cannot hold a result of shape ",
-                     result.shape);
-  const Spread* leader = leader_of(operands, result.shape);
-  if (leader != nullptr) {
-    result.partition = leader->partition;
-    result.axis = axis_in(result.shape, *leader);
-  }
-  for (Spread& x : operands) {
-    if (!is_split(x)) continue;
-    const auto axis = leader != nullptr ? axis_along(x, result.shape, result.axis) : std::nullopt;
-    if (axis && is_split_as(x, *axis, result.partition)) continue;
-    if (!axis && keeps == Keeps::sparse_pattern && leader != nullptr && is_sparse(*leader) &&
-        leader->shape == result.shape && axis_along(x, result.shape, axis_in(result.shape, x)))
-      return scaled_entries(call, operands, op, std::move(result));
-    x = together(*result.group, [&] {
-      return axis ? split_as(call, result.group, x, *axis, result.partition)
-                  : Spread{whole(call, x), x.shape};
-    });
-  }
-  return computed_locally(call, operands, op, std::move(result));
+  return sharing_failure(*group_of(call, operands),
+                         [&] { return mapped(call, operands, op, keeps); });
 }
 
 Spread transpose_spread(const Spread& x, const std::optional<Axes>& axes) {
   constexpr std::string_view kCall = "transpose";
-  const AxisList order =
-      axes ? resolve_axes(kCall, *axes, x.shape) : reversed_axes(rank_of(x.shape));
-  if (order.size() != x.shape.size())
-    fail<ShapeError>(kCall, "shape ", x.shape, " needs ", x.shape.size(), " axes, not ",
-                     order.size());
-  const auto axis = static_cast<int>(std::ranges::find(order, x.axis) - order.begin());
-  return computed_locally(kCall, x, extents_of(x.shape, order), axis,
-                          [&](const auto& part) { return transpose(part, order); });
+  return sharing_failure(*group_of(kCall, {&x, 1}), [&] {
+    const AxisList order =
+        axes ? resolve_axes(kCall, *axes, x.shape) : reversed_axes(rank_of(x.shape));
+    if (order.size() != x.shape.size())
+      fail<ShapeError>(kCall, "shape ", x.shape, " needs ", x.shape.size(), " axes, not ",
+                       order.size());
+    const auto axis = static_cast<int>(std::ranges::find(order, x.axis) - order.begin());
+    return computed_locally(kCall, x, extents_of(x.shape, order), axis,
+                            [&](const auto& part) { return transpose(part, order); });
+  });
 }
 
 Spread expand_spread(const Spread& x, int axis) {
-  const auto expand = [axis](const auto& part) { return expand_dims(part, axis); };
-  const Shape shape = expand(sparse_zeros(x.shape)).shape();
-  const bool is_before = (axis < 0 ? axis + rank_of(shape) : axis) <= x.axis;
-  return computed_locally("expand_dims", x, shape, x.axis + (is_before ? 1 : 0), expand);
+  constexpr std::string_view kCall = "expand_dims";
+  return sharing_failure(*group_of(kCall, {&x, 1}), [&] {
+    const auto expand = [axis](const auto& part) { return expand_dims(part, axis); };
+    const Shape shape = expand(sparse_zeros(x.shape)).shape();
+    const bool is_before = (axis < 0 ? axis + rank_of(shape) : axis) <= x.axis;
+    return computed_locally(kCall, x, shape, x.axis + (is_before ? 1 : 0), expand);
+  });
 }
 
 }  // namespace sparsor::detail

@@ -8,9 +8,9 @@ namespace sparsor::detail {
 /// `result`, whose part is to be `op` of the operands' parts. Whole operands are cut to match where
 /// they span its split axis, counted from their last.
 ///
-/// No rank hears of another here, so none may throw by itself. An error that the op raises with no
-/// elements too is thrown, as it is on every rank. Any other stays with the result, for the next
-/// call that communicates to throw.
+/// No rank hears of another here. An error that the op raises with no elements too lies in the
+/// arguments, and is thrown for `sharing_failure` to pass on. Any other stays with the result, for
+/// the next call that communicates to throw.
 Spread computed_locally(std::string_view call, std::span<Spread> operands, const LocalOp& op,
                         Spread result);
 

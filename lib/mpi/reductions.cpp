@@ -188,20 +188,28 @@ Spread along_axes(std::string_view call, const Spread& x, const AxisList& axes, 
   if (!is_split(x) || std::ranges::count(axes, x.axis) == 0) {
     const auto dropped = std::ranges::count_if(
         axes, [&](int axis) { return keep == KeepDims::no && axis < x.axis; });
-    return computed_locally(call, x, shape, x.axis - static_cast<int>(dropped), locally);
+    return sharing_failure(*x.group, [&] {
+      return computed_locally(call, x, shape, x.axis - static_cast<int>(dropped), locally);
+    });
   }
-  return {together(*x.group,
-                   [&] {
-                     return x.shape[x.axis] == 0 ? of_either(whole(call, x), locally)
-                                                 : across(shape);
-                   }),
-          shape, x.group};
+  const auto reduced = [&] {
+    return x.shape[x.axis] == 0 ? of_either(whole(call, x), locally) : across(shape);
+  };
+  const std::string settings =
+      text("reduces it along ", Shape(Dims(axes.begin(), axes.end())), " to ", shape);
+  return {together(*x.group, call_on(call, {&x, 1}, settings), reduced), shape, x.group};
+}
+
+AxisList axes_in(std::string_view call, const Spread& x, const Axes& axes) {
+  return sharing_failure(*group_of(call, {&x, 1}),
+                         [&] { return resolve_axes(call, axes, x.shape); });
 }
 
 }  // namespace
 
 Tensor reduce_spread(Reduction op, const Spread& x) {
-  return together(*group_of(name(op), {&x, 1}), [&] {
+  const Call call = call_on(name(op), {&x, 1}, "reduces all of it");
+  return together(*group_of(name(op), {&x, 1}), call, [&] {
     if (is_split(x) && x.shape[x.axis] > 0)
       return reshape(reduced_across(op, x, axis_range(0, rank_of(x.shape))), {});
     return std::visit([&](const auto& all) { return reduce(op, all); }, whole(name(op), x));
@@ -209,7 +217,7 @@ Tensor reduce_spread(Reduction op, const Spread& x) {
 }
 
 Spread reduce_spread(Reduction op, const Spread& x, const Axes& axes, KeepDims keep) {
-  const AxisList listed = resolve_axes(name(op), axes, x.shape);
+  const AxisList listed = axes_in(name(op), x, axes);
   const auto locally = [&](const auto& part) { return reduce(op, part, listed, keep); };
   return along_axes(name(op), x, listed, keep, locally, [&](const Shape& shape) -> AnyOperand {
     if (!is_sparse(x)) return reshape(reduced_across(op, x, listed), shape);
@@ -220,7 +228,7 @@ Spread reduce_spread(Reduction op, const Spread& x, const Axes& axes, KeepDims k
 
 Spread search_spread(Reduction op, const Spread& x, int axis) {
   const std::string_view call = op == Reduction::min ? "argmin" : "argmax";
-  const AxisList listed = resolve_axes(call, axis, x.shape);
+  const AxisList listed = axes_in(call, x, axis);
   const auto locally = [&](const auto& part) { return searched(op, part, axis); };
   return along_axes(call, x, listed, KeepDims::no, locally, [&](const Shape& shape) -> AnyOperand {
     if (!is_sparse(x)) return reshape(Across<Tensor>(call, x, listed).position(op), shape);

@@ -10,27 +10,23 @@ namespace sparsor {
 namespace detail {
 namespace {
 
-Claim claim_for(std::string_view call, const Tensor& x, Shape shape) {
-  require_host(call, x.device());
-  return {call, x.dtype(), std::move(shape), "a dense tensor"};
+/// A call that first splits x, and so also compares what later calls take for granted.
+Call splitting(std::string_view call, const Spread& x) {
+  const auto* sparse = std::get_if<SparseTensor>(&x.part);
+  if (sparse == nullptr) return call_on(call, {&x, 1}, "has a dense tensor");
+  const auto fill = sparse->fill().as<std::complex<double>>() + std::complex<double>();  // no -0
+  return call_on(call, {&x, 1},
+                 text("has fill ", std::setprecision(17),
+                      fill.imag() == 0 ? Scalar(fill.real()) : Scalar(fill)));
 }
 
-Claim claim_for(std::string_view call, const SparseTensor& x, Shape shape) {
-  Claim claim = claim_for(call, x.values(), std::move(shape));
-  const auto fill = x.fill().as<std::complex<double>>() + std::complex<double>();  // with no -0
-  claim.detail =
-      text("fill ", std::setprecision(17), fill.imag() == 0 ? Scalar(fill.real()) : Scalar(fill));
-  return claim;
-}
-
-void require_same_everywhere(std::string_view call, Group& group, const Spread& x) {
+void require_splittable(std::string_view call, const Spread& x) {
   require_rows(call, x.shape);
-  group.roll_call(
-      std::visit([&](const auto& part) { return claim_for(call, part, x.shape); }, x.own()));
+  std::visit([&](const auto& part) { require_host(call, part.device()); }, x.own());
 }
 
 Spread split_evenly(std::string_view call, const GroupPtr& group, const Spread& x) {
-  require_same_everywhere(call, *group, x);
+  require_splittable(call, x);
   if (!is_sparse(x)) return split_as(call, group, x, 0, even_partition(x.shape[0], group->size()));
   const auto agreed_counts = [&](const std::vector<Index>& rows) {
     const Tensor counts(entries_before(std::get<SparseTensor>(x.own()), rows));
@@ -67,29 +63,30 @@ Index Spread::first() const { return partition ? (*partition)[group->rank()] : 0
 Spread joined_rows(AnyOperand rows, MPI_Comm comm) {
   constexpr std::string_view kCall = "Sharded";
   const GroupPtr group = Group::of(kCall, comm);
-  return together(*group, [&] {
-    const auto joined = [&](const auto& x) {
-      require_rows(kCall, x.shape());
-      const std::vector<Index> lengths =
-          group->pool(claim_for(kCall, x, with_extent(x.shape(), 0, 0)), x.shape()[0]);
-      for (Index total = 0; const Index length : lengths) require_valid(kCall, {total += length});
-      const Partition partition = partition_of(lengths);
-      return Spread{x, with_extent(x.shape(), 0, partition->back()), group, partition};
-    };
-    return std::visit(joined, rows);
+  const Spread own = std::visit([](auto& x) { return spread_of(std::move(x)); }, rows);
+  Call call = splitting(kCall, own);
+  call.shapes = {extents_of(own.shape, other_axes({0}, rank_of(own.shape)))};
+  call.shapes_are = "rows of shape";
+  return together(*group, call, [&] {
+    require_splittable(kCall, own);
+    const std::vector<Index> lengths = group->pool({kCall}, own.shape[0]);
+    for (Index total = 0; const Index length : lengths) require_valid(kCall, {total += length});
+    const Partition partition = partition_of(lengths);
+    return Spread{own.part, with_extent(own.shape, 0, partition->back()), group, partition};
   });
 }
 
 Spread sharded(const Spread& whole, MPI_Comm comm) {
   const GroupPtr group = Group::of("shard", comm);
-  return together(*group, [&] { return owning_part(split_evenly("shard", group, whole)); });
+  return together(*group, splitting("shard", whole),
+                  [&] { return owning_part(split_evenly("shard", group, whole)); });
 }
 
 Spread sharded_like(const Spread& whole, const Spread& model) {
   constexpr std::string_view kCall = "shard_like";
   const GroupPtr group = group_of(kCall, std::array{whole, model});
-  return together(*group, [&] {
-    require_same_everywhere(kCall, *group, whole);
+  return together(*group, splitting(kCall, whole), [&] {
+    require_splittable(kCall, whole);
     if (!is_split(model)) fail<ValueError>(kCall, "the sharded tensor was moved from");
     if (whole.shape[0] != model.shape[0])
       fail<ShapeError>(kCall, "shape ", whole.shape, " has ", whole.shape[0], " rows, not the ",
@@ -102,9 +99,9 @@ Spread sharded_like(const Spread& whole, const Spread& model) {
 Spread assembled(const Tensor& indices, const Tensor& values, const Shape& shape, MPI_Comm comm) {
   constexpr std::string_view kCall = "assemble";
   const GroupPtr group = Group::of(kCall, comm);
-  return together(*group, [&] {
+  return together(*group, {kCall, {shape}, {values.dtype()}}, [&] {
     require_rows(kCall, shape);
-    group->roll_call(claim_for(kCall, values, shape));
+    require_host(kCall, values.device());
     return delivered(kCall, group, SparseTensor(indices, values, shape));
   });
 }
@@ -113,18 +110,18 @@ Spread split_by_rows(Spread x) {
   constexpr std::string_view kCall = "Sharded";
   if (is_split(x) && x.axis == 0) return x;
   const GroupPtr group = group_of(kCall, {&x, 1});
-  return together(*group, [&] {
+  return together(*group, splitting(kCall, x), [&] {
     return is_split(x) ? split_as(kCall, group, x, 0, partition_for(x, 0))
                        : split_evenly(kCall, group, x);
   });
 }
 
 AnyOperand gathered(const Spread& x) {
-  return together(*group_of("gather", {&x, 1}), [&] { return whole("gather", x); });
+  return together("gather", {&x, 1}, [&] { return whole("gather", x); });
 }
 
 Index count_entries(const Spread& x) {
-  return together(*group_of("nnz", {&x, 1}), [&] {
+  return together("nnz", {&x, 1}, [&] {
     return partition_of(x.group->pool({"nnz"}, std::get<SparseTensor>(x.own()).nnz()))->back();
   });
 }
@@ -138,11 +135,11 @@ const AnyOperand& whole_of(const Spread& x) {
 }
 
 AnyOperand part_like(std::string_view call, const Spread& model, const Spread& x) {
-  if (model.shape != x.shape)
-    fail<ShapeError>(call, "needs a tensor of shape ", model.shape, ", not ", x.shape);
   if (&model == &x) return x.part;
   const GroupPtr group = group_of(call, std::array{model, x});
-  return together(*group, [&] {
+  return together(call, {&model, 1}, [&] {
+    if (model.shape != x.shape)
+      fail<ShapeError>(call, "needs a tensor of shape ", model.shape, ", not ", x.shape);
     model.own();
     return is_split(model) ? split_as(call, group, x, model.axis, model.partition).own()
                            : whole(call, x);

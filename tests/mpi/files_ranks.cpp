@@ -123,6 +123,16 @@ BOOST_AUTO_TEST_CASE(a_bad_line_is_named_on_every_rank) {
   BOOST_TEST(refused(path("absent.tns"), {"cannot open"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_path_for_each_rank_is_refused, *several_ranks()) {
+  const std::array paths{write("a.tns", entry_lines()), write("b.tns", entry_lines())};
+  const std::filesystem::path& own = paths.at(own_rank() == 0 ? 0 : 1);
+  BOOST_TEST(
+      throws<ValueError>([&] { mpi::load_sparse(own, MPI_COMM_WORLD); }, {"a.tns", "b.tns"}));
+  const auto x = mpi::shard(sparse_eye(8), MPI_COMM_WORLD);
+  BOOST_TEST(throws<ValueError>([&] { mpi::save(own, x); }, {"a.tns", "b.tns"}));
+  BOOST_TEST((read("a.tns") == entry_lines()));
+}
+
 BOOST_AUTO_TEST_CASE(save_writes_the_serial_file) {
   Rng rng(2);
   for (const SparseTensor& x : {random_sparse({1000, 999}, 300000, 1), random_sparse({50}, 9, 2),

@@ -22,6 +22,11 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
   const auto outlasting = mpi::shard(ones(3), MPI_COMM_WORLD);
   const int status = boost::unit_test::unit_test_main([] { return true; }, argc, argv);
+  const auto is_refused = [&] {
+    return test::throws<ValueError>([&] { sum(outlasting); }, {"MPI_Finalize"});
+  };
+  // One rank calls by itself, twice, while the others end.
+  if (test::own_rank() == 1 && !(is_refused() && is_refused())) return 1;
   MPI_Finalize();
-  return test::throws<ValueError>([&] { sum(outlasting); }, {"MPI_Finalize"}) ? status : 1;
+  return is_refused() ? status : 1;
 }

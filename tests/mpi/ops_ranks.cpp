@@ -262,4 +262,13 @@ BOOST_AUTO_TEST_CASE(communicators_are_kept_apart) {
       throws<ValueError>([&] { x + mpi::shard(ones(7), MPI_COMM_WORLD); }, {"communicators"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_diagonal_matrix_from_each_ranks_own_rows) {
+  Rng rng(9);
+  const Tensor whole = 1.0 + arange(7);
+  const auto d = cut_at_random(rng, whole);
+  const Index last = d.first_row() + d.local().size();
+  const mpi::Sharded a(pad(sparse_diag(d.local()), 1, d.first_row(), 7 - last), MPI_COMM_WORLD);
+  BOOST_TEST(same_bits(mpi::gather(a), sparse_diag(whole)));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -9,6 +9,9 @@ namespace sparsor::test {
 
 int own_rank();
 int rank_count();
+inline auto several_ranks() {
+  return boost::unit_test::precondition([](auto) { return rank_count() > 1; });
+}
 
 /// Rows that are cut at random, so that a rank often has none.
 template <AnyTensor T>
