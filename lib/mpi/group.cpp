@@ -109,7 +109,15 @@ Group::~Group() {
 
 void Group::together(FunctionRef<void()> work) {
   if (!is_running()) fail<ValueError>("mpi", "a sharded tensor was used after MPI_Finalize");
-  sharing_failure(work);
+  try {
+    work();
+  } catch (...) {
+    if (std::current_exception() == agreed_) throw;
+    std::erase(untold_, std::current_exception());
+    tell_noted_failures();
+    bool agrees = false;
+    answer(0, 0, std::current_exception(), agrees);
+  }
   roll_call({"the end of a call"});
 }
 
@@ -119,13 +127,24 @@ void Group::together(const Call& call, FunctionRef<void()> work) {
   together(work);
 }
 
-void Group::sharing_failure(FunctionRef<void()> work) {
+void Group::noting_failure(FunctionRef<void()> work) {
   try {
     work();
   } catch (...) {
-    if (std::current_exception() == agreed_ || !is_running()) throw;
-    bool agrees = false;
-    answer(0, 0, std::current_exception(), agrees);
+    if (std::current_exception() != agreed_) untold_.push_back(std::current_exception());
+    throw;
+  }
+}
+
+// Each takes the place of the roll call that this rank missed by throwing.
+void Group::tell_noted_failures() {
+  for (const std::exception_ptr& failure : std::exchange(untold_, {})) {
+    try {
+      bool agrees = false;
+      answer(0, 0, failure, agrees);
+    } catch (...) {
+      agreed_ = nullptr;  // the caller has had it already
+    }
   }
 }
 
@@ -140,6 +159,7 @@ void Group::leave() noexcept {
 }
 
 Group::Range Group::roll_call(const Claim& claim, Index number) {
+  tell_noted_failures();
   bool agrees = false;
   const Range range = answer(hash_of(*call_, claim), number, nullptr, agrees);
   if (!agrees) {

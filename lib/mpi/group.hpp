@@ -43,8 +43,9 @@ class Group final : public Partners {
   void together(FunctionRef<void()> work) override;
   /// Each roll call meanwhile also compares the call, which takes no more messages.
   void together(const Call& call, FunctionRef<void()> work);
-  /// Communicates only if the work throws. The others then hear of it at their next roll call.
-  void sharing_failure(FunctionRef<void()> work);
+  /// For work that does not communicate. Its error is thrown at once, since waiting for the others
+  /// could hang, and they are told of it before this rank's next roll call.
+  void noting_failure(FunctionRef<void()> work);
   /// Answers roll calls until every rank is here, so that none waits for one that has finished.
   void leave() noexcept;
 
@@ -69,6 +70,7 @@ class Group final : public Partners {
   Range exchange(const Claim& claim, Index number, const RowsByRank& out, const RowsByRank& in);
 
  private:
+  void tell_noted_failures();
   Range answer(Index claim_hash, Index number, const std::exception_ptr& failure, bool& agrees);
   [[noreturn]] void throw_from(int root, const std::exception_ptr& own, bool is_everywhere);
   std::string broadcast(std::string words, int root);
@@ -79,6 +81,7 @@ class Group final : public Partners {
   const Call* call_;
   /// The last error that every rank threw, which need not be announced as it unwinds.
   std::exception_ptr agreed_;
+  std::vector<std::exception_ptr> untold_;
 };
 
 using GroupPtr = std::shared_ptr<Group>;
@@ -91,11 +94,11 @@ auto together(Group& group, const Call& call, const Work& work) {
   return std::move(result).value();
 }
 
-/// `Group::sharing_failure`, likewise.
+/// `Group::noting_failure`, likewise.
 template <class Work>
-auto sharing_failure(Group& group, const Work& work) {
+auto noting_failure(Group& group, const Work& work) {
   std::optional<std::invoke_result_t<const Work&>> result;
-  group.sharing_failure([&] { result.emplace(work()); });
+  group.noting_failure([&] { result.emplace(work()); });
   return std::move(result).value();
 }
 

@@ -123,13 +123,13 @@ Spread computed_locally(std::string_view call, std::span<Spread> operands, const
 
 Spread map_spread(std::string_view call, std::vector<Spread> operands, const LocalOp& op,
                   Keeps keeps) {
-  return sharing_failure(*group_of(call, operands),
-                         [&] { return mapped(call, operands, op, keeps); });
+  return noting_failure(*group_of(call, operands),
+                        [&] { return mapped(call, operands, op, keeps); });
 }
 
 Spread transpose_spread(const Spread& x, const std::optional<Axes>& axes) {
   constexpr std::string_view kCall = "transpose";
-  return sharing_failure(*group_of(kCall, {&x, 1}), [&] {
+  return noting_failure(*group_of(kCall, {&x, 1}), [&] {
     const AxisList order =
         axes ? resolve_axes(kCall, *axes, x.shape) : reversed_axes(rank_of(x.shape));
     if (order.size() != x.shape.size())
@@ -143,7 +143,7 @@ Spread transpose_spread(const Spread& x, const std::optional<Axes>& axes) {
 
 Spread expand_spread(const Spread& x, int axis) {
   constexpr std::string_view kCall = "expand_dims";
-  return sharing_failure(*group_of(kCall, {&x, 1}), [&] {
+  return noting_failure(*group_of(kCall, {&x, 1}), [&] {
     const auto expand = [axis](const auto& part) { return expand_dims(part, axis); };
     const Shape shape = expand(sparse_zeros(x.shape)).shape();
     const bool is_before = (axis < 0 ? axis + rank_of(shape) : axis) <= x.axis;

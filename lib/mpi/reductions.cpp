@@ -188,7 +188,7 @@ Spread along_axes(std::string_view call, const Spread& x, const AxisList& axes, 
   if (!is_split(x) || std::ranges::count(axes, x.axis) == 0) {
     const auto dropped = std::ranges::count_if(
         axes, [&](int axis) { return keep == KeepDims::no && axis < x.axis; });
-    return sharing_failure(*x.group, [&] {
+    return noting_failure(*x.group, [&] {
       return computed_locally(call, x, shape, x.axis - static_cast<int>(dropped), locally);
     });
   }
@@ -201,8 +201,8 @@ Spread along_axes(std::string_view call, const Spread& x, const AxisList& axes, 
 }
 
 AxisList axes_in(std::string_view call, const Spread& x, const Axes& axes) {
-  return sharing_failure(*group_of(call, {&x, 1}),
-                         [&] { return resolve_axes(call, axes, x.shape); });
+  return noting_failure(*group_of(call, {&x, 1}),
+                        [&] { return resolve_axes(call, axes, x.shape); });
 }
 
 }  // namespace

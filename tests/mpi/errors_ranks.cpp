@@ -55,17 +55,31 @@ BOOST_AUTO_TEST_CASE(an_argument_that_is_wrong_on_one_rank, *several_ranks()) {
   const auto x = mpi::shard(ones(8), MPI_COMM_WORLD);
   const Tensor whole = ones(is_last() ? 7 : 8);
   const int axis = is_last() ? 5 : 1;
-  BOOST_TEST(throws<ShapeError>([&] { sum(x + whole); }, {"add", "(7)", "on rank"}));
+  BOOST_TEST(throws<ShapeError>([&] { sum(x + whole); }, {"add", "(7)"}));
   BOOST_TEST(throws<ShapeError>([&] { matmul(a, whole); }, {"(7)", "on rank"}));
   BOOST_TEST(throws<ShapeError>([&] { einsum("ij,j->i", a, whole); }, {"on rank"}));
   BOOST_TEST(throws<ShapeError>([&] { dot(x, whole); }, {"(7)", "on rank"}));
   BOOST_TEST(throws<ShapeError>([&] { solve_iterative(a, whole); }, {"(7)", "on rank"}));
-  BOOST_TEST(throws<Error>([&] { sum(sum(a, axis)); }, {"axis 5", "on rank"}));
-  BOOST_TEST(throws<Error>([&] { sum(argmax(a, axis)); }, {"axis 5", "on rank"}));
-  BOOST_TEST(throws<Error>([&] { sum(transpose(a, {0, axis})); }, {"axis 5", "on rank"}));
-  BOOST_TEST(throws<Error>([&] { sum(expand_dims(x, axis)); }, {"axis 5", "on rank"}));
+  BOOST_TEST(throws<Error>([&] { sum(sum(a, axis)); }, {"axis 5"}));
+  BOOST_TEST(throws<Error>([&] { sum(argmax(a, axis)); }, {"axis 5"}));
+  BOOST_TEST(throws<Error>([&] { sum(transpose(a, {0, axis})); }, {"axis 5"}));
+  BOOST_TEST(throws<Error>([&] { sum(expand_dims(x, axis)); }, {"axis 5"}));
   const Tensor factor = ones(8, is_last() ? DType::complex128 : DType::float64);
-  BOOST_TEST(throws<DTypeError>([&] { sum(floor(x * factor)); }, {"floor", "on rank"}));
+  BOOST_TEST(throws<DTypeError>([&] { sum(floor(x * factor)); }, {"floor"}));
+}
+
+BOOST_AUTO_TEST_CASE(an_op_that_does_not_communicate_waits_for_no_one, *several_ranks()) {
+  const auto x = mpi::shard(ones(8), MPI_COMM_WORLD);
+  const auto add = [&] { return x + ones(is_last() ? 7 : 8); };
+  if (is_last()) {
+    const Traffic traffic = traffic_of([&] { BOOST_TEST(throws<ShapeError>(add, {"(7)"})); });
+    BOOST_TEST(traffic.calls == 0);
+  } else {
+    BOOST_TEST(throws<ShapeError>([&] { sum(add()); }, {"(7)", "on rank"}));
+  }
+  BOOST_TEST(sum(x).item<int>() == 8);
+  BOOST_TEST(throws<ShapeError>([&] { mpi::together(MPI_COMM_WORLD, add); }, {"(7)", "on rank"}));
+  MPI_Barrier(MPI_COMM_WORLD);
 }
 
 BOOST_AUTO_TEST_CASE(arguments_that_differ_though_each_is_valid, *several_ranks()) {
