@@ -65,9 +65,12 @@ Call call_on(std::string_view name, std::span<const Spread> operands, std::strin
 
 void require_zero_fill(std::string_view call, const Spread& x) {
   const auto* part = std::get_if<SparseTensor>(&x.part);
-  if (part == nullptr || part->fill().as<std::complex<double>>() == 0.0) return;
-  if (!pattern_of(*part)->is_full())
+  if (part == nullptr) return;
+  try {
+    require_zero_fill(call, *part);
+  } catch (const ValueError&) {
     require_zero_fill(call, all_fill(x.shape, part->fill(), part->dtype()));
+  }
 }
 
 void require_rows(std::string_view call, const Shape& shape) {
