@@ -15,11 +15,6 @@ constexpr Index kMostAtOnce = Index{1} << 30;
 
 std::atomic<int> groups = 0;
 
-const Call& no_call() {
-  static const Call& none = *new Call;  // MPI_Finalize may run as globals are destroyed
-  return none;
-}
-
 bool is_running() {
   int started = 0;
   int ended = 0;
@@ -95,7 +90,7 @@ GroupPtr Group::of(std::string_view call, MPI_Comm comm) {
   return *held;
 }
 
-Group::Group(MPI_Comm comm) : serial_(groups++), call_(&no_call()) {
+Group::Group(MPI_Comm comm) : serial_(groups++) {
   MPI_Comm_dup(comm, &comm_);
   // After a failed transfer the ranks could not agree on anything, so it ends the job.
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
@@ -125,15 +120,6 @@ void Group::together(const Call& call, FunctionRef<void()> work) {
   const auto restore = [this](const Call* outer) { call_ = outer; };
   const std::unique_ptr<const Call, decltype(restore)> scope(std::exchange(call_, &call), restore);
   together(work);
-}
-
-void Group::noting_failure(FunctionRef<void()> work) {
-  try {
-    work();
-  } catch (...) {
-    if (std::current_exception() != agreed_) untold_.push_back(std::current_exception());
-    throw;
-  }
 }
 
 // Each takes the place of the roll call that this rank missed by throwing.

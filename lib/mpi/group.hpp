@@ -43,9 +43,10 @@ class Group final : public Partners {
   void together(FunctionRef<void()> work) override;
   /// Each roll call meanwhile also compares the call, which takes no more messages.
   void together(const Call& call, FunctionRef<void()> work);
-  /// For work that does not communicate. Its error is thrown at once, since waiting for the others
-  /// could hang, and they are told of it before this rank's next roll call.
-  void noting_failure(FunctionRef<void()> work);
+  /// Unless the others have thrown it too, they are told of it before this rank's next roll call.
+  void note_failure(const std::exception_ptr& failure) {
+    if (failure != agreed_) untold_.push_back(failure);
+  }
   /// Answers roll calls until every rank is here, so that none waits for one that has finished.
   void leave() noexcept;
 
@@ -78,7 +79,8 @@ class Group final : public Partners {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0, size_ = 1, serial_;
   Index clock_ = 0;
-  const Call* call_;
+  Call no_call_;
+  const Call* call_ = &no_call_;
   /// The last error that every rank threw, which need not be announced as it unwinds.
   std::exception_ptr agreed_;
   std::vector<std::exception_ptr> untold_;
@@ -94,12 +96,15 @@ auto together(Group& group, const Call& call, const Work& work) {
   return std::move(result).value();
 }
 
-/// `Group::noting_failure`, likewise.
+/// For work that need not communicate. Its error is thrown at once, since waiting could hang.
 template <class Work>
 auto noting_failure(Group& group, const Work& work) {
-  std::optional<std::invoke_result_t<const Work&>> result;
-  group.noting_failure([&] { result.emplace(work()); });
-  return std::move(result).value();
+  try {
+    return work();
+  } catch (...) {
+    group.note_failure(std::current_exception());
+    throw;
+  }
 }
 
 }  // namespace sparsor::detail

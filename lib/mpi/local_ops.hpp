@@ -9,8 +9,8 @@ namespace sparsor::detail {
 /// they span its split axis, counted from their last.
 ///
 /// No rank hears of another here. An error that the op raises with no elements too lies in the
-/// arguments, and is thrown. Any other stays with the result, for
-/// the next call that communicates to throw.
+/// arguments, and is thrown. Any other stays with the result, for the next call that communicates
+/// to throw.
 Spread computed_locally(std::string_view call, std::span<Spread> operands, const LocalOp& op,
                         Spread result);
 

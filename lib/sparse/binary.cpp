@@ -55,8 +55,7 @@ Tensor elements_at(const Tensor& repeating, const Pattern& pattern) {
 }
 
 bool can_merge_with_op(const SparseTensor& a, const SparseTensor& b) {
-  return a.shape() == b.shape() && !is_traced(a.values()) && !is_traced(b.values()) &&
-         a.device() == Device::cpu && b.device() == Device::cpu &&
+  return a.shape() == b.shape() && is_host_constant(a.values()) && is_host_constant(b.values()) &&
          !same_entries(*pattern_of(a), *pattern_of(b));
 }
 
